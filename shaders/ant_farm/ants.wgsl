@@ -1,0 +1,43 @@
+// One tick in the life of an ant. It reads the world and changes only itself: `discretize` and `merge` do the rest.
+
+#import "ants/ant.wgsl"
+#import "ants/brain.wgsl"
+#import "ants/habits.wgsl"
+#import "ants/physics.wgsl"
+#import "ants/senses.wgsl"
+#import "ants/steering.wgsl"
+
+@group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
+
+fn live() {
+    feel();
+    if succumb() { return; }
+    finish_deed();
+    if is_buried() {
+        ant.level = BURIED;
+        dig_out();
+        return;
+    }
+    ant.buried = 0u;
+    keep_store();
+    choose_job();
+    choose_hand();
+    watch_progress();
+    ant.level = think();
+    if plan.walks {
+        steer();
+        walk();
+    }
+    turn_body();
+}
+
+@compute @workgroup_size(64)
+fn move_ants(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= settings.ant_budget { return; }
+    ant = unpack_ant(ants[slot]);
+    if !ant.awake { return; }
+    dice = tick_hash(FOR_ANTS, slot);
+    live();
+    ants[slot] = pack_ant(ant);
+}

@@ -1,0 +1,52 @@
+// The ant that this thread moves, and what it means to do.
+
+#import "../common/cells.wgsl"
+#import "../common/geometry.wgsl"
+
+struct Settings {
+    ant_budget: u32,
+    ant_speed: f32,
+    restlessness: f32,
+    crowd_avoidance: f32,
+    slip_chance: f32,
+    forager_share: f32,
+    idle_share: f32,
+    store_drain: f32,
+    branching: f32,
+}
+
+@group(1) @binding(1) var<uniform> settings: Settings;
+@group(1) @binding(2) var<storage> stats: Stats;
+
+// What a walking ant steers by: a channel of scent, or one of these.
+const STALE_AIR = 4u;
+const NO_GUIDE = 5u;
+
+struct Plan {
+    walks: bool,
+    guide: u32,
+    // A direction that it leans in as well. Its length says how much; a clear trail pulls with about 24.
+    lean: vec2i,
+}
+
+var<private> ant: Ant;
+var<private> plan: Plan;
+
+fn here() -> vec2i { return place_of(ant.position); }
+fn go(guide: u32, lean: vec2i) { plan = Plan(true, guide, lean); }
+fn turn_round() { ant.heading = turned(ant.heading, i32(HALF_TURN)); }
+
+fn carries_food() -> bool { return ant.cargo != NO_CARGO && is_edible(ant.cargo); }
+
+const PACE = 0u;
+const RESTLESSNESS = 1u;
+const WILL_TO_FORAGE = 2u;
+
+// `value`, from a quarter less to a quarter more as this ant's personality has it.
+fn to_taste(value: u32, leaning: u32) -> u32 { return value * (384u + bytes(ant.personality)[leaning]) / 512u; }
+
+// Every move goes through here, so the path vector stays true.
+fn move_to(position: vec2i) {
+    ant.home -= place_of(position) - here();
+    ant.position = position;
+}

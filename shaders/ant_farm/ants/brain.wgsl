@@ -1,0 +1,151 @@
+// The brain: a stack of rules, of which the first that applies wins. Each says whether it applied.
+
+#import "habits.wgsl"
+#import "physics.wgsl"
+#import "tunnelling.wgsl"
+
+fn think() -> u32 {
+    if fall() { return FALL; }
+    if deposit() { return DEPOSIT; }
+    if navigate() { return NAVIGATE; }
+    if forage() { return FORAGE; }
+    if dig() { return DIG; }
+    if wander() { return WANDER; }
+    return 0u;
+}
+
+// Lengths for `Plan.lean`.
+const SLIGHTLY = 8;
+const STEADILY = 20;
+const FIRMLY = 32;
+const HEADLONG = 96;
+
+// Underground, a forager makes for the way out unless a trail is so strong that its food must be near.
+const STRONG_TRAIL = 36000u;
+// Ants that are off duty keep this many cells of tunnel between them and the outdoors.
+const NEST_DEPTH = 32u;
+const DROP_CHANCE = CERTAIN / 10u;
+
+// With nothing to hold on to, it drops and does not steer.
+fn fall() -> bool {
+    if has_grip() { return false; }
+    ant.deed = IDLE;
+    drop_down();
+    return true;
+}
+
+// Food is handed over at the nest, and powder put down outdoors.
+fn deposit() -> bool {
+    if ant.cargo == NO_CARGO { return false; }
+    if carries_food() {
+        if (senses.near.nest & reachable_sides()) == 0u { return false; }
+        atomicAdd(&ledger.delivered[ant.cargo], 1u);
+        ant.cargo = NO_CARGO;
+        turn_round();
+        return true;
+    }
+    if in_tunnel() || material_of(senses.cell) != MATERIALS_AIR || !happens(drop_chance()) { return false; }
+    ant.deed = FILL;
+    return true;
+}
+
+// Food goes home, by scent and the path vector. Powder goes up, towards fresh air.
+fn navigate() -> bool {
+    if ant.cargo == NO_CARGO { return false; }
+    if ant.lost > 0u { return squeeze_into_rubble(); }
+    if carries_food() {
+        head_home();
+    } else if in_tunnel() {
+        go(FRESH_AIR, vec2i(0, -SLIGHTLY));
+    } else {
+        go(NO_GUIDE, onward());
+    }
+    return true;
+}
+
+// An empty forager takes the food it touches, makes for food it feels, and otherwise follows its nose.
+fn forage() -> bool {
+    if ant.cargo != NO_CARGO || !ant.forager { return false; }
+    let food = senses.near.food & reachable_sides();
+    if food != 0u && work_at(nearest_side(food, ant.heading)) { return true; }
+    ant.deed = IDLE;
+    let food_ahead = senses.far.food & open_sides();
+    if ant.lost > 0u {
+        if !ant.alarmed { return false; }
+        head_home();
+    } else if food_ahead != 0u {
+        go(NO_GUIDE, with_length(step_to(nearest_side(food_ahead, ant.heading)), HEADLONG));
+    } else if in_tunnel() && !(is_deep() && smells_trail() && senses.scent[TO_FOOD] > STRONG_TRAIL) {
+        go(FRESH_AIR, vec2i(clamp(-ant.home.x / 4, -SLIGHTLY, SLIGHTLY), -SLIGHTLY));
+    } else if smells_trail() {
+        go(TO_FOOD, select(with_length(-ant.home, STEADILY), onward(), on_surface()));
+    } else if smells_warning() && !on_surface() {
+        go(TO_FOOD, with_length(ant.home, SLIGHTLY));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// An empty digger goes underground and on to where the air is stalest, which is the end of a tunnel, and digs there.
+fn dig() -> bool {
+    if ant.cargo != NO_CARGO || ant.forager || !has_gravity() { return false; }
+    if is_off_duty() && is_below(NEST_DEPTH) { return false; }
+    let face = choose_face();
+    if face != NO_FACE && work_at(face) { return true; }
+    ant.deed = IDLE;
+    if ant.lost > 0u { return false; }
+    if in_tunnel() { go(STALE_AIR, vec2i(0)); } else { head_home(); }
+    return true;
+}
+
+fn wander() -> bool {
+    go(NO_GUIDE, onward());
+    return true;
+}
+
+// Outdoors in the side view, the lean that keeps an ant going the same way along the ground.
+fn onward() -> vec2i {
+    return with_length(select(-contour(), contour(), ant.clockwise), select(0, FIRMLY, on_surface()));
+}
+
+// How far to the side of home a nest's mouth may be.
+const DOORSTEP = 14;
+
+// The path vector leads where no trail does. On the surface it always leads, since the only choice is left or right.
+fn head_home() {
+    if !on_surface() {
+        let by_scent = senses.scent[TO_HOME] > FAINT_TRAIL && rough_length(ant.home) > 3 * DOORSTEP;
+        go(TO_HOME, with_length(ant.home, select(FIRMLY, STEADILY, by_scent)));
+        return;
+    }
+    if abs(ant.home.x) > DOORSTEP { ant.clockwise = ant.home.x > 0; }
+    go(TO_HOME, onward());
+}
+
+// Works at a neighbour until it comes free, which takes longer the harder it is. False if it never would.
+fn work_at(side: u32) -> bool {
+    let chance = materials[material_of(cell_at(here() + step_to(side)))].dig_chance;
+    if chance == 0u { return false; }
+    ant.toward = side;
+    ant.heading = side * EIGHTH_TURN;
+    ant.deed = select(WORK, TAKE, happens(chance));
+    return true;
+}
+
+// Spoil is carried away from the hole, and put down where the way back is too gentle for it to roll in again.
+fn drop_chance() -> u32 {
+    if !has_gravity() { return DROP_CHANCE; }
+    let back = select(1, -1, ant.clockwise);
+    let gentle = is_firm(grain_at(here() + vec2i(4 * back, 3))) && is_firm(grain_at(here() + vec2i(8 * back, 5)));
+    let by_a_hole = (senses.far.underground & ~senses.far.firm) != 0u;
+    return select(0u, select(DROP_CHANCE / 64u, DROP_CHANCE, gentle), !by_a_hole);
+}
+
+// A loaded ant cannot dig, so when a cave-in has stopped it, it pushes in and burrows up.
+fn squeeze_into_rubble() -> bool {
+    let rubble = senses.near.loose & senses.near.underground & ~LOWER_SIDES;
+    if !in_tunnel() || rubble == 0u || !one_in(8u) { return false; }
+    move_to(middle_of(here() + step_to(nearest_side(rubble, ant.heading))));
+    return true;
+}

@@ -1,0 +1,80 @@
+// Where to dig. There is no plan of the nest: an ant sounds the soil round a cell, and digs it only if little of that
+// is hollow. That is so at the end of a tunnel and not along its walls, so tunnels grow longer and not wider, and keep
+// away from each other. Where a tunnel meets a soft spot, the spot is dug out, and a branch may start from it.
+
+#import "senses.wgsl"
+
+const NO_FACE = 8u;
+// Ants sound the soil on every fourth tick, all on the same one, so that a GPU skips it on the other three.
+const SOUNDING_PERIOD = 4u;
+const SOUNDINGS = 16u;
+const INNER_RADIUS = 5;
+const OUTER_RADIUS = 13;
+const MOST_HOLLOW_INSIDE = 4u;
+const MOST_HOLLOW_OUTSIDE = 2u;
+
+// Soft spots lie at most one to each square of this side.
+const SPOT_SPACING = 24u;
+const SPOT_REACH = 8;
+
+fn is_soft_spot(place: vec2i) -> bool {
+    let square = vec2u(place) / SPOT_SPACING;
+    let chosen = hash3(world.seed, square.x, square.y);
+    if (chosen >> 16u) >= fixed(settings.branching) { return false; }
+    let offset = place - vec2i(square * SPOT_SPACING + SPOT_SPACING / 2u);
+    // A crack, within 45 degrees of level.
+    let along = direction(turned(0u, i32(chosen % QUARTER_TURN) - i32(EIGHTH_TURN)));
+    return abs(dot(offset, along)) < SPOT_REACH * UNIT && abs(offset.x * along.y - offset.y * along.x) < 2 * UNIT;
+}
+
+// Open air counts for so much that no tunnel comes near the surface.
+fn hollowness(place: vec2i) -> u32 {
+    let cell = cell_at(place);
+    let grain = grain_of(cell);
+    return select(select(SOUNDINGS, 1u, is_underground(cell)), 0u, is_fixed(grain));
+}
+
+fn is_tunnel_end(place: vec2i) -> bool {
+    // The soundings are turned by the place and not by chance, or asking often enough would get a yes anywhere.
+    let first = hash2(world.seed, index_of(place));
+    var hollow = vec2u(0u);
+    for (var sounding = 0u; sounding < SOUNDINGS; sounding++) {
+        let way = direction(first + sounding * (TURN / SOUNDINGS));
+        hollow += vec2u(hollowness(place + scaled(way, INNER_RADIUS)), hollowness(place + scaled(way, OUTER_RADIUS)));
+    }
+    let outer_limit = MOST_HOLLOW_OUTSIDE + select(0u, 2u, hollow.x < MOST_HOLLOW_INSIDE - 1u);
+    return hollow.x <= MOST_HOLLOW_INSIDE && hollow.y <= outer_limit;
+}
+
+// Diggers that find no way underground sink shafts near home. They agree on where: in every sixth column this wide.
+const SHAFT_WIDTH = 4u;
+const SHAFT_DEPTH = 16u;
+const SHAFT_RANGE = 24;
+const SHUT_OUT = 15u;
+
+fn is_deep() -> bool { return is_below(SHAFT_DEPTH); }
+
+fn starts_shaft() -> bool {
+    if is_deep() || abs(ant.home.x) > SHAFT_RANGE { return false; }
+    if one_in(4u) { ant.shut_out = min(ant.shut_out + 1u, SHUT_OUT); }
+    return ant.shut_out == SHUT_OUT && (u32(here().x) / SHAFT_WIDTH + world.seed) % 6u == 0u;
+}
+
+// The neighbour to dig, if any. Only those that share a side are dug, so that air and scent can follow.
+fn choose_face() -> u32 {
+    if is_deep() { ant.shut_out = 0u; }
+    let soil = senses.near.powder & ~senses.near.food & STRAIGHT_SIDES;
+    if soil == 0u { return NO_FACE; }
+    if ant.deed == WORK && has_side(soil, ant.toward) { return ant.toward; }
+    let rubble = soil & senses.near.loose & senses.near.underground;
+    if rubble != 0u { return nearest_side(rubble, ant.heading); }
+    if world.tick % SOUNDING_PERIOD != 0u { return NO_FACE; }
+    if has_side(soil, SOUTH) && starts_shaft() { return SOUTH; }
+    if !in_tunnel() { return NO_FACE; }
+
+    let side = nearest_side(soil, turned(ant.heading, roll_within(i32(EIGHTH_TURN))));
+    let face = here() + step_to(side);
+    if is_deep() && is_soft_spot(face) { return side; }
+    if countOneBits(senses.far.firm) >= 4u && is_tunnel_end(face) { return side; }
+    return NO_FACE;
+}

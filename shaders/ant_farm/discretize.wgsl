@@ -1,0 +1,35 @@
+// From ants to cells: where each one is, what scent it lays there, and which cell it claims.
+
+#import "common/claims.wgsl"
+#import "common/materials.wgsl"
+
+struct Settings { ant_budget: u32, trail_strength: f32, repellent_strength: f32 }
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+@group(1) @binding(1) var<storage> ants: array<StoredAnt>;
+@group(1) @binding(2) var<storage, read_write> marks: array<vec2u>;
+
+// The channel, and the level that the ant brings it up to.
+fn scent_laid(ant: Ant) -> vec2u {
+    if ant.level == FALL || ant.level == BURIED { return vec2u(0u); }
+    if ant.alarmed { return vec2u(REPELLENT, (FULL_SCENT * fixed(settings.repellent_strength)) >> 16u); }
+    // A lost ant would lead others astray.
+    if ant.lost > 0u { return vec2u(0u); }
+    let level = (ant.store * fixed(settings.trail_strength)) >> 16u;
+    return vec2u(select(TO_HOME, TO_FOOD, ant.cargo != NO_CARGO && is_edible(ant.cargo)), level);
+}
+
+@compute @workgroup_size(128)
+fn discretize(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= settings.ant_budget { return; }
+    let ant = unpack_ant(ants[slot]);
+    let place = place_of(ant.position);
+    if !ant.awake || !is_inside(place) { return; }
+
+    let laid = scent_laid(ant);
+    let mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward);
+    marks[slot] = pack_mark(mark);
+    atomicOr(&presence[patch_index(place, world.world_size)].occupied, patch_bit(place));
+    if has_claim(mark) { atomicMax(&presence[patch_index(claimed_place(mark), world.world_size)].claim, ticket(slot)); }
+}

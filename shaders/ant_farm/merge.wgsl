@@ -1,0 +1,53 @@
+// Folds the ants' marks into the world. A thread for each ant: cells that no ant touches cost nothing.
+
+#import "common/claims.wgsl"
+#import "common/ledger.wgsl"
+
+@group(1) @binding(0) var<uniform> ant_budget: u32;
+@group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
+@group(1) @binding(2) var<storage, read_write> marks: array<vec2u>;
+@group(1) @binding(3) var<storage, read_write> cells: array<u32>;
+@group(1) @binding(4) var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
+
+// Brings a channel up to the mark's level. The highest level wins in any order, and no crowd can overflow it.
+fn lay_scent(mark: Mark) {
+    let index = index_of(mark.place);
+    let word = word_of_channel(mark.channel);
+    let shift = shift_of_channel(mark.channel);
+    var seen = atomicLoad(&scent[index][word]);
+    while ((seen >> shift) & FULL_SCENT) < mark.level {
+        let raised = (seen & ~(FULL_SCENT << shift)) | (mark.level << shift);
+        let swap = atomicCompareExchangeWeak(&scent[index][word], seen, raised);
+        seen = select(swap.old_value, raised, swap.exchanged);
+    }
+}
+
+// The cell is looked at afresh, so matter is kept even if other passes have been moved in between.
+fn exchange(slot: u32, mark: Mark) {
+    let index = index_of(claimed_place(mark));
+    let cell = cells[index];
+    let material = material_of(cell);
+    var ant = unpack_ant(ants[slot]);
+    let portable = (is_powder(grain_of(cell)) || is_edible(cell)) && materials[material].dig_chance != 0u;
+    if mark.deed == TAKE && ant.cargo == NO_CARGO && portable {
+        ant.cargo = material;
+        cells[index] = with_content(cell, MATERIALS_AIR);
+        if !is_edible(cell) { atomicAdd(&ledger.dug, 1u); }
+    } else if mark.deed == FILL && material == MATERIALS_AIR {
+        cells[index] = with_content(cell, fresh_content(ant.cargo));
+        ant.cargo = NO_CARGO;
+    }
+    ants[slot] = pack_ant(ant);
+}
+
+@compute @workgroup_size(128)
+fn merge(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= ant_budget || marks[slot].y == 0u { return; }
+    let mark = unpack_mark(marks[slot]);
+    marks[slot] = vec2u(0u);
+    lay_scent(mark);
+    if has_claim(mark) && atomicLoad(&presence[patch_index(claimed_place(mark), world.world_size)].claim) == ticket(slot) {
+        exchange(slot, mark);
+    }
+}

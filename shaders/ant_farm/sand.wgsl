@@ -1,0 +1,90 @@
+// A Margolus automaton: each 2 x 2 block swaps only within itself, so no grain is lost or doubled.
+//
+// Few blocks have anything to do. So a workgroup first copies its tile and lists the blocks that are restless, and
+// then shares that list out evenly among its threads.
+
+#import "common/cells.wgsl"
+#import "sand/block.wgsl"
+#import "sand/chemistry.wgsl"
+#import "sand/cohesion.wgsl"
+#import "sand/motion.wgsl"
+
+@group(1) @binding(0) var<storage, read_write> next_cells: array<u32>;
+
+// The pipeline's count of workgroups follows from the tile's size, in blocks.
+const TILE = vec2u(32u, 32u);
+const BLOCKS_PER_THREAD = 8u;
+const THREADS = TILE.x * TILE.y / BLOCKS_PER_THREAD;
+
+// For tests: with this off every block goes through the rules, which must give the same bits.
+override SKIP_QUIET_BLOCKS: bool = true;
+
+var<workgroup> restless: array<u32, TILE.x * TILE.y>;
+var<workgroup> restless_count: atomic<u32>;
+
+fn pair_at(left: vec2i) -> vec2u { return vec2u(cell_at(left), cell_at(left + vec2i(1, 0))); }
+
+fn store(place: vec2i, cell: u32) {
+    if is_inside(place) { next_cells[index_of(place)] = cell; }
+}
+
+fn store_block(corner: vec2i, four: vec4u) {
+    store(corner, four.x);
+    store(corner + vec2i(1, 0), four.y);
+    store(corner + vec2i(0, 1), four.z);
+    store(corner + vec2i(1, 1), four.w);
+}
+
+// No rule applies to a block of inert materials that is all fixed, or is like the cells above and below it.
+fn is_quiet(four: vec4u, around: vec4u) -> bool {
+    let grains = grains_of(four);
+    let inert = !(is_lively(four.x) | is_lively(four.y) | is_lively(four.z) | is_lively(four.w));
+    let fixed = is_fixed(grains.x) & is_fixed(grains.y) & is_fixed(grains.z) & is_fixed(grains.w);
+    let alike = all(four == four.xxxx) & all(around == four.xxxx) & !may_pack(grains.x, four.x);
+    return SKIP_QUIET_BLOCKS & inert & (fixed | alike);
+}
+
+// Goes down a column of blocks, so that each row of cells is loaded once.
+fn copy_or_list(first: vec2u) {
+    var above = pair_at(block_corner(first) + vec2i(0, -1));
+    var top = pair_at(block_corner(first));
+    for (var row = 0u; row < BLOCKS_PER_THREAD; row++) {
+        let at = first + vec2u(0u, row);
+        let corner = block_corner(at);
+        let bottom = pair_at(corner + vec2i(0, 1));
+        let below = pair_at(corner + vec2i(0, 2));
+        if is_quiet(vec4u(top, bottom), vec4u(above, below)) {
+            store_block(corner, vec4u(top, bottom));
+        } else if all(corner < world_extent()) {
+            restless[atomicAdd(&restless_count, 1u)] = join_halves(at);
+        }
+        above = bottom;
+        top = below;
+    }
+}
+
+fn advance(corner: vec2i) {
+    dice = tick_hash(FOR_BLOCKS, index_of(corner + 1));
+    let four = vec4u(pair_at(corner), pair_at(corner + vec2i(0, 1)));
+    open_block(corner, four, vec4u(pair_at(corner + vec2i(0, -1)), pair_at(corner + vec2i(0, 2))));
+    if has_gravity() { fall_between_blocks(); }
+    // The rules below treat left first. A mirror, half of the time, keeps that from favouring a side.
+    if one_in(2u) { mirror_block(); }
+    age_and_react();
+    if has_gravity() {
+        crumble_and_pack();
+        fall();
+        slide();
+        open_to_the_sky();
+    }
+    mix_gases();
+    store_block(corner, close_block());
+}
+
+@compute @workgroup_size(THREADS)
+fn sand(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+    copy_or_list(tile.xy * TILE + vec2u(thread % TILE.x, thread / TILE.x * BLOCKS_PER_THREAD));
+    workgroupBarrier();
+    let count = atomicLoad(&restless_count);
+    for (var entry = thread; entry < count; entry += THREADS) { advance(block_corner(halves(restless[entry]))); }
+}

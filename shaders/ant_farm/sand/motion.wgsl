@@ -1,0 +1,102 @@
+// Falling, sliding, flowing and mixing.
+
+#import "block.wgsl"
+
+const FREE_FALL_CHANCE = CERTAIN / 2u;
+const SIFT_CHANCE = CERTAIN / 64u;
+const ROLL_CHANCE = CERTAIN * 7u / 8u;
+// How far a grain looks along a pile. Slopes are told apart to one cell in this many.
+const SLOPE_REACH = 8u;
+
+fn flow_chance(grain: u32) -> u32 { return materials[material_of(grain)].flow_chance; }
+
+fn sink_chance(upper: u32, lower: u32) -> u32 {
+    if !sinks_through(upper, lower) { return 0u; }
+    if is_gas(lower) && !is_gas(upper) { return FREE_FALL_CHANCE; }
+    if is_powder(upper) && is_powder(lower) { return SIFT_CHANCE; }
+    return min(flow_chance(upper), flow_chance(lower)) / 4u;
+}
+
+// The two grains, upper first, after their chance to change places.
+fn after_sinking(upper: u32, lower: u32, rolled: u32) -> vec2u {
+    return select(vec2u(upper, lower), vec2u(lower, upper), rolled < sink_chance(upper, lower));
+}
+
+// The threads on both sides of the boundary work this out from the same two cells and the same hash, so they agree.
+// The roll is halved, which doubles the chance.
+fn after_crossing(upper: u32, lower: u32, lower_place: vec2i) -> vec2u {
+    return after_sinking(upper, lower, tick_hash(FOR_CROSSINGS, index_of(lower_place)) >> 17u);
+}
+
+// With swaps inside blocks alone, all that falls ends each tick in a bottom row, and so falls in horizontal bands.
+// Here it always crosses into the next block, and `fall` then leaves it in either row with the same chance.
+fn fall_between_blocks() {
+    let top_left = after_crossing(block.above.x, block.grains.x, block.origin);
+    let top_right = after_crossing(block.above.y, block.grains.y, block.origin + vec2i(1, 0));
+    let bottom_left = after_crossing(block.grains.z, block.below.x, block.origin + vec2i(0, 2));
+    let bottom_right = after_crossing(block.grains.w, block.below.y, block.origin + vec2i(1, 2));
+    block.above = vec2u(top_left.x, top_right.x);
+    block.grains = vec4u(top_left.y, top_right.y, bottom_left.x, bottom_right.x);
+    block.below = vec2u(bottom_left.y, bottom_right.y);
+}
+
+fn fall() {
+    let left = after_sinking(block.grains.x, block.grains.z, roll());
+    let right = after_sinking(block.grains.y, block.grains.w, roll());
+    block.grains = vec4u(left.x, right.x, left.y, right.y);
+}
+
+// Walks along the surface from `start`, and says whether it drops faster than the grain's angle of repose allows.
+fn is_too_steep(grain: u32, start: vec2i) -> bool {
+    let slope = materials[material_of(grain)].slope;
+    var walked = vec2u(1u, 0u);
+    while walked.x <= SLOPE_REACH {
+        let at = start + vec2i(i32(walked.x) * block.across, i32(walked.y));
+        let here = grain_at(at);
+        let under = grain_at(at + vec2i(0, 1));
+        if !displaces(grain, here) { return false; }
+        if walked.y * 256u >= walked.x * slope { return true; }
+        walked += select(vec2u(1u, 0u), vec2u(0u, 1u), displaces(grain, under));
+    }
+    return false;
+}
+
+fn may_slide(grain: u32, beside: u32, under: u32) -> bool {
+    return !is_gas(grain) & displaces(grain, beside) & (!sinks_through(grain, under) | is_firm(under));
+}
+
+// A supported powder or liquid moves to the other column, and down too if it can. The cell beside it must be open
+// either way, so nothing squeezes between the corners of a diagonal wall.
+fn slide() {
+    let was = block.grains;
+    let top_left = may_slide(was.x, was.y, was.z);
+    let from_top = top_left || may_slide(was.y, was.x, was.w);
+    if select(may_slide(was.w, was.z, block.below.y), !top_left, from_top) { mirror_block(); }
+    let grains = block.grains;
+    if !from_top && !may_slide(grains.z, grains.w, block.below.x) { return; }
+
+    let grain = select(grains.z, grains.x, from_top);
+    let downhill = from_top && displaces(grain, grains.w);
+    if is_powder(grain) {
+        let covered = is_powder(select(grains.x, block.above.x, from_top));
+        if (covered && !downhill) || !happens(ROLL_CHANCE) { return; }
+        if !is_too_steep(grain, block.origin + vec2i(0, i32(!from_top))) { return; }
+    } else if !happens(flow_chance(grain)) {
+        return;
+    }
+    block.grains = select(select(grains.xywz, grains.yxzw, from_top), grains.wyzx, downhill);
+}
+
+fn after_mixing(pair: vec2u, rarity: u32) -> vec2u {
+    if !is_gas(pair.x) || !is_gas(pair.y) || pair.x == pair.y { return pair; }
+    return select(pair, pair.yx, happens(min(flow_chance(pair.x), flow_chance(pair.y)) / rarity));
+}
+
+fn mix_gases() {
+    let top = after_mixing(block.grains.xy, 2u);
+    let bottom = after_mixing(block.grains.zw, 2u);
+    let vertical_rarity = select(2u, 16u, has_gravity());
+    let left = after_mixing(vec2u(top.x, bottom.x), vertical_rarity);
+    let right = after_mixing(vec2u(top.y, bottom.y), vertical_rarity);
+    block.grains = vec4u(left.x, right.x, left.y, right.y);
+}

@@ -1,0 +1,78 @@
+// Sums the census up into `stats`, holds it against the ledger, and empties it. One workgroup, a thread a material.
+
+#import "common/ledger.wgsl"
+#import "common/tally.wgsl"
+#import "common/world.wgsl"
+
+@group(1) @binding(0) var<uniform> ant_budget: u32;
+@group(1) @binding(1) var<storage, read_write> stats: Stats;
+
+struct Sums { lying: atomic<u32>, carried: atomic<u32>, total: atomic<u32>, booked: atomic<u32> }
+
+const FOOD = 0u;
+const INEDIBLE_POWDER = 1u;
+
+var<workgroup> sums: array<Sums, 2>;
+var<workgroup> all_delivered: atomic<u32>;
+var<workgroup> unbalanced: atomic<u32>;
+
+fn add_material(material: u32, counted_once: bool) {
+    let lying = atomicExchange(&tally.lying[material], 0u);
+    let carried = atomicExchange(&tally.carried[material], 0u);
+    let delivered = atomicLoad(&ledger.delivered[material]);
+    let total = lying + carried + delivered;
+    if counted_once && atomicLoad(&ledger.opened) == 0u { atomicStore(&ledger.booked[material], total); }
+    let booked = atomicLoad(&ledger.booked[material]);
+    if (total | booked) == 0u { return; }
+
+    if total != booked { atomicAdd(&unbalanced, 1u); }
+    atomicAdd(&all_delivered, delivered);
+    if !is_edible(material) && !is_powder(grain_of(material)) { return; }
+    let kind = select(INEDIBLE_POWDER, FOOD, is_edible(material));
+    atomicAdd(&sums[kind].lying, lying);
+    atomicAdd(&sums[kind].carried, carried);
+    atomicAdd(&sums[kind].total, total);
+    atomicAdd(&sums[kind].booked, booked);
+}
+
+// Divided in integers, since adapters round a division of floats differently.
+fn ratio(part: u32, whole: u32) -> f32 {
+    let excess = max(firstLeadingBit(whole | 1u), 14u) - 14u;
+    return f32(((part >> excess) << 16u) / max(whole >> excess, 1u)) * (1.0 / f32(CERTAIN));
+}
+
+fn summary(awake: u32, foragers: u32, door: u32) -> Stats {
+    var next: Stats;
+    next.active_ants = awake;
+    next.budget = ant_budget;
+    next.foragers = foragers;
+    next.forager_ratio = ratio(foragers, awake);
+    next.delivered = atomicLoad(&all_delivered);
+    next.dug = atomicLoad(&ledger.dug);
+    next.food_left = atomicLoad(&sums[FOOD].lying);
+    next.food_carried = atomicLoad(&sums[FOOD].carried);
+    next.food_total = atomicLoad(&sums[FOOD].total);
+    next.food_booked = atomicLoad(&sums[FOOD].booked);
+    next.powder_carried = atomicLoad(&sums[INEDIBLE_POWDER].carried);
+    next.powder_total = atomicLoad(&sums[INEDIBLE_POWDER].total);
+    next.powder_booked = atomicLoad(&sums[INEDIBLE_POWDER].booked);
+    next.unbalanced = atomicLoad(&unbalanced);
+    next.door = select(vec2i(vec2u(~door % world.world_size, ~door / world.world_size)), vec2i(-1), door == 0u);
+    return next;
+}
+
+@compute @workgroup_size(256)
+fn sum_up(@builtin(local_invocation_index) material: u32) {
+    let counted_once = atomicLoad(&tally.counts) == 1u;
+    add_material(material, counted_once);
+    storageBarrier();
+    workgroupBarrier();
+    if material != 0u { return; }
+
+    let next = summary(atomicExchange(&tally.awake, 0u), atomicExchange(&tally.foragers, 0u), atomicExchange(&tally.door, 0u));
+    atomicStore(&tally.counts, 0u);
+    if counted_once {
+        stats = next;
+        atomicStore(&ledger.opened, 1u);
+    }
+}
