@@ -1,0 +1,254 @@
+//! The command line's grammar.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::plan::GraphFormat;
+use crate::runtime::{Loader, Pipeline};
+use crate::source::builtin_names;
+use crate::syntax::value::Value;
+
+const EXAMPLES: &str = "\
+Examples:
+  passgraph                                  open the ant farm
+  passgraph new my_sim --from life           make an editable copy
+  passgraph run my_sim/pipeline.ron          run it; saved edits apply at once
+  passgraph run life --headless --ticks 500 --json --screenshot life.png
+  passgraph check my_sim/pipeline.ron
+
+Exit codes: 0 success; 1 a check failed or a diff differs; 2 bad input or usage; 3 no usable GPU, or the GPU was lost.";
+
+/// GPU simulations as files: RON pipelines and WGSL shaders, checked, scheduled and hot-reloaded.
+#[derive(Debug, Parser)]
+#[command(name = "passgraph", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Run a pipeline in a window with hot reload, or headless
+    Run(Box<Run>),
+    /// Report every mistake in pipelines, with no GPU
+    Check(Check),
+    /// Print a pipeline's passes and how they depend on each other
+    Graph {
+        #[command(flatten)]
+        target: Target,
+        #[arg(long, value_enum, default_value = "text")]
+        format: GraphFormat,
+    },
+    /// Time a pipeline's ticks and each of its passes
+    Bench(Bench),
+    /// Find the first difference between two snapshots or two traces
+    Diff { a: PathBuf, b: PathBuf },
+    /// Make an editable pipeline in DIR/pipeline.ron
+    New {
+        dir: PathBuf,
+        /// The built-in pipeline to copy
+        #[arg(long, value_name = "BUILTIN", default_value = "life")]
+        from: String,
+    },
+    /// List the built-in pipelines
+    List,
+    /// List the adapters, the default first
+    Adapters,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Target {
+    /// A RON file, a folder with a pipeline.ron, or the name of a built-in
+    #[arg(value_name = "FILE|BUILTIN")]
+    pub pipeline: PathBuf,
+    #[command(flatten)]
+    pub values: Values,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Values {
+    /// Start a uniform at a value, such as size=256, view=Top or tint=1,0.5,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair::<String>)]
+    pub set: Vec<(String, String)>,
+    /// Start from one of the pipeline's presets
+    #[arg(long, value_name = "NAME")]
+    pub preset: Option<String>,
+    /// Start a texture or buffer from a .png or .npy file
+    #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
+    pub file: Vec<(String, PathBuf)>,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Device {
+    /// A back end (vulkan, gl, metal, dx12), or part of an adapter's name
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Give up on the GPU if one submission takes longer [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub deadline: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub device: Device,
+    /// The seed builtin [default: 0]
+    #[arg(long, value_name = "N", conflicts_with = "load")]
+    pub seed: Option<u32>,
+    /// How fast to run; it does not change the results
+    #[arg(long, value_name = "TICKS_PER_SECOND", value_parser = positive)]
+    pub rate: Option<f64>,
+    /// Open no window, and run as fast as possible unless --rate is given
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after this many further ticks; 0 runs init alone
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// Hot reload while headless; without --ticks, run until interrupted
+    #[arg(long)]
+    pub watch: bool,
+    /// The size of the window, screenshots and video [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Continue from a snapshot
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// Play inputs from a RON script or recording
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Outputs")]
+    pub outputs: Outputs,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Outputs {
+    /// Print a report, as one line of JSON, at the end
+    #[arg(long)]
+    pub json: bool,
+    /// Every N ticks, also report, add to --series and --video, and write files whose names hold {tick}
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub every: Option<u64>,
+    /// Write a texture or buffer as .npy, .png, .csv or .json
+    #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
+    pub dump: Vec<(String, PathBuf)>,
+    /// Write the screen
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Write a .gif, or with ffmpeg installed an .mp4 or .webm
+    #[arg(long, value_name = "FILE")]
+    pub video: Option<PathBuf>,
+    /// Write the readback fields, a row for each tick
+    #[arg(long, value_name = "FILE.csv")]
+    pub series: Option<PathBuf>,
+    /// Write a snapshot
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Write the inputs as a script
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Write a hash of each pass's output, each tick
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    #[arg(required = true, value_name = "FILE|BUILTIN")]
+    pub pipelines: Vec<PathBuf>,
+    #[command(flatten)]
+    pub values: Values,
+    /// Print a line of JSON for each pipeline, with spans for editors
+    #[arg(long)]
+    pub json: bool,
+    /// Also check against this adapter's limits and features
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Bench {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub device: Device,
+    /// The seed builtin
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u32,
+    /// Ticks to run first [default: about half a second of them]
+    #[arg(long, value_name = "TICKS")]
+    pub warmup: Option<u64>,
+    /// Ticks to time [default: about two seconds of them]
+    #[arg(long, value_name = "TICKS", value_parser = clap::value_parser!(u64).range(1..))]
+    pub ticks: Option<u64>,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write the passes' GPU times for chrome://tracing or Perfetto
+    #[arg(long, value_name = "FILE.json")]
+    pub chrome_trace: Option<PathBuf>,
+}
+
+impl Values {
+    /// A file wins over a built-in of the same name.
+    pub fn loader(&self, pipeline: &Path) -> Loader {
+        let (name, in_folder) = (pipeline.to_string_lossy(), pipeline.join("pipeline.ron"));
+        let is_bare_word = !name.contains(['.', '/', '\\']);
+        let mut loader = match name.replace('-', "_") {
+            _ if in_folder.is_file() => Pipeline::file(in_folder),
+            _ if pipeline.is_file() => Pipeline::file(pipeline),
+            builtin if builtin_names().contains(&builtin) || (is_bare_word && !pipeline.exists()) => {
+                Pipeline::builtin(&builtin)
+            }
+            _ => Pipeline::file(pipeline),
+        };
+        loader.settings.preset.clone_from(&self.preset);
+        let loader = self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, Value::parse(value)));
+        self.file.iter().fold(loader, |loader, (resource, file)| loader.data(resource, file))
+    }
+}
+
+impl Target {
+    pub fn loader(&self) -> Loader {
+        self.values.loader(&self.pipeline)
+    }
+}
+
+impl Device {
+    pub fn open(&self) -> crate::Result<crate::Gpu> {
+        let gpu = crate::Gpu::open(self.adapter.as_deref())?;
+        Ok(self.deadline.map_or(gpu.clone(), |deadline| gpu.with_deadline(deadline)))
+    }
+}
+
+impl Run {
+    pub fn screen(&self) -> [u32; 2] {
+        self.size.unwrap_or([1280, 720])
+    }
+}
+
+fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), String> {
+    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or_else(|| "it needs an `=`".into())
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|value| (1e-3..=1e9).contains(value))
+        .ok_or_else(|| "expected a number from 0.001 to 1e9".into())
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    positive(text).map(Duration::from_secs_f64)
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| "expected a width and a height above zero, such as 1280x720".into())
+}

@@ -1,0 +1,125 @@
+//! The `passgraph` command. Results go to stdout; progress and messages go to stderr.
+
+mod args;
+mod bench;
+mod diff;
+mod headless;
+mod inspect;
+mod launch;
+mod new;
+mod outputs;
+mod video;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use args::{Cli, Command, Run, Target, Values};
+use clap::{CommandFactory, Parser};
+
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+
+/// What a bare `passgraph` opens.
+const SHOWCASE: [&str; 2] = ["ant_farm", "colony"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Status {
+    Success = 0,
+    Failed = 1,
+    BadInput = 2,
+    NoGpu = 3,
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let showcase = || {
+        let values = Values { preset: Some(SHOWCASE[1].into()), ..Values::default() };
+        Command::Run(Box::new(Run { target: Target { pipeline: SHOWCASE[0].into(), values }, ..Run::default() }))
+    };
+    let outcome = match Cli::parse().command.unwrap_or_else(showcase) {
+        Command::Run(run) if run.headless => headless::run(&run),
+        Command::Run(run) => launch::window(&run),
+        Command::Check(check) => inspect::check(&check),
+        Command::Graph { target, format } => inspect::graph(&target, format),
+        Command::Bench(options) => bench::bench(&options),
+        Command::Diff { a, b } => diff::diff([&a, &b]),
+        Command::New { dir, from } => new::new(&dir, &from),
+        Command::List => inspect::list(),
+        Command::Adapters => inspect::adapters(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "passgraph", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Success)
+        }
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+fn complain(error: &Error) -> Status {
+    match error {
+        _ if is_closed_pipe(error) => return Status::Success,
+        Error::Invalid(_) => say(error),
+        _ => say(format_args!("error: {error}")),
+    }
+    match error {
+        Error::Check(_) => Status::Failed,
+        Error::Gpu(_) => Status::NoGpu,
+        _ => Status::BadInput,
+    }
+}
+
+const STDOUT: &str = "standard output";
+
+/// Whoever was reading the results has had enough, which is not a failure.
+fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::Io { path, source } if path.as_os_str() == STDOUT && source.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+/// A line of results.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "{line}").and_then(|()| out.flush()).map_err(Error::io(STDOUT.as_ref()))
+}
+
+/// A message. Unlike `eprintln!`, it does not panic if nobody is listening.
+fn say(message: impl std::fmt::Display) {
+    _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The first Ctrl-C asks the run to finish, and the second ends the process.
+fn catch_interrupts() {
+    _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+}
+
+fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Ends the process if a call into the driver blocks past the deadline.
+fn guard_deadline(gpu: &Gpu) {
+    let gpu = gpu.clone();
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(Duration::from_millis(50));
+            if let Err(error) = gpu.check_deadline() {
+                abandon(&error);
+            }
+        }
+    });
+}
+
+/// Exits with nothing dropped, since dropping a device waits for its work.
+fn abandon(error: &Error) -> ! {
+    // The watchdog and the run itself may both get here.
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| _ = complain(error));
+    std::process::exit(Status::NoGpu as i32)
+}

@@ -1,0 +1,54 @@
+//! Finding an adapter.
+
+use wgpu::{Adapter, Backend, DeviceType, InstanceDescriptor, InstanceFlags};
+
+use crate::error::{Error, Result};
+
+/// Starts from `descriptor`, and honours wgpu's environment variables.
+pub fn instance(mut descriptor: InstanceDescriptor) -> wgpu::Instance {
+    // The plan bounds indirect counts itself, but Direct3D also needs wgpu's pass to get the id builtins right.
+    descriptor.flags = if cfg!(windows) { InstanceFlags::VALIDATION_INDIRECT_CALL } else { InstanceFlags::empty() };
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+pub fn backend_name(backend: Backend) -> &'static str {
+    backend.to_str()
+}
+
+/// The adapters that can run compute shaders, the best first.
+pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|it| it.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    let frugal = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        let rank = match info.device_type {
+            DeviceType::DiscreteGpu => u8::from(frugal),
+            DeviceType::IntegratedGpu => u8::from(!frugal),
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        };
+        (rank, info.backend == Backend::Gl)
+    });
+    adapters
+}
+
+/// `wanted` is a back end, or part of an adapter's name, in any letter case.
+pub(super) fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
+    let wanted = wanted.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
+    let label =
+        |adapter: &Adapter| format!("{} ({})", adapter.get_info().name, backend_name(adapter.get_info().backend));
+    let by_backend = adapters.iter().find(|it| backend_name(it.get_info().backend).eq_ignore_ascii_case(&wanted));
+    let found =
+        by_backend.or_else(|| adapters.iter().find(|it| label(it).to_lowercase().contains(&wanted.to_lowercase())));
+    found.cloned().ok_or_else(|| {
+        Error::Gpu(match adapters.iter().map(label).collect::<Vec<_>>() {
+            none if none.is_empty() => {
+                "no usable GPU: install a Vulkan, Metal, Direct3D 12 or OpenGL 4.3 driver. On Linux, \
+                Mesa's software Vulkan (mesa-vulkan-drivers) works without a GPU"
+                    .into()
+            }
+            known => format!("no adapter matches `{wanted}`; there is {}", known.join(", ")),
+        })
+    })
+}

@@ -1,0 +1,304 @@
+//! The device's side of one running pipeline.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use wgpu::{BindingResource, BindingType, BufferUsages};
+
+use super::flight::Flights;
+use super::kernels::{Built, Kernels, compile_pass};
+use super::memory::{self, Memory, Object};
+use super::{Gpu, internal};
+use crate::diagnostic::Problems;
+use crate::error::{Error, Result};
+use crate::model::{Env, Model, Step};
+use crate::plan::{Action, Bounds, CONTROL_WORDS_PER_LOOP, Call, Kernel, Place, Plan, Recording, Side, SlotId};
+
+/// A kernel, with a bind group for each set of places that it has been called with.
+pub(super) struct Ready {
+    pub built: Arc<Built>,
+    pub groups: HashMap<Box<[Place]>, wgpu::BindGroup>,
+}
+
+pub struct Engine {
+    pub gpu: Gpu,
+    pub(super) flights: Flights,
+    /// By slot.
+    memory: Vec<Memory>,
+    samplers: Vec<wgpu::Sampler>,
+    kernels: Kernels,
+    pub(super) ready: HashMap<Kernel, Ready>,
+    /// Group 1 of a dispatch that is split.
+    pub(super) part_group: Option<wgpu::BindGroup>,
+    values: Object,
+    arguments: Object,
+    control: Object,
+    history: Object,
+    pub(super) picture: Option<wgpu::Texture>,
+}
+
+fn scratch(gpu: &Gpu, label: &str, size: usize, usage: BufferUsages) -> Object {
+    let size = size.next_power_of_two().max(256) as u64;
+    Object::Buffer(memory::buffer(gpu, label, size, usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST), size)
+}
+
+impl Engine {
+    /// Its slots have no memory until [`Self::allocate`] or [`Self::adopt`].
+    pub fn new(gpu: &Gpu, model: &Model, plan: &Plan, env: &Env, kernels: Kernels) -> Result<Self> {
+        let sampler = |it: &crate::syntax::resource::Sampler| {
+            let [address_mode_u, address_mode_v, address_mode_w] = it.address;
+            let linear = it.mip_filter == wgpu::FilterMode::Linear;
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                address_mode_w,
+                mag_filter: it.filter,
+                min_filter: it.filter,
+                mipmap_filter: if linear { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+                compare: it.compare,
+                ..Default::default()
+            })
+        };
+        gpu.guarded("start-up", || Self {
+            gpu: gpu.clone(),
+            flights: Flights::default(),
+            memory: plan.slots.iter().map(|slot| Memory::describe(model, env, slot)).collect(),
+            samplers: model.samplers.iter().map(sampler).collect(),
+            kernels,
+            ready: HashMap::new(),
+            part_group: None,
+            values: scratch(gpu, "values", 0, BufferUsages::UNIFORM),
+            arguments: scratch(gpu, "arguments", 0, BufferUsages::STORAGE | BufferUsages::INDIRECT),
+            control: scratch(
+                gpu,
+                "control",
+                4 * CONTROL_WORDS_PER_LOOP * (model.loops.len() + 1),
+                BufferUsages::STORAGE,
+            ),
+            history: scratch(gpu, "history", 0, BufferUsages::STORAGE),
+            picture: None,
+        })
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let limits = self.gpu.device.limits();
+        let uniform_alignment = limits.min_uniform_buffer_offset_alignment as usize;
+        Bounds { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment }
+    }
+
+    pub fn kernels(&self) -> &Kernels {
+        &self.kernels
+    }
+
+    pub fn memory(&self, slot: SlotId) -> &Memory {
+        &self.memory[slot]
+    }
+
+    /// Gives a slot other memory.
+    pub fn adopt(&mut self, slot: SlotId, memory: Memory) {
+        self.memory[slot] = memory;
+        self.forget_groups();
+    }
+
+    /// Gives memory to each slot that has none. What is sized from the screen waits until a frame is drawn.
+    pub fn allocate(&mut self, model: &Model, plan: &Plan, problems: &mut Problems) {
+        for (slot, memory) in plan.slots.iter().zip(&mut self.memory) {
+            let resource = &model.resources[slot.resource];
+            let sides = if resource.window_sized { 0 } else { 1 + usize::from(slot.doubled) };
+            if let Err(cause) =
+                [Side::Front, Side::Back][..sides].iter().try_for_each(|&side| memory.allocate(&self.gpu, side))
+            {
+                problems.error(resource.span, format!("cannot allocate `{}`: {cause}", resource.name));
+                return;
+            }
+        }
+    }
+
+    /// How many ticks one submission should hold.
+    pub fn batch(&self) -> u32 {
+        self.flights.batch()
+    }
+
+    /// All the time so far in which the CPU waited for the GPU.
+    pub fn waited(&self) -> std::time::Duration {
+        self.flights.waited
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.flights.is_slow()
+    }
+
+    /// Waits until the GPU has done all that was submitted.
+    pub fn finish(&mut self) -> Result<()> {
+        self.flights.wait_until(&self.gpu, 0)
+    }
+
+    /// Uploads a recording's values, and makes all that its commands need.
+    pub fn prepare(&mut self, model: &Model, recording: &Recording) -> Result<()> {
+        let gpu = self.gpu.clone();
+        let outcome = gpu.guarded("an upload", || {
+            let arguments = bytemuck::cast_slice(&recording.arguments);
+            self.upload(Place::Values, recording.values.len(), &recording.values);
+            self.upload(Place::Arguments, arguments.len(), arguments);
+            self.upload(Place::History, recording.history_bytes, &[]);
+            for command in &recording.commands {
+                match &command.action {
+                    Action::Dispatch(call, _) => self.prepare_call(model, recording, call)?,
+                    Action::Draw { call, attachments, .. } => {
+                        self.prepare_call(model, recording, call)?;
+                        self.ensure(&recording.places[attachments.clone()])?;
+                    }
+                    Action::ClearTexture { place, .. } | Action::Mark { place, .. } => self.ensure(&[*place])?,
+                    Action::CopyTexture { from, to, .. } => self.ensure(&[*from, *to])?,
+                }
+            }
+            Ok(())
+        });
+        outcome?.map_err(|cause: String| Error::Gpu(format!("the GPU failed: {cause}")))
+    }
+
+    /// Submits some commands of a prepared recording. `ticks` counts the ticks that end among them.
+    pub fn submit(
+        &mut self,
+        model: &Model,
+        recording: &Recording,
+        commands: Range<usize>,
+        what: String,
+        ticks: u32,
+    ) -> Result<()> {
+        self.submit_with(what, ticks, |engine, encoder| engine.encode(model, recording, commands, encoder, None))
+    }
+
+    /// Submits each step on its own, so that a hang or a loss can be blamed on one.
+    pub fn submit_stepwise(&mut self, model: &Model, recording: &Recording, what: &str, ticks: u32) -> Result<()> {
+        let outermost =
+            |step: Option<Step>| std::iter::successors(step, |&step| model.parent(step).map(Step::Loop)).last();
+        let mut start = 0;
+        for group in recording.commands.chunk_by(|a, b| outermost(a.owner) == outermost(b.owner)) {
+            let what = outermost(group[0].owner)
+                .map_or(what.into(), |step| format!("pass \"{}\" in {what}", model.step_name(step)));
+            let end = start + group.len();
+            self.submit(model, recording, start..end, what, if end == recording.commands.len() { ticks } else { 0 })?;
+            start = end;
+        }
+        Ok(())
+    }
+
+    pub(super) fn submit_with(
+        &mut self,
+        what: String,
+        ticks: u32,
+        encode: impl FnOnce(&Self, &mut wgpu::CommandEncoder),
+    ) -> Result<()> {
+        let mut flights = std::mem::take(&mut self.flights);
+        let outcome = flights.submit(&self.gpu, what, ticks, |encoder| encode(self, encoder));
+        self.flights = flights;
+        outcome
+    }
+
+    pub(super) fn object(&self, place: Place) -> &Object {
+        match place {
+            Place::Slot(slot, side, _) => self.memory[slot].object(side),
+            Place::Values => &self.values,
+            Place::Arguments => &self.arguments,
+            Place::Control => &self.control,
+            Place::History => &self.history,
+            Place::Sampler(_) => unreachable!("a sampler has no memory"),
+        }
+    }
+
+    pub(super) fn ensure(&mut self, places: &[Place]) -> std::result::Result<(), String> {
+        places.iter().try_for_each(|place| match *place {
+            Place::Slot(slot, side, _) => self.memory[slot].allocate(&self.gpu, side),
+            _ => Ok(()),
+        })
+    }
+
+    fn forget_groups(&mut self) {
+        self.ready.values_mut().for_each(|ready| ready.groups.clear());
+        self.part_group = None;
+    }
+
+    /// Grows a scratch buffer to `size` if need be, and writes `bytes` at its start.
+    fn upload(&mut self, place: Place, size: usize, bytes: &[u8]) {
+        let object = match place {
+            Place::Values => &mut self.values,
+            Place::Arguments => &mut self.arguments,
+            _ => &mut self.history,
+        };
+        let usage = object.buffer().usage();
+        let grows = object.buffer().size() < size as u64;
+        if grows {
+            *object = scratch(&self.gpu, &format!("{place:?}"), size, usage);
+        }
+        if !bytes.is_empty() {
+            self.gpu.queue.write_buffer(object.buffer(), 0, bytes);
+        }
+        if grows {
+            self.forget_groups();
+        }
+    }
+
+    fn prepare_call(&mut self, model: &Model, recording: &Recording, call: &Call) -> std::result::Result<(), String> {
+        let places = &recording.places[call.places.clone()];
+        if self.ready.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places)) {
+            return Ok(());
+        }
+        self.ensure(places)?;
+        let built = match (self.ready.get(&call.kernel), call.kernel) {
+            (Some(ready), _) => Some(Ok(ready.built.clone())),
+            (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
+            (_, Kernel::PassPart(id)) => compile_pass(&self.gpu, model, &model.passes[id], true),
+            (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
+        };
+        let built = built.expect("only passes with shaders are called")?;
+        if matches!(call.kernel, Kernel::PassPart(_)) {
+            let layout = internal::parameters_layout(&self.gpu);
+            self.part_group = Some(self.bind_group(&layout, &[internal::PARAMETERS], &[Place::Values]));
+        }
+        let group = self.bind_group(&built.layout, &built.bindings, places);
+        self.ready
+            .entry(call.kernel)
+            .or_insert(Ready { built, groups: HashMap::new() })
+            .groups
+            .insert(places.into(), group);
+        Ok(())
+    }
+
+    pub(super) fn bind_group(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        types: &[BindingType],
+        places: &[Place],
+    ) -> wgpu::BindGroup {
+        let view = |(ty, &place): (&BindingType, &Place)| match (ty, place) {
+            (
+                BindingType::Texture { view_dimension, .. } | BindingType::StorageTexture { view_dimension, .. },
+                Place::Slot(.., part),
+            ) => Some(memory::view(self.object(place).texture(), part, *view_dimension)),
+            _ => None,
+        };
+        let views: Vec<_> = types.iter().zip(places).map(view).collect();
+        let entries = (0..).zip(types.iter().zip(places).zip(&views)).map(|(binding, ((ty, &place), view))| {
+            let resource = match (view, place, ty) {
+                (Some(view), ..) => BindingResource::TextureView(view),
+                (_, Place::Sampler(id), _) => BindingResource::Sampler(&self.samplers[id]),
+                _ => {
+                    let (object, declared) = (
+                        self.object(place),
+                        if let BindingType::Buffer { min_binding_size, .. } = ty { *min_binding_size } else { None },
+                    );
+                    let size = declared.or(std::num::NonZeroU64::new(object.buffer_bytes()));
+                    BindingResource::Buffer(wgpu::BufferBinding { buffer: object.buffer(), offset: 0, size })
+                }
+            };
+            wgpu::BindGroupEntry { binding, resource }
+        });
+        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! The runtime's own kernels. No text of a user's goes into them.
+
+use std::borrow::Cow;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
+
+use super::Gpu;
+use super::kernels::{self, Built};
+use crate::model::Texture;
+use crate::plan::{Internal, PARAMETER_WORDS};
+use crate::shader::fingerprint;
+
+pub const SCREEN_SHADER: wgpu::ShaderSource = wgpu::ShaderSource::Wgsl(Cow::Borrowed(include_str!("wgsl/screen.wgsl")));
+
+pub const PARAMETERS: BindingType = BindingType::Buffer {
+    ty: BufferBindingType::Uniform,
+    has_dynamic_offset: true,
+    min_binding_size: NonZeroU64::new(4 * PARAMETER_WORDS as u64),
+};
+const READ: BindingType = storage(true);
+const WRITE: BindingType = storage(false);
+
+pub const fn storage(read_only: bool) -> BindingType {
+    BindingType::Buffer {
+        ty: BufferBindingType::Storage { read_only },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    }
+}
+
+/// The layout of a group that holds only a block of parameters.
+pub fn parameters_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    kernels::group_layout(gpu, &[(ShaderStages::COMPUTE, PARAMETERS)])
+}
+
+pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<Built>, String> {
+    gpu.cached(fingerprint(&kernel), || {
+        let (source, bindings) = match kernel {
+            Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
+            Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
+            Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
+            Internal::CopyWords { wide } => {
+                let item = if wide { "vec4u" } else { "u32" };
+                (format!("alias Item = {item};\n{}", include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE])
+            }
+            Internal::FillTexture(texture) => texel_kernel(texture, false),
+            Internal::CopyTexture(texture) => texel_kernel(texture, true),
+        };
+        let entries: Vec<_> = [PARAMETERS].into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
+        kernels::compute(gpu, &format!("{kernel:?}"), wgpu::ShaderSource::Wgsl(source.into()), &entries, false)
+    })
+}
+
+fn texel_kernel(Texture { format, dimension: view_dimension }: Texture, copies: bool) -> (String, Vec<BindingType>) {
+    let (scalar, sample_type) = match format.sample_type(None, None) {
+        Some(TextureSampleType::Uint) => ("u32", TextureSampleType::Uint),
+        Some(TextureSampleType::Sint) => ("i32", TextureSampleType::Sint),
+        _ => ("f32", TextureSampleType::Float { filterable: false }),
+    };
+    let (kind, at) = match view_dimension {
+        TextureViewDimension::D3 => ("3d", "id"),
+        TextureViewDimension::D2Array => ("2d_array", "id.xy, id.z"),
+        _ => ("2d", "id.xy"),
+    };
+    let (source, texel) = match copies {
+        true => (
+            format!("@group(0) @binding(1) var source: texture_{kind}<{scalar}>;"),
+            format!("textureLoad(source, {at}, 0)"),
+        ),
+        false => (String::new(), format!("bitcast<vec4<{scalar}>>(p.value)")),
+    };
+    let (name, binding) = (format!("{format:?}").to_lowercase(), 1 + u32::from(copies));
+    let text = format!(
+        "{source}
+        @group(0) @binding({binding}) var written: texture_storage_{kind}<{name}, write>;
+        fn texel(id: vec3u) -> vec4<{scalar}> {{ return {texel}; }}
+        fn store(id: vec3u, value: vec4<{scalar}>) {{ textureStore(written, {at}, value); }}
+        {}",
+        include_str!("wgsl/texels.wgsl")
+    );
+    let read = copies.then_some(BindingType::Texture { sample_type, view_dimension, multisampled: false });
+    let write = BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
+    (text, read.into_iter().chain([write]).collect())
+}

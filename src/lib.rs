@@ -1,0 +1,65 @@
+//! GPU simulations as files.
+//!
+//! A RON file declares passes, textures, buffers and uniforms, and plain WGSL does the work. passgraph checks every
+//! binding, works out barriers and double-buffering, and runs it all on wgpu.
+//!
+//! ```
+//! use passgraph::{Gpu, Pipeline, Simulation};
+//!
+//! let ron = r#"Pipeline(
+//!     version: 1,
+//!     uniforms: {"gain": U32(default: 1)},
+//!     buffers: {"totals": Buffer(count: 4)},
+//!     tick: [Compute(name: "add", shader: "add.wgsl", over: "totals")],
+//! )"#;
+//! let wgsl = "
+//!     @group(0) @binding(0) var<uniform> gain: u32;
+//!     @group(0) @binding(1) var<storage, read_write> totals: array<u32>;
+//!     @compute @workgroup_size(4)
+//!     fn add(@builtin(global_invocation_id) id: vec3u) { totals[id.x] += id.x * gain; }";
+//!
+//! let pipeline = Pipeline::memory("add.ron", [("add.ron", ron), ("add.wgsl", wgsl)]).set("gain", 2).load()?;
+//! let mut simulation = Simulation::new(&Gpu::new()?, pipeline, 0)?;
+//! simulation.step(10)?;
+//! assert_eq!(simulation.read::<u32>("totals")?, [0, 20, 40, 60]);
+//! # Ok::<(), passgraph::Error>(())
+//! ```
+//!
+//! With default features off, the crate has no window, watcher or command line.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+// Parts of the runtime serve only the viewer and the command line; the full build still finds what is dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+mod cli;
+mod data;
+mod diagnostic;
+mod error;
+mod gpu;
+mod graph;
+mod ids;
+mod layout;
+mod limits;
+mod model;
+mod plan;
+mod runtime;
+mod shader;
+mod source;
+mod syntax;
+#[cfg(feature = "cli")]
+mod viewer;
+#[cfg(feature = "cli")]
+mod watch;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as cli_main;
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use error::{CheckFailure, Error, Result};
+pub use gpu::Gpu;
+pub use runtime::{Loader, LoopReport, Pipeline, Report, Simulation, Snapshot};
+pub use syntax::value::Value;
+/// The version of wgpu that [`Gpu::from_wgpu`] and [`Simulation::render`] take.
+pub use wgpu;

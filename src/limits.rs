@@ -1,0 +1,30 @@
+//! Bounds on input, far above real use, so that a runaway file is refused quickly. `docs/limits.md` lists them.
+
+/// Bytes in a RON or WGSL file, and in a shader with its imports.
+pub const TEXT_BYTES: usize = 16 << 20;
+/// Bytes in an image or `.npy` file.
+pub const DATA_BYTES: usize = 2 << 30;
+/// Depth of `#import`s, of `Include`s, and of `Loop`s.
+pub const DEPTH: usize = 32;
+/// Passes, loops and includes in a pipeline, after includes are expanded.
+pub const PASSES: usize = 16_384;
+/// A loop's `max`.
+pub const ROUNDS: u32 = 65_536;
+/// Dispatches, draws and loop rounds in one run of a stage.
+pub const WORK_PER_STAGE: usize = 262_144;
+/// Resources that one `while` loop may swap: they are the bits of a `u32`.
+pub const SWAPS_PER_LOOP: usize = 32;
+/// Numbers, names and operators in an expression.
+pub const EXPRESSION_TOKENS: usize = 512;
+/// Operators in a row in a WGSL expression. naga recurses once for each.
+pub const SHADER_OPERATORS: usize = 1_024;
+/// A table's `max`.
+pub const TABLE_ROWS: u32 = 65_536;
+/// The `max` of a table with pair rules, which take room for every pair.
+pub const RULE_TABLE_ROWS: u32 = 1_024;
+/// Bytes of one readback buffer.
+pub const READBACK_BYTES: u64 = 16 << 20;
+/// Bytes of all textures and buffers together.
+pub const GPU_BYTES: u64 = 64 << 30;
+/// Diagnostics shown for one pipeline.
+pub const DIAGNOSTICS: usize = 200;

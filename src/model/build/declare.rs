@@ -1,0 +1,262 @@
+//! Gives ids to everything that the main file and its includes declare.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use wgpu::{TextureFormat, TextureViewDimension};
+
+use super::Builder;
+use super::scope::{Entity, Scope, ScopeId};
+use crate::data::DataFile;
+use crate::layout::{Layout, Scalar};
+use crate::limits;
+use crate::model::{Resource, ResourceId, Role, SamplerId, Shape, Size, Texture};
+use crate::source::{FileId, FilePath, Root, Span};
+use crate::syntax::node::{Name, Node};
+use crate::syntax::pass::{Body, PassDecl, Passes};
+use crate::syntax::pipeline::PipelineDecl;
+use crate::syntax::read::{Read, Unique};
+use crate::syntax::resource::{Axes, BufferDecl, TextureDecl, TextureSize};
+
+pub struct StartFile<T> {
+    pub path: FilePath,
+    /// `None` if it was named outside the pipeline, in which case a texture takes its size.
+    pub span: Option<Span>,
+    pub file: T,
+}
+
+impl Builder<'_> {
+    pub fn declare_main(&mut self, path: &FilePath) -> Option<()> {
+        let (file, decl) = self.pipeline_file(path, None)?;
+        self.model.title = decl.title.clone().unwrap_or_else(|| path.file_name());
+        (self.model.rate, self.model.env.rate) = (decl.rate, decl.rate);
+        let screen = Name { value: "screen".into(), span: Span { file, start: 0, end: 0 } };
+        let texture = Texture { format: TextureFormat::Rgba16Float, dimension: TextureViewDimension::D2 };
+        self.add_resource(&screen, Some(texture), Role::Screen);
+        self.declare_scope(String::new(), path.clone(), decl, None, &[]);
+        for name in self.settings.data.keys() {
+            if let (Err(message), true) = (self.model.resource(name), self.problems.errors() == 0) {
+                self.problems.error(None, message);
+            }
+        }
+        Some(())
+    }
+
+    fn pipeline_file(&mut self, path: &FilePath, named: Option<Span>) -> Option<(FileId, Arc<PipelineDecl>)> {
+        let file = self.problems.open(self.sources, path, named)?;
+        let read = || PipelineDecl::read(&Node::parse(self.sources, file, self.problems)?, self.problems).map(Arc::new);
+        Some((file, self.pipelines.entry(file).or_insert_with(read).clone()?))
+    }
+
+    pub fn add_resource(&mut self, name: &Name, texture: Option<Texture>, role: Role) -> ResourceId {
+        self.model.env.shapes.push(Shape::ONE);
+        self.model.resources.push(Resource {
+            name: name.value.clone(),
+            span: name.span,
+            texture,
+            role,
+            layout: texture.map_or(Layout::Scalar(Scalar::U32), |texture| Layout::of_texture(texture.format)),
+            size: Size::default(),
+            window_sized: role == Role::Screen,
+            readback: false,
+            start: None,
+        });
+        ResourceId(self.model.resources.len() - 1)
+    }
+
+    /// `mentions` are the `Include`s of this instance, one for each stage that has it.
+    fn declare_scope(
+        &mut self,
+        prefix: String,
+        path: FilePath,
+        decl: Arc<PipelineDecl>,
+        parent: Option<ScopeId>,
+        mentions: &[&PassDecl],
+    ) -> ScopeId {
+        let scope = ScopeId(self.scopes.len());
+        let (mapped, names, uniforms, children) = Default::default();
+        self.scopes.push(Scope {
+            prefix,
+            path,
+            decl: decl.clone(),
+            parent,
+            loops: 0,
+            mapped,
+            names,
+            uniforms,
+            children,
+        });
+        mentions.iter().for_each(|mention| self.map_names(scope, mention));
+
+        let mut seen = Unique::default();
+        let mut own = |this: &mut Self, name: &Name| {
+            this.valid_name(name) && seen.admit(name, "name", this.problems) && !this.is_mapped(scope, name)
+        };
+        for (name, texture) in &decl.textures.0 {
+            if own(self, name) {
+                let id = texture.as_ref().and_then(|texture| self.declare_texture(scope, name, texture));
+                self.scopes[scope].names.insert(name.value.clone(), id.map_or(Entity::Broken, Entity::Resource));
+            }
+        }
+        for (name, buffer) in &decl.buffers.0 {
+            if own(self, name) {
+                let id = buffer.as_ref().map(|buffer| self.declare_buffer(scope, name, buffer));
+                self.scopes[scope].names.insert(name.value.clone(), id.map_or(Entity::Broken, Entity::Resource));
+            }
+        }
+        for (name, sampler) in &decl.samplers.0 {
+            if own(self, name) {
+                let id = sampler.map(|_| SamplerId(self.model.samplers.len()));
+                self.model.samplers.extend(*sampler);
+                self.scopes[scope].names.insert(name.value.clone(), id.map_or(Entity::Broken, Entity::Sampler));
+            }
+        }
+        for (name, table) in &decl.tables.0 {
+            if own(self, name) && parent.is_none_or(|parent| self.inherited_table(parent, &name.value).is_none()) {
+                let id = table.as_ref().map(|table| self.declare_table(scope, name, table));
+                self.scopes[scope].names.insert(name.value.clone(), id.map_or(Entity::Broken, Entity::Table));
+            }
+        }
+        for (name, uniform) in &decl.uniforms.0 {
+            if self.valid_name(name) && self.find_uniform(scope, &name.value).is_none() {
+                let id = uniform.as_ref().and_then(|uniform| self.declare_uniform(scope, name, uniform));
+                self.scopes[scope].uniforms.insert(name.value.clone(), id);
+            }
+        }
+
+        let mut includes = IndexMap::new();
+        decl.stages.iter().for_each(|passes| find_includes(passes, &mut includes));
+        for (name, mentions) in includes {
+            let child = self.declare_include(scope, &mentions);
+            self.scopes[scope].children.insert(name.into(), child);
+        }
+        scope
+    }
+
+    fn is_mapped(&mut self, scope: ScopeId, name: &Name) -> bool {
+        let key = self.scopes[scope].mapped.get(&name.value).map(|(key, _)| *key);
+        key.inspect(|key| self.mark_used(*key)).is_some()
+    }
+
+    fn valid_name(&mut self, name: &Name) -> bool {
+        let problem = match &*name.value {
+            "" => "a name cannot be empty",
+            "screen" => "`screen` is the window; choose another name",
+            other if other.contains(['.', '/', '[', '=']) => "a name cannot hold `.`, `/`, `[` or `=`",
+            _ => return true,
+        };
+        self.problems.error(name.span, problem);
+        false
+    }
+
+    fn map_names(&mut self, scope: ScopeId, mention: &PassDecl) {
+        let Some(Body::Include { bind, .. }) = &mention.body else { return };
+        for (key, target) in bind.good() {
+            let (first, mapped) =
+                self.scopes[scope].mapped.entry(key.value.clone()).or_insert((key.span, target.clone()));
+            if mapped.name.value != target.name.value {
+                let message =
+                    format!("`{}` is bound in two ways, but \"{}\" is one instance", key.value, mention.name.value);
+                self.problems.error(key.span, message).also(*first, "first bound here");
+            } else if *first == key.span {
+                let decl = &self.scopes[scope].decl;
+                let resources = decl.textures.0.iter().map(|it| &it.0).chain(decl.buffers.0.iter().map(|it| &it.0));
+                let declared = resources.map(|name| name.value.clone()).collect();
+                self.expect_use(key, "the included file does not use", declared);
+            }
+        }
+    }
+
+    fn declare_include(&mut self, parent: ScopeId, mentions: &[&PassDecl]) -> Option<ScopeId> {
+        let name = &mentions[0].name;
+        let mut files = mentions.iter().filter_map(|mention| match &mention.body {
+            Some(Body::Include { file, .. }) => file.as_ref(),
+            _ => None,
+        });
+        let Some(file) = files.next() else {
+            return self.problems.error(name.span, "Include needs the field `file`").none();
+        };
+        let from = self.scopes[parent].path.clone();
+        let path = from.sibling(&file.value);
+        if let Some(other) = files.find(|other| from.sibling(&other.value) != path) {
+            let message = format!("\"{}\" includes two different files", name.value);
+            return self.problems.error(other.span, message).also(file.span, "first included here").none();
+        }
+        let mut chain: Vec<_> = self.lineage(parent).map(|scope| scope.path.clone()).collect();
+        chain.reverse();
+        if let Some(first) = chain.iter().position(|open| open.identity() == path.identity()) {
+            let ring: Vec<_> = chain[first..].iter().chain([&path]).map(FilePath::to_string).collect();
+            return self.problems.error(file.span, format!("include cycle: {}", ring.join(" -> "))).none();
+        } else if chain.len() > limits::DEPTH {
+            let message = format!("includes are nested deeper than the limit of {}", limits::DEPTH);
+            return self.problems.error(file.span, message).none();
+        }
+        self.count_entry(name.span)?;
+        let (_, decl) = self.pipeline_file(&path, Some(file.span))?;
+        Some(self.declare_scope(format!("{}/", self.qualified(parent, name).value), path, decl, Some(parent), mentions))
+    }
+
+    pub fn qualified(&self, scope: ScopeId, name: &Name) -> Name {
+        Name { value: format!("{}{}", self.scopes[scope].prefix, name.value), span: name.span }
+    }
+
+    fn declare_texture(&mut self, scope: ScopeId, name: &Name, decl: &TextureDecl) -> Option<ResourceId> {
+        let deep = matches!(&decl.size, Some(TextureSize::Axes(Axes(axes))) if axes.len() == 3);
+        let dimension = match (&decl.layers, deep) {
+            (Some(layers), true) => return self.problems.error(layers.span, "a 3D texture cannot have layers").none(),
+            (Some(_), false) => TextureViewDimension::D2Array,
+            (None, true) => TextureViewDimension::D3,
+            (None, false) => TextureViewDimension::D2,
+        };
+        let format = decl.format.as_ref().map_or(TextureFormat::Rgba8UnormSrgb, |format| format.value);
+        if format.is_depth_stencil_format() && (deep || decl.file.is_some()) {
+            return self.problems.error(name.span, "a depth texture cannot be 3D or come from a file").none();
+        }
+        Some(self.declare_resource(scope, name, Some(Texture { format, dimension }), decl.transient, &decl.file))
+    }
+
+    fn declare_buffer(&mut self, scope: ScopeId, name: &Name, decl: &BufferDecl) -> ResourceId {
+        let id = self.declare_resource(scope, name, None, decl.transient, &decl.file);
+        if decl.readback && decl.transient {
+            self.problems.error(name.span, "a transient buffer does not last long enough for `readback`");
+        }
+        self.model.resources[id].readback = decl.readback;
+        id
+    }
+
+    fn declare_resource(
+        &mut self,
+        scope: ScopeId,
+        name: &Name,
+        texture: Option<Texture>,
+        transient: bool,
+        file: &Option<Name>,
+    ) -> ResourceId {
+        let name = self.qualified(scope, name);
+        let id = self.add_resource(&name, texture, if transient { Role::Transient } else { Role::Kept });
+        let (path, span) = match (self.settings.data.get(&name.value), file) {
+            (Some(given), _) => (FilePath::new(Root::Disk, given), None),
+            (None, Some(file)) => (self.scopes[scope].path.sibling(&file.value), Some(file.span)),
+            (None, None) => return id,
+        };
+        match self.sources.data(&path).and_then(|bytes| DataFile::decode(&bytes)) {
+            Ok(_) if transient => drop(self.problems.error(name.span, "a transient cannot start from a file")),
+            Ok(file) => drop(self.data.insert(id, StartFile { path, span, file })),
+            Err(cause) => {
+                self.problems.unreadable(self.sources, &path, span, &cause);
+                self.spoiled.insert(id);
+            }
+        }
+        id
+    }
+}
+
+fn find_includes<'a>(passes: &'a Passes, found: &mut IndexMap<&'a str, Vec<&'a PassDecl>>) {
+    for pass in &passes.list {
+        match &pass.body {
+            Some(Body::Include { .. }) => found.entry(&pass.name.value).or_default().push(pass),
+            Some(Body::Loop { passes, .. }) => find_includes(passes, found),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,391 @@
+//! Resolves the names in expressions.
+
+use super::Builder;
+use super::scope::{Entity, MAIN, ScopeId};
+use crate::diagnostic::Problems;
+use crate::layout::{self, Layout};
+use crate::model::expr::FUNCTIONS;
+use crate::model::table::{Column, Table};
+use crate::model::{Builtin, Expr, Formula, Measure, Model, Outside, Reading, ResourceId, UniformId, Var, Variable};
+use crate::source::Span;
+use crate::syntax::expr::{Operator, Term, TermKind};
+use crate::syntax::field_path::{FieldPath, Part};
+use crate::syntax::pass::Target;
+use crate::syntax::pipeline::Stage;
+use crate::syntax::read::all;
+
+/// Where an expression or name stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub scope: ScopeId,
+    /// How many loops are around it.
+    pub loops: usize,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    TextureSize,
+    BufferSize,
+    Constant,
+    Pass(Stage),
+    Check,
+    Overlay,
+}
+
+impl Purpose {
+    pub fn at_top(self, scope: ScopeId) -> Site {
+        Site { scope, loops: 0, purpose: self }
+    }
+
+    pub fn describe(self) -> String {
+        match self {
+            Self::TextureSize | Self::BufferSize => "a size".into(),
+            Self::Constant => "a constant".into(),
+            Self::Pass(stage) => format!("`{}`", stage.name()),
+            Self::Check => "a check".into(),
+            Self::Overlay => "the overlay".into(),
+        }
+    }
+
+    pub fn may_use_screen_size(self) -> bool {
+        matches!(self, Self::TextureSize | Self::BufferSize | Self::Pass(Stage::Frame) | Self::Overlay)
+    }
+
+    /// Whether it is worked out once, when the model is built.
+    fn is_structural(self) -> bool {
+        matches!(self, Self::TextureSize | Self::BufferSize | Self::Constant)
+    }
+}
+
+const MEASURES: [(&str, Measure); 6] = [
+    ("width", Measure::Axis(0)),
+    ("height", Measure::Axis(1)),
+    ("depth", Measure::Axis(2)),
+    ("layers", Measure::Axis(2)),
+    ("count", Measure::Count),
+    ("mips", Measure::Mips),
+];
+
+/// The names of one kind of expression. The structure of expressions is the same for all kinds.
+trait Names {
+    fn problems(&mut self) -> &mut Problems;
+    fn tables(&self) -> &[Table];
+    /// The value, and its type if it has one, against which a quoted name beside it is looked up.
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<(Expr, Option<Variable>)>;
+    fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr>;
+
+    fn resolve(&mut self, term: &Term) -> Option<Expr> {
+        match &term.kind {
+            TermKind::Number(value) => Some(Expr::Number(*value)),
+            TermKind::Path(path) => Some(self.path(path, term.span)?.0),
+            TermKind::Quoted(name) => {
+                Some(self.path(&FieldPath { root: name.clone(), parts: Vec::new() }, term.span)?.0)
+            }
+            TermKind::Call(name, arguments) => self.call(name, arguments, term.span),
+            TermKind::Binary(operator, sides) => {
+                let compares = matches!(operator, Operator::Equal | Operator::NotEqual);
+                for (named, quoted) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+                    if let (true, TermKind::Path(path), TermKind::Quoted(option)) =
+                        (compares, &named.kind, &quoted.kind)
+                    {
+                        let (value, variable) = self.path(path, named.span)?;
+                        return Some(Expr::binary(*operator, value, self.option(path, variable, option, quoted.span)?));
+                    }
+                }
+                let (left, right) = (self.resolve(&sides[0]), self.resolve(&sides[1]));
+                Some(Expr::binary(*operator, left?, right?))
+            }
+        }
+    }
+
+    fn option(&mut self, path: &FieldPath, variable: Option<Variable>, option: &str, span: Span) -> Option<Expr> {
+        let Some(variable) = variable.filter(|it| !it.options(self.tables()).is_empty()) else {
+            return self.problems().error(span, format!("`{path}` is a number, and has no option `{option}`")).none();
+        };
+        variable.number_of(option, self.tables()).map(Expr::Number).or_else(|| {
+            let known: Vec<String> = variable.options(self.tables()).into_iter().cloned().collect();
+            self.problems().unknown(span, "option", option, known).none()
+        })
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Term], span: Span) -> Option<Expr> {
+        if let Some((_, measure)) = MEASURES.iter().find(|(known, _)| *known == name) {
+            return match arguments {
+                [Term { kind: TermKind::Quoted(name), span }] => self.measure(name, *measure, *span),
+                [Term { kind: TermKind::Path(path), span }] => self.measure(&path.to_string(), *measure, *span),
+                _ => self.problems().error(span, format!("`{name}` takes the name of a resource")).none(),
+            };
+        }
+        let mut values = all(arguments.iter().map(|argument| self.resolve(argument)))?;
+        let function = FUNCTIONS.iter().find(|function| function.name == name);
+        match (function, name, values.len()) {
+            (Some(function), _, given) if given == function.arguments => Some(Expr::Call(function, values)),
+            (Some(function), "min" | "max", 3..) => values.into_iter().reduce(|a, b| Expr::Call(function, vec![a, b])),
+            (None, "start", 1) if at_start(&mut values[0]) => values.pop(),
+            (None, "start", _) => {
+                self.problems().error(span, "`start` takes one value that uses a readback field").none()
+            }
+            (Some(function), _, given) => {
+                let message = format!("`{name}` takes {} arguments, but is given {given}", function.arguments);
+                self.problems().error(span, message).none()
+            }
+            (None, ..) => {
+                let known = FUNCTIONS.iter().map(|it| it.name).chain(MEASURES.map(|it| it.0)).chain(["start"]);
+                self.problems().unknown(span, "function", name, known).none()
+            }
+        }
+    }
+
+    /// Which component `path` picks from a value that has `width` of them.
+    fn lane(&mut self, path: &FieldPath, width: usize, span: Span) -> Option<usize> {
+        let lane = match &path.parts[..] {
+            [] if width == 1 => return Some(0),
+            [Part::Field(name)] => layout::lane(name),
+            [Part::Index(index)] => Some(*index as usize),
+            _ => None,
+        };
+        lane.filter(|&lane| lane < width && width > 1).or_else(|| {
+            let root = &path.root;
+            let message = match width {
+                1 => format!("`{root}` is one number, with no components"),
+                _ => format!("`{root}` has {width} components; pick one, as in `{root}.x`"),
+            };
+            self.problems().error(span, message).none()
+        })
+    }
+}
+
+/// Makes its readback fields the ones just after `init`, and says whether there were any.
+fn at_start(expr: &mut Expr) -> bool {
+    match expr {
+        Expr::Var(Var::Outside(Outside::Field { start, .. })) => {
+            *start = true;
+            true
+        }
+        Expr::Binary(_, sides) => at_start(&mut sides[0]) | at_start(&mut sides[1]),
+        Expr::Call(_, arguments) => arguments.iter_mut().map(at_start).filter(|&found| found).count() > 0,
+        _ => false,
+    }
+}
+
+fn uniform_value(
+    names: &mut impl Names,
+    id: UniformId,
+    variable: Variable,
+    path: &FieldPath,
+    span: Span,
+) -> Option<(Expr, Option<Variable>)> {
+    Some((Expr::Var(Var::Uniform(id, names.lane(path, variable.width(), span)?)), Some(variable)))
+}
+
+fn builtin_value(names: &mut impl Names, builtin: Builtin, path: &FieldPath, span: Span) -> Option<Expr> {
+    let (_, width) = builtin.shader_types()[0].lanes()?;
+    Some(Expr::Var(Var::Builtin(builtin, names.lane(path, width, span)?)))
+}
+
+fn field_value(
+    model: &Model,
+    buffer: ResourceId,
+    path: &FieldPath,
+    span: Span,
+    problems: &mut Problems,
+) -> Option<Expr> {
+    let resource = &model.resources[buffer];
+    if !resource.readback {
+        let problem = problems.error(span, format!("`{}` does not come to the CPU", path.root));
+        return problem.also(resource.span, "declared here").help("it must be a buffer with `readback: true`").none();
+    }
+    match resource.layout.select(&path.parts, model.env.shapes[buffer].count()) {
+        Ok(layout::Region { layout: Layout::Scalar(scalar), offset, repeats: None }) => {
+            Some(Expr::Var(Var::Outside(Outside::Field {
+                name: path.to_string(),
+                buffer,
+                offset,
+                scalar,
+                start: false,
+            })))
+        }
+        Ok(_) => problems.error(span, format!("`{path}` is not a single number")).none(),
+        Err(cause) => problems.error(span, cause).none(),
+    }
+}
+
+struct InScope<'a, 'b>(&'a mut Builder<'b>, Site);
+
+impl Names for InScope<'_, '_> {
+    fn problems(&mut self) -> &mut Problems {
+        self.0.problems
+    }
+
+    fn tables(&self) -> &[Table] {
+        &self.0.model.tables
+    }
+
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<(Expr, Option<Variable>)> {
+        let (site, name) = (self.1, &*path.root);
+        let reads_back = matches!(site.purpose, Purpose::Check | Purpose::Overlay);
+        if let Some(id) = self.0.find_uniform(site.scope, name) {
+            let uniform = &mut self.0.model.uniforms[id?];
+            uniform.structural |= site.purpose.is_structural();
+            let variable = uniform.variable.clone();
+            return uniform_value(self, id?, variable, path, span);
+        }
+        let value = match (Builtin::named(name), name) {
+            (Some(Builtin::ScreenSize), _) if site.purpose == Purpose::TextureSize => {
+                builtin_value(self, Builtin::ScreenSize, path, span)
+            }
+            (Some(_), _) | (_, "round") if site.purpose.is_structural() => {
+                let message = format!(
+                    "{} cannot depend on `{name}`, which changes as the pipeline runs",
+                    site.purpose.describe()
+                );
+                self.0.problems.error(span, message).none()
+            }
+            (Some(builtin), _) if builtin.is_display() && !site.purpose.may_use_screen_size() => {
+                self.0.forbid_display(span, &format!("`{name}`"), site.purpose);
+                None
+            }
+            (Some(builtin), _) => builtin_value(self, builtin, path, span),
+            (_, "round") => self.lane(path, 1, span).map(|_| round(site.loops)),
+            (_, "ticks_per_second") if site.purpose == Purpose::Overlay => {
+                Some(Expr::Var(Var::Outside(Outside::TicksPerSecond)))
+            }
+            _ => match self.0.find(site.scope, name, site.purpose).map(|found| found.entity) {
+                Some(Entity::Broken) => None,
+                Some(Entity::Resource(id)) if reads_back => field_value(&self.0.model, id, path, span, self.0.problems),
+                Some(_) => {
+                    let help = format!("only checks and the overlay can read a buffer; its size is `count({name})`");
+                    self.0.problems.error(span, format!("`{name}` is a resource, not a number")).help(help).none()
+                }
+                None => {
+                    let mut known = self.0.uniform_names(site.scope);
+                    known.extend(Builtin::ALL.iter().map(|(name, _)| *name).chain(["round"]).map(String::from));
+                    known.extend(self.0.resource_names(site.scope).into_iter().filter(|_| reads_back));
+                    self.0.problems.unknown(span, "name", name, known).none()
+                }
+            },
+        };
+        Some((value?, None))
+    }
+
+    fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
+        let (target, site) = (Target::whole(name, span), self.1);
+        let found = self.0.find_named(&target.name, site)?;
+        if let Entity::Table(table) = found.entity {
+            return Some(Expr::Number(self.0.model.tables[table].rows.len() as f64));
+        }
+        let view = self.0.view_of(found, &target, site)?;
+        let layered = self.0.model.resources[view.resource].texture.is_some_and(|texture| texture.is_layered());
+        let whole = |measure| Expr::Var(Var::Measure(view.resource, measure));
+        let axis = |axis: usize| match (&view.mip, &view.layer) {
+            (_, Some(_)) if axis == 2 => Expr::Number(1.0),
+            (Some(mip), _) if axis < 2 || !layered => {
+                let scale = Expr::call("pow", vec![Expr::Number(2.0), mip.expr.clone()]);
+                let halved =
+                    Expr::call("floor", vec![Expr::binary(Operator::Divide, whole(Measure::Axis(axis)), scale)]);
+                Expr::call("max", vec![halved, Expr::Number(1.0)])
+            }
+            _ => whole(Measure::Axis(axis)),
+        };
+        match measure {
+            Measure::Axis(which) => Some(axis(which)),
+            Measure::Count => (0..3).map(axis).reduce(|a, b| Expr::binary(Operator::Multiply, a, b)),
+            Measure::Mips => Some(if view.mip.is_some() { Expr::Number(1.0) } else { whole(measure) }),
+        }
+    }
+}
+
+/// The round of the innermost of `loops` loops.
+pub fn round(loops: usize) -> Expr {
+    loops.checked_sub(1).map_or(Expr::Number(0.0), |depth| Expr::Var(Var::Round(depth)))
+}
+
+struct InRow<'a> {
+    columns: &'a [Column],
+    tables: &'a [Table],
+    problems: &'a mut Problems,
+}
+
+impl Names for InRow<'_> {
+    fn problems(&mut self) -> &mut Problems {
+        self.problems
+    }
+
+    fn tables(&self) -> &[Table] {
+        self.tables
+    }
+
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<(Expr, Option<Variable>)> {
+        let names = || self.columns.iter().map(|column| &column.name);
+        let Some(index) = names().position(|name| *name == path.root) else {
+            return self.problems.unknown(span, "field", &path.root, names()).here("only fields above it count").none();
+        };
+        let variable = self.columns[index].variable.clone();
+        Some((
+            Expr::Var(Var::Outside(Outside::Column(index, self.lane(path, variable.width(), span)?))),
+            Some(variable),
+        ))
+    }
+
+    fn measure(&mut self, _: &str, _: Measure, span: Span) -> Option<Expr> {
+        self.problems.error(span, "a table's field cannot depend on a resource").none()
+    }
+}
+
+/// A finished model, where every name is spelled in full.
+struct InModel<'a>(&'a Model, &'a mut Problems);
+
+impl Names for InModel<'_> {
+    fn problems(&mut self) -> &mut Problems {
+        self.1
+    }
+
+    fn tables(&self) -> &[Table] {
+        &self.0.tables
+    }
+
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<(Expr, Option<Variable>)> {
+        let model = self.0;
+        let value = match (model.uniform(&path.root), Builtin::named(&path.root), model.resource(&path.root)) {
+            (Ok(id), ..) => return uniform_value(self, id, model.uniforms[id].variable.clone(), path, span),
+            (_, Some(builtin), _) => builtin_value(self, builtin, path, span),
+            (_, _, Ok(buffer)) => field_value(model, buffer, path, span, self.1),
+            (Err(uniform), _, Err(resource)) => {
+                self.1.error(span, if path.parts.is_empty() { uniform } else { resource }).none()
+            }
+        };
+        Some((value?, None))
+    }
+
+    fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
+        let id = self.0.resource(name).map_err(|message| drop(self.1.error(span, message))).ok()?;
+        Some(Expr::Var(Var::Measure(id, measure)))
+    }
+}
+
+/// Resolves an expression that comes from outside the files.
+pub fn resolve_reading(model: &Model, text: &str) -> Result<Reading, String> {
+    let (mut problems, span) = (Problems::default(), model.resources[crate::model::SCREEN].span);
+    let expr = Term::parse(text, span, None, &mut problems).and_then(|it| InModel(model, &mut problems).resolve(&it));
+    expr.map(|expr| Reading { text: text.into(), formula: Formula { expr, span } }).ok_or_else(|| problems.summary())
+}
+
+impl Builder<'_> {
+    pub fn formula(&mut self, term: &Term, site: Site) -> Option<Formula> {
+        Some(Formula { expr: InScope(self, site).resolve(term)?, span: term.span })
+    }
+
+    pub fn formulas(&mut self, terms: &[Term], site: Site) -> Option<Vec<Formula>> {
+        all(terms.iter().map(|term| self.formula(term, site)))
+    }
+
+    pub fn overlay_formula(&mut self, term: &Term) -> Option<Formula> {
+        self.formula(term, Purpose::Overlay.at_top(MAIN))
+    }
+
+    pub fn column_formula(&mut self, term: &Term, columns: &[Column]) -> Option<Formula> {
+        let mut names = InRow { columns, tables: &self.model.tables, problems: self.problems };
+        Some(Formula { expr: names.resolve(term)?, span: term.span })
+    }
+}

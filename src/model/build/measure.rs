@@ -1,0 +1,177 @@
+//! Resources' sizes, types and starting contents.
+
+use std::sync::Arc;
+
+use super::Builder;
+use super::expr::Purpose;
+use super::order::order;
+use super::scope::{Entity, ScopeId};
+use crate::layout::{Layout, Scalar};
+use crate::limits;
+use crate::model::{Builtin, Expr, Formula, Mips, ResourceId, Role, SCREEN, Size, Var};
+use crate::source::Span;
+use crate::syntax::resource::{Axes, OrAll, TextureDecl, TextureSize};
+
+impl Builder<'_> {
+    pub fn resolve_sizes(&mut self) {
+        self.model.resources[SCREEN].size.axes = screen_axes(self.model.resources[SCREEN].span);
+        for scope in (0..self.scopes.len()).map(ScopeId) {
+            let decl = self.scopes[scope].decl.clone();
+            for (name, entity) in self.scopes[scope].names.clone() {
+                let Entity::Resource(id) = entity else { continue };
+                let size = match (decl.textures.get(&name), decl.buffers.get(&name)) {
+                    (Some((_, Some(texture))), _) => self.texture_size(scope, id, texture),
+                    (_, Some((_, Some(buffer)))) => {
+                        let terms = buffer.count.as_ref().map_or(&[][..], |axes| &axes.0);
+                        self.formulas(terms, Purpose::BufferSize.at_top(scope))
+                            .map(|axes| Size { axes, mips: Mips::One })
+                    }
+                    _ => None,
+                };
+                self.spoiled.extend(size.is_none().then_some(id));
+                self.model.resources[id].size = size.unwrap_or_default();
+            }
+        }
+
+        let needs: Vec<Vec<usize>> =
+            self.model.resource_ids().map(|id| self.size_needs(id).map(|it| it.0).collect()).collect();
+        let (sorted, cycles) = order(&needs);
+        for cycle in cycles {
+            let ring: Vec<_> = cycle.iter().map(|&id| &*self.model.resources[id].name).collect();
+            self.problems.error(self.model.resources[cycle[0]].span, format!("size cycle: {}", ring.join(" -> ")));
+            self.spoiled.extend(cycle.into_iter().map(ResourceId));
+        }
+        self.model.size_order = sorted.into_iter().map(ResourceId).collect();
+        for id in self.model.size_order.clone() {
+            let direct = self.size_vars(id).any(|var| matches!(var, Var::Builtin(..)));
+            let window_sized = direct || self.size_needs(id).any(|need| self.model.resources[need].window_sized);
+            let resource = &mut self.model.resources[id];
+            resource.window_sized = window_sized;
+            if window_sized && (resource.readback || self.data.contains_key(&id)) {
+                self.problems.error(resource.span, "what is sized from the screen cannot have `readback` or a `file`");
+            }
+        }
+    }
+
+    fn size_vars(&self, id: ResourceId) -> impl Iterator<Item = &Var> {
+        let size = &self.model.resources[id].size;
+        let mips = if let Mips::Count(mips) = &size.mips { Some(mips) } else { None };
+        size.axes.iter().chain(mips).flat_map(|formula| formula.expr.vars())
+    }
+
+    fn size_needs(&self, id: ResourceId) -> impl Iterator<Item = ResourceId> {
+        self.size_vars(id).filter_map(|var| if let Var::Measure(other, _) = var { Some(*other) } else { None })
+    }
+
+    fn texture_size(&mut self, scope: ScopeId, id: ResourceId, decl: &TextureDecl) -> Option<Size> {
+        let (site, span) = (Purpose::TextureSize.at_top(scope), self.model.resources[id].span);
+        let flat = self.model.resources[id].texture?.dimension == wgpu::TextureViewDimension::D2;
+        let decides = self.data.get(&id).filter(|start| decl.size.is_none() || (start.span.is_none() && flat));
+        let axes = match (decides.and_then(|start| start.file.size()), &decl.size) {
+            (Some(size), _) => Some(size.map(|len| Formula::number(len as f64, span)).into()),
+            (None, Some(TextureSize::Screen)) => Some(screen_axes(span)),
+            (None, Some(TextureSize::Axes(Axes(terms)))) => self.formulas(terms, site),
+            (None, None) if self.spoiled.contains(&id) => None,
+            (None, None) => {
+                self.problems.error(span, "its file is not a picture, so the texture needs a `size`").none()
+            }
+        };
+        let layers = self.formulas(decl.layers.as_slice(), site);
+        let mips = match &decl.mips {
+            None => Mips::One,
+            Some(OrAll(None)) => Mips::All,
+            Some(OrAll(Some(term))) => Mips::Count(self.formula(term, site)?),
+        };
+        Some(Size { axes: [axes?, layers?].concat(), mips })
+    }
+
+    /// Gives a type to each buffer that no entry point uses. `copies` are the two ends of each `Copy`.
+    pub fn type_unused_buffers(&mut self, copies: &[[ResourceId; 2]], doubtful: bool) {
+        let is_buffer = |this: &Self, id: ResourceId| this.model.resources[id].texture.is_none();
+        while let Some([from, to]) = copies
+            .iter()
+            .flat_map(|&[a, b]| [[a, b], [b, a]])
+            .find(|&[from, to]| self.typed.contains_key(&from) && !self.typed.contains_key(&to) && is_buffer(self, to))
+        {
+            self.model.resources[to].layout = self.model.resources[from].layout.clone();
+            self.typed.insert(to, self.typed[&from]);
+        }
+        for id in self
+            .model
+            .resource_ids()
+            .filter(|id| !self.typed.contains_key(id) && is_buffer(self, *id))
+            .collect::<Vec<_>>()
+        {
+            let resource = &mut self.model.resources[id];
+            let (counted, own_name) =
+                (!resource.size.axes.is_empty(), resource.name.rsplit('/').next().unwrap_or_default());
+            let declared = self.shaders.values().flatten().filter_map(|shader| shader.storage_layout(own_name));
+            let earlier = self.settings.layouts.get(&resource.name).cloned();
+            let known = declared.chain(earlier).find(|layout| layout.tail().is_some() == counted);
+            let word = Layout::Scalar(Scalar::U32);
+            if known.is_none() && doubtful {
+                self.spoiled.insert(id);
+            } else if known.is_none() {
+                self.problems.warning(
+                    resource.span,
+                    format!("no shader declares `{}`, so it is taken to hold u32", resource.name),
+                );
+            }
+            resource.layout = known.unwrap_or(if counted { Layout::runtime_array(word) } else { word });
+        }
+    }
+
+    pub fn measure_resources(&mut self) {
+        for id in self.model.size_order.clone() {
+            let sound = !self.spoiled.contains(&id) && !self.size_needs(id).any(|need| self.spoiled.contains(&need));
+            if !sound || self.measure(id).is_none() {
+                self.spoiled.insert(id);
+            }
+        }
+    }
+
+    fn measure(&mut self, id: ResourceId) -> Option<()> {
+        let resource = &self.model.resources[id];
+        let (name, declared) = (&resource.name, self.typed.get(&id).copied());
+        match (resource.layout.tail(), resource.size.axes.first()) {
+            (Some(_), None) => {
+                let problem = self.problems.error(resource.span, format!("the buffer `{name}` needs a `count`"));
+                return problem.also(declared, "its array has no length of its own").none();
+            }
+            (None, Some(count)) if resource.role != Role::Table => {
+                let problem =
+                    self.problems.error(count.span, format!("`{name}` has a fixed size, and takes no `count`"));
+                return problem.also(declared, "this holds no runtime-sized array").none();
+            }
+            _ => {}
+        }
+        let shape = resource.measure(&self.model.env, self.problems)?;
+        let (bytes, limit) =
+            (resource.bytes(shape), if resource.readback { limits::READBACK_BYTES } else { limits::GPU_BYTES });
+        if bytes > limit {
+            let what = if resource.readback { "a readback buffer" } else { "GPU memory" };
+            let message = format!(
+                "`{name}` takes {} MiB, over the limit of {} MiB for {what}",
+                bytes.div_ceil(1 << 20),
+                limit >> 20
+            );
+            return self.problems.error(resource.span, message).none();
+        }
+        self.model.env.shapes[id] = shape;
+        let Some(start) = self.data.remove(&id) else { return Some(()) };
+        let mut contents = resource.holding(shape, 0, Vec::new());
+        if let Err(cause) = start.file.fill(&mut contents) {
+            let message = format!("`{name}` cannot start from `{}`: {cause}", start.path);
+            return self.problems.error(start.span.unwrap_or(resource.span), message).none();
+        }
+        if resource.is_bgra() {
+            contents.swap_red_and_blue();
+        }
+        self.model.resources[id].start = Some(Arc::new(contents));
+        Some(())
+    }
+}
+
+fn screen_axes(span: Span) -> Vec<Formula> {
+    [0, 1].map(|lane| Formula { expr: Expr::Var(Var::Builtin(Builtin::ScreenSize, lane)), span }).into()
+}

@@ -1,0 +1,93 @@
+//! Builds a [`Model`] from files. Each phase carries on past errors, leaving out what they spoil.
+
+mod bindings;
+mod declare;
+mod expr;
+mod measure;
+mod order;
+mod passes;
+mod program;
+mod render;
+mod rows;
+mod schema;
+mod scope;
+mod steps;
+mod table_data;
+mod transfer;
+mod ui;
+mod uniform_block;
+mod values;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use expr::resolve_reading;
+use indexmap::IndexMap;
+use scope::Scope;
+use serde::{Deserialize, Serialize};
+
+use super::{Model, Pins, ResourceId};
+use crate::data::DataFile;
+use crate::diagnostic::Problems;
+use crate::layout::Layout;
+use crate::shader::Shader;
+use crate::source::{FileId, FilePath, Sources, Span};
+use crate::syntax::pipeline::PipelineDecl;
+use crate::syntax::value::Value;
+
+/// Everything but the files that a model depends on.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub preset: Option<String>,
+    /// Values that must apply; a wrong one is an error.
+    pub values: IndexMap<String, Value>,
+    /// Files for resources to start from.
+    pub data: IndexMap<String, PathBuf>,
+    /// What an earlier build of the same run hands on. None of it can cause an error by no longer fitting.
+    pub kept_preset: Option<String>,
+    pub tuned: IndexMap<String, Tuned>,
+    pub pins: Pins,
+    pub layouts: HashMap<String, Layout>,
+}
+
+/// A value that the user chose. It lasts until the files give the uniform something other than `base`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tuned {
+    pub value: Value,
+    pub base: Value,
+}
+
+struct Builder<'a> {
+    sources: &'a mut Sources,
+    problems: &'a mut Problems,
+    settings: &'a Settings,
+    model: Model,
+    scopes: Vec<Scope>,
+    pipelines: HashMap<FileId, Option<Arc<PipelineDecl>>>,
+    shaders: IndexMap<FileId, Option<Arc<Shader>>>,
+    /// Where each buffer's type was first declared.
+    typed: HashMap<ResourceId, Span>,
+    data: HashMap<ResourceId, declare::StartFile<DataFile>>,
+    /// Resources whose declarations have errors.
+    spoiled: HashSet<ResourceId>,
+    /// Keys of `set`, `constants` and an `Include`'s `bind`, which something must use.
+    keys: IndexMap<Span, steps::KeyUse>,
+    /// Passes, loops and includes so far.
+    entries: usize,
+}
+
+/// `None` if the main file cannot be read at all. Otherwise the model may run only if no error was reported.
+pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, problems: &mut Problems) -> Option<Model> {
+    let (model, scopes, pipelines, shaders, typed, data, spoiled, keys, entries) = Default::default();
+    let mut builder =
+        Builder { sources, problems, settings, model, scopes, pipelines, shaders, typed, data, spoiled, keys, entries };
+    builder.declare_main(main)?;
+    builder.load_tables();
+    builder.choose_values();
+    builder.resolve_sizes();
+    let pending = builder.flatten_stages();
+    builder.resolve_passes(pending);
+    builder.resolve_ui();
+    Some(builder.model)
+}

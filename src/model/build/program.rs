@@ -1,0 +1,186 @@
+//! A pass's shader: its entry points and its overrides.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use naga::ShaderStage;
+
+use super::Builder;
+use super::expr::{Purpose, Site};
+use super::scope::{Entity, ScopeId};
+use super::steps::Context;
+use crate::layout::Scalar;
+use crate::model::{Binding, PassId, Program, Use, ValueType, Variable};
+use crate::shader::{Entry, Override, Shader};
+use crate::syntax::node::Name;
+use crate::syntax::pass::ShaderUse;
+use crate::syntax::read::all;
+
+/// A program whose overrides are still to be filled, since they may depend on sizes.
+pub struct Draft {
+    pub shader: Arc<Shader>,
+    pub entries: Vec<Arc<Entry>>,
+    /// `None` if some binding has errors.
+    pub bound: Option<(Vec<Binding>, Vec<Use>)>,
+}
+
+impl Builder<'_> {
+    pub fn draft(
+        &mut self,
+        pass: PassId,
+        decl: &ShaderUse,
+        wanted: &[(ShaderStage, Option<&Name>)],
+        context: &Context,
+    ) -> Option<Draft> {
+        let scope = &self.scopes[context.site.scope];
+        let Some(name) = decl.shader.as_ref().or(scope.decl.defaults.shader.as_ref()) else {
+            return self.problems.error(self.model.passes[pass].span, "the pass needs a `shader`").none();
+        };
+        let file = self.problems.open(self.sources, &scope.path.sibling(&name.value), Some(name.span));
+        let shader = file.and_then(|file| {
+            self.shaders
+                .entry(file)
+                .or_insert_with(|| Shader::load(self.sources, file, self.problems).map(Arc::new))
+                .clone()
+        });
+        decl.bind.good().for_each(|(_, target)| self.check_named(context.site.scope, target));
+        let shader = shader?;
+        for (key, _) in decl.bind.good().filter(|(key, _)| !shader.global_names().any(|name| name == key.value)) {
+            let problem = self.problems.error(key.span, format!("the shader has no global `{}`", key.value));
+            problem.also(shader.start(), "in this shader").suggest(&key.value, shader.global_names());
+        }
+        let entries = all(wanted.iter().map(|&(stage, name)| self.entry(pass, &shader, stage, name)))?;
+        let bound = self.bind_globals(pass, &entries, &decl.bind, context);
+        Some(Draft { shader, entries, bound })
+    }
+
+    fn entry(&mut self, pass: PassId, shader: &Shader, stage: ShaderStage, name: Option<&Name>) -> Option<Arc<Entry>> {
+        let (known, kind) = (shader.entry_names(stage), format!("{stage:?}").to_lowercase());
+        let problem = match (name, &known[..]) {
+            (Some(name), _) if known.contains(&&*name.value) => return shader.entry(&name.value, self.problems),
+            (None, [only]) => return shader.entry(only, self.problems),
+            (Some(name), _) => self.problems.unknown(name.span, &format!("{kind} entry point"), &name.value, known),
+            (None, []) => {
+                self.problems.error(self.model.passes[pass].span, format!("the shader has no @{kind} entry point"))
+            }
+            (None, _) => {
+                let field = if stage == ShaderStage::Compute { "entry" } else { &kind };
+                let message = format!("the shader has several @{kind} entry points, so the pass needs `{field}`");
+                self.problems
+                    .error(self.model.passes[pass].span, message)
+                    .help(format!("choose from {}", known.join(", ")))
+            }
+        };
+        problem.also(shader.start(), "in this shader").none()
+    }
+
+    pub fn program(&mut self, pass: PassId, draft: Draft, context: &Context) -> Option<(Program, Vec<Use>)> {
+        for constant in &context.constants {
+            self.keys[&constant.key.span].alternatives.extend(draft.shader.override_names().map(String::from));
+            if draft.shader.override_names().any(|name| name == constant.key.value) {
+                self.mark_used(constant.key.span);
+            }
+        }
+        let has_overrides = draft.entries.iter().any(|entry| !entry.overrides.is_empty());
+        let named = if has_overrides { self.named_constants(context.site.scope) } else { IndexMap::new() };
+        let names: Vec<_> = draft.bound.iter().flat_map(|(bindings, _)| bindings).map(|it| &*it.name).collect();
+        let code = all(draft.entries.iter().map(|entry| {
+            let values = entry
+                .overrides
+                .iter()
+                .map(|it| Some(self.constant(pass, it, &named, context)?.map(|value| (&*it.name, value))));
+            let values: Vec<_> = all(values)?.into_iter().flatten().collect();
+            entry.specialise(&values, &names, self.problems).map(Arc::new)
+        }))?;
+        let (bindings, uses) = draft.bound?;
+        Some((Program { code, bindings }, uses))
+    }
+
+    /// `Some(None)` leaves it to the shader's default.
+    fn constant(
+        &mut self,
+        pass: PassId,
+        it: &Override,
+        named: &IndexMap<String, f64>,
+        context: &Context,
+    ) -> Option<Option<f64>> {
+        let scope = context.site.scope;
+        let (value, origin) = if let Some(given) = context.constants.iter().rfind(|given| given.key.value == it.name) {
+            let formula = self.formula(&given.terms[0], Site { purpose: Purpose::Constant, ..given.site })?;
+            (Some(&formula).filter(|formula| !self.is_spoiled(formula))?.value(&self.model.env), Some(formula.span))
+        } else if let Some(id) = self.find_uniform(scope, &it.name) {
+            let uniform = &mut self.model.uniforms[id?];
+            uniform.structural = true;
+            if uniform.variable.width() > 1 {
+                let message =
+                    format!("`{}` is a {}, but an override is one number", it.name, uniform.variable.type_name());
+                return self.problems.error(it.span, message).also(uniform.span, "declared here").none();
+            }
+            (self.model.env.uniforms[id?][0], Some(uniform.span))
+        } else if let Some(value) = named_constant(named, &it.name) {
+            (value, None)
+        } else if it.has_default {
+            return Some(None);
+        } else {
+            let known = self.uniform_names(scope).into_iter().chain(named.keys().cloned());
+            let problem = self.problems.error(it.span, format!("nothing fills the override `{}`", it.name));
+            return problem.also(self.model.passes[pass].span, "in this pass").suggest(&it.name, known).none();
+        };
+        if !it.scalar.unwrap_or(Scalar::F64).holds(value) {
+            let message = format!("the override `{}` cannot hold {value}", it.name);
+            return self.problems.error(it.span, message).also(origin, "the value comes from here").none();
+        }
+        Some(Some(value))
+    }
+
+    /// Row ids and options, by the upper-case names that overrides use.
+    fn named_constants(&mut self, scope: ScopeId) -> IndexMap<String, f64> {
+        let names: Vec<_> =
+            self.lineage(scope).flat_map(|it| it.names.keys().chain(it.mapped.keys()).cloned()).collect();
+        let tables: Vec<_> =
+            self.lineage(scope).flat_map(|it| it.decl.tables.0.iter().map(|(name, _)| name.value.clone())).collect();
+        let mut constants = IndexMap::new();
+        let mut add = |owner: &str, name: &str, value: f64| {
+            constants.entry(format!("{owner}_{name}").to_uppercase()).or_insert(value);
+        };
+        let options = |add: &mut dyn FnMut(&str, &str, f64), owner: &str, variable: &Variable| {
+            if let ValueType::Choice(options) | ValueType::Tags(options) = &variable.ty {
+                options.iter().for_each(|option| add(owner, option, variable.number_of(option, &[]).unwrap_or(0.0)));
+            }
+        };
+        for name in self.uniform_names(scope) {
+            if let Some(Some(id)) = self.find_uniform(scope, &name) {
+                options(&mut add, &name, &self.model.uniforms[id].variable);
+            }
+        }
+        for name in names.iter().filter(|name| tables.contains(name)) {
+            let Some(Entity::Table(id)) = self.find(scope, name, Purpose::Constant).map(|found| found.entity) else {
+                continue;
+            };
+            let table = &self.model.tables[id];
+            add(name, "count", table.rows.len() as f64);
+            add(name, "max", table.max as f64);
+            table
+                .rows
+                .iter()
+                .enumerate()
+                .filter(|(_, row)| row.span.is_some())
+                .for_each(|(id, row)| add(name, &row.name, id as f64));
+            for column in table.columns.iter().chain(table.rule_sets.iter().flat_map(|set| &set.columns)) {
+                options(&mut add, &column.name, &column.variable);
+            }
+        }
+        constants
+    }
+}
+
+/// An exact match, or else one that differs only between words, as `VIEW_FROM_TOP` does from the option `FromTop`.
+fn named_constant(named: &IndexMap<String, f64>, name: &str) -> Option<f64> {
+    let name = name.to_uppercase();
+    let letters = |name: &str| name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
+    let wanted = letters(&name);
+    named
+        .get(&name)
+        .or_else(|| named.iter().find(|(known, _)| letters(known) == wanted).map(|(_, value)| value))
+        .copied()
+}

@@ -1,0 +1,100 @@
+//! Checks, and the `ui` section.
+
+use std::collections::HashMap;
+
+use super::Builder;
+use super::expr::Purpose;
+use super::scope::{MAIN, ScopeId};
+use crate::model::{Camera, Check, Key, Piece, Reading, Style, ValueType, key_names};
+use crate::source::Span;
+use crate::syntax::node::Name;
+use crate::syntax::pipeline::Stage;
+use crate::syntax::read::all;
+use crate::syntax::ui::{CameraDecl, PieceDecl};
+
+impl Builder<'_> {
+    pub fn resolve_ui(&mut self) {
+        for scope in (0..self.scopes.len()).map(ScopeId) {
+            for (name, test) in self.scopes[scope].decl.clone().checks.good() {
+                let Some(formula) = self.formula(&test.term, Purpose::Check.at_top(scope)) else { continue };
+                let name = self.qualified(scope, name).value;
+                self.model.checks.push(Check { name, test: Reading { text: test.text.clone(), formula } });
+            }
+        }
+        let decl = self.scopes[MAIN].decl.clone();
+        self.model.ui.budget_ms = decl.ui.budget_ms.filter(|budget| *budget > 0.0);
+        self.model.ui.camera = decl.ui.camera.as_ref().and_then(|camera| self.camera(camera));
+        for line in &decl.ui.overlay {
+            let pieces = all(line.0.iter().map(|piece| self.piece(piece)));
+            self.model.ui.overlay.extend(pieces);
+        }
+        for plot in &decl.ui.plots {
+            let formula = self.overlay_formula(&plot.term);
+            self.model.ui.plots.extend(formula.map(|formula| Reading { text: plot.text.clone(), formula }));
+        }
+
+        let mut taken = HashMap::new();
+        for (id, declared) in self.declared_uniforms() {
+            let (Some(key), uniform) = (&declared.key, self.model.uniforms[id].clone()) else { continue };
+            if !matches!(uniform.variable.ty, ValueType::Bool | ValueType::Choice(_) | ValueType::Row(_)) {
+                self.problems
+                    .error(key.span, "only a Bool, Choice or Row can have a `key`")
+                    .help("use `ui.keys` to set other values");
+            } else if let Some(name) = self.key_name(key, &mut taken) {
+                let doc = if uniform.variable.doc.is_empty() {
+                    uniform.name
+                } else {
+                    format!("{}: {}", uniform.name, uniform.variable.doc)
+                };
+                self.model.ui.keys.push(Key { name, doc, set: Vec::new(), hold: Vec::new(), step: Some(id) });
+            }
+        }
+        for (name, key) in decl.ui.keys.good() {
+            let (set, hold) = (self.assignments(&key.set), self.assignments(&key.hold));
+            let name = self.key_name(name, &mut taken);
+            self.model.ui.keys.extend(name.map(|name| Key { name, doc: key.doc.clone(), set, hold, step: None }));
+        }
+    }
+
+    fn key_name(&mut self, key: &Name, taken: &mut HashMap<String, Span>) -> Option<String> {
+        let Some(name) = key_names().find(|name| name.eq_ignore_ascii_case(&key.value)) else {
+            let problem =
+                self.problems.error(key.span, format!("`{}` is not a key that a pipeline can bind", key.value));
+            return problem
+                .help("use a letter, a digit, punctuation, an arrow, Enter, Backspace, Delete, Shift, Ctrl or Alt")
+                .none();
+        };
+        match taken.insert(name.clone(), key.span) {
+            // Every instance of an included file declares its keys in the same place.
+            Some(first) if first != key.span => self
+                .problems
+                .error(key.span, format!("the key {name} is bound twice"))
+                .also(first, "first bound here")
+                .none(),
+            _ => Some(name),
+        }
+    }
+
+    fn camera(&mut self, decl: &CameraDecl) -> Option<Camera> {
+        let world = self.formulas(&decl.world, Purpose::Pass(Stage::Frame).at_top(MAIN))?.try_into().ok()?;
+        Some(Camera { world, fit: decl.fit, pan: decl.pan, zoom: decl.zoom })
+    }
+
+    fn piece(&mut self, decl: &PieceDecl) -> Option<Piece> {
+        let (term, style) = match decl {
+            PieceDecl::Text(text) => return Some(Piece::Text(text.clone())),
+            PieceDecl::Value(term, style) => (term, style),
+        };
+        let formula = self.overlay_formula(term);
+        let style = match style.as_ref().map(|name| (name, name.value.strip_prefix('.').map(str::parse))) {
+            None => Style::Plain,
+            Some((_, Some(Ok(decimals @ 0..=17)))) => Style::Decimals(decimals),
+            Some((name, Some(_))) => {
+                return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();
+            }
+            Some((name, None)) if name.value == "%" => Style::Percent,
+            Some((name, None)) => Style::Row(self.table_named(MAIN, name)?),
+        };
+        Some(Piece::Value(formula?, style))
+    }
+}

@@ -1,0 +1,130 @@
+//! Uniforms: their defaults, presets, and the values that this build is for.
+
+use super::Builder;
+use super::expr::Purpose;
+use super::scope::{Entity, MAIN, ScopeId};
+use crate::model::{Assignments, Preset, TableId, Uniform, UniformId, ValueType, Variable};
+use crate::syntax::node::{Name, Spanned};
+use crate::syntax::value::Value;
+use crate::syntax::variable::{UniformDecl, ValueType as Declared, VariableDecl};
+use crate::{diagnostic, syntax};
+
+impl Builder<'_> {
+    /// `own` is the table that a `Row` refers to if it names none.
+    pub fn variable(
+        &mut self,
+        scope: ScopeId,
+        name: &Name,
+        decl: &VariableDecl,
+        own: Option<TableId>,
+    ) -> Option<Variable> {
+        let ty = match &decl.ty {
+            Declared::U32 => ValueType::U32,
+            Declared::I32 => ValueType::I32,
+            Declared::F32 => ValueType::F32,
+            Declared::Bool => ValueType::Bool,
+            Declared::Vector(lanes) => ValueType::Vector(*lanes),
+            Declared::Mat4 => ValueType::Mat4,
+            Declared::Color => ValueType::Color,
+            Declared::Choice(options) => ValueType::Choice(options.clone()),
+            Declared::Tags(options) => ValueType::Tags(options.clone()),
+            Declared::Row(Some(table)) => ValueType::Row(self.table_named(scope, table)?),
+            Declared::Row(None) => {
+                ValueType::Row(own.or_else(|| self.problems.error(name.span, "Row needs the field `table`").none())?)
+            }
+        };
+        Some(Variable { ty, range: decl.range, doc: decl.doc.clone() })
+    }
+
+    pub fn table_named(&mut self, scope: ScopeId, name: &Name) -> Option<TableId> {
+        match self.find(scope, &name.value, Purpose::Constant).map(|found| found.entity) {
+            Some(Entity::Table(table)) => Some(table),
+            Some(Entity::Broken) => None,
+            _ => self
+                .problems
+                .unknown(name.span, "table", &name.value, self.model.tables.iter().map(|it| &it.name))
+                .none(),
+        }
+    }
+
+    /// Its default waits for [`Self::choose_values`], since it may name a row.
+    pub fn declare_uniform(&mut self, scope: ScopeId, name: &Name, decl: &UniformDecl) -> Option<UniformId> {
+        let variable = self.variable(scope, name, &decl.variable, None)?;
+        let default = variable.zero(&self.model.tables);
+        self.model.uniforms.push(Uniform {
+            name: self.qualified(scope, name).value,
+            span: name.span,
+            variable,
+            base: default.clone(),
+            default,
+            group: decl.group.clone(),
+            reset: decl.reset,
+            structural: false,
+        });
+        Some(UniformId(self.model.uniforms.len() - 1))
+    }
+
+    pub fn checked(&mut self, name: &str, variable: &Variable, value: &Spanned<Value>) -> Option<Value> {
+        let outcome = variable.check(&value.value, &self.model.tables);
+        outcome.map_err(|cause| drop(self.problems.error(value.span, format!("`{name}`: {cause}")))).ok()
+    }
+
+    pub fn assignments(&mut self, decl: &syntax::ui::Assignments) -> Assignments {
+        let assignment = |(name, value): (&Name, _)| match self.find_uniform(MAIN, &name.value) {
+            Some(id) => Some((id?, self.checked(&name.value, &self.model.uniforms[id?].variable.clone(), value)?)),
+            None => self
+                .problems
+                .unknown(name.span, "uniform", &name.value, self.model.uniforms.iter().map(|it| &it.name))
+                .none(),
+        };
+        decl.good().filter_map(assignment).collect()
+    }
+
+    /// Each uniform with its declaration.
+    pub fn declared_uniforms(&self) -> Vec<(UniformId, UniformDecl)> {
+        let own = self.scopes.iter().flat_map(|scope| {
+            scope
+                .decl
+                .uniforms
+                .good()
+                .filter_map(|(name, decl)| Some(((*scope.uniforms.get(&name.value)?)?, decl.clone())))
+        });
+        own.collect()
+    }
+
+    pub fn choose_values(&mut self) {
+        for (id, decl) in self.declared_uniforms() {
+            let Uniform { name, variable, .. } = self.model.uniforms[id].clone();
+            let given = decl.variable.default.and_then(|default| self.checked(&name, &variable, &default));
+            let default = given.unwrap_or_else(|| variable.zero(&self.model.tables));
+            (self.model.uniforms[id].base, self.model.uniforms[id].default) = (default.clone(), default);
+        }
+        for (name, values) in self.scopes[MAIN].decl.clone().presets.good() {
+            let values = self.assignments(values);
+            self.model.presets.push(Preset { name: name.value.clone(), values });
+        }
+
+        let (model, settings) = (&mut self.model, self.settings);
+        let chosen = settings.preset.as_ref().or(settings.kept_preset.as_ref());
+        match (model.presets.iter().find(|preset| Some(&preset.name) == chosen), &settings.preset) {
+            (Some(preset), _) => preset.values.iter().for_each(|(id, value)| model.uniforms[*id].base = value.clone()),
+            (None, Some(name)) => {
+                self.problems.error(None, diagnostic::unknown("preset", name, model.presets.iter().map(|it| &it.name)));
+            }
+            (None, None) => {}
+        }
+        let value = |uniform: &Uniform| {
+            let tuned = settings.tuned.get(&uniform.name).filter(|tuned| tuned.base == uniform.base);
+            tuned.and_then(|it| uniform.variable.check(&it.value, &model.tables).ok()).unwrap_or(uniform.base.clone())
+        };
+        model.values = model.uniforms.iter().map(value).collect();
+        for (name, value) in &settings.values {
+            match model.check_value(name, value) {
+                Ok((id, value)) => model.values[id] = value,
+                Err(message) => drop(self.problems.error(None, message)),
+            }
+        }
+        let lanes = model.uniforms.iter().zip(&model.values).map(|(it, value)| it.variable.lanes(value, &model.tables));
+        model.env.uniforms = lanes.collect();
+    }
+}

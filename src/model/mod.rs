@@ -1,0 +1,113 @@
+//! Declarations with their names resolved to ids, and their bindings, tables and expressions checked.
+//!
+//! A model is built for particular uniform values. Most values may change under it; changing one that is
+//! [`Uniform::structural`] takes a new model. Nothing here touches a device.
+
+mod build;
+mod expr;
+mod pass;
+mod resource;
+mod table;
+mod ui;
+mod variable;
+
+pub use build::{Settings, Tuned, build, resolve_reading};
+pub use expr::{Builtin, Env, Expr, Formula, Input, Lens, Outside, Var};
+pub use pass::*;
+pub use resource::*;
+pub use table::{PinnedRow, Pins, Table, TableId};
+pub use ui::*;
+pub use variable::{Uniform, UniformId, ValueType, Variable};
+
+use crate::diagnostic::unknown;
+use crate::syntax::pipeline::Stage;
+use crate::syntax::resource::Sampler;
+use crate::syntax::value::Value;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    pub title: String,
+    pub rate: f64,
+    pub uniforms: Vec<Uniform>,
+    pub tables: Vec<Table>,
+    /// The first is [`SCREEN`].
+    pub resources: Vec<Resource>,
+    /// An order in which each resource's size needs only those before it.
+    pub size_order: Vec<ResourceId>,
+    pub samplers: Vec<Sampler>,
+    pub passes: Vec<Pass>,
+    pub loops: Vec<Loop>,
+    stages: [Vec<Step>; 4],
+    pub presets: Vec<Preset>,
+    pub checks: Vec<Check>,
+    pub ui: Ui,
+    /// The uniforms' values that it was built for.
+    pub values: Vec<Value>,
+    /// Those values as numbers, with the sizes that follow from them.
+    pub env: Env,
+    /// Whether errors made it leave passes out.
+    pub incomplete: bool,
+}
+
+impl Model {
+    pub fn stage(&self, stage: Stage) -> &[Step] {
+        &self.stages[stage as usize]
+    }
+
+    pub fn resource_ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
+        (0..self.resources.len()).map(ResourceId)
+    }
+
+    pub fn uniform(&self, name: &str) -> Result<UniformId, String> {
+        let names = || self.uniforms.iter().map(|it| &it.name);
+        names().position(|it| it == name).map(UniformId).ok_or_else(|| unknown("uniform", name, names()))
+    }
+
+    /// A value for a uniform, in its checked form.
+    pub fn check_value(&self, name: &str, value: &Value) -> Result<(UniformId, Value), String> {
+        let id = self.uniform(name)?;
+        let checked = self.uniforms[id].variable.check(value, &self.tables);
+        Ok((id, checked.map_err(|cause| format!("cannot set `{name}`: {cause}"))?))
+    }
+
+    pub fn resource(&self, name: &str) -> Result<ResourceId, String> {
+        let named = || self.resource_ids().filter(|&id| self.resources[id].role != Role::Table);
+        let found = named().find(|&id| self.resources[id].name == name);
+        found.ok_or_else(|| unknown("resource", name, named().map(|id| &self.resources[id].name)))
+    }
+
+    /// The passes under `steps`, in order, loop bodies once.
+    pub fn leaves(&self, steps: &[Step]) -> Vec<PassId> {
+        let leaves = |step: &Step| match *step {
+            Step::Pass(pass) => vec![pass],
+            Step::Loop(id) => self.leaves(&self.loops[id].steps),
+        };
+        steps.iter().flat_map(leaves).collect()
+    }
+
+    pub fn parent(&self, step: Step) -> Option<LoopId> {
+        match step {
+            Step::Pass(id) => self.passes[id].parent,
+            Step::Loop(id) => self.loops[id].parent,
+        }
+    }
+
+    /// Whether it is inside a `while` loop, where the GPU may skip it.
+    pub fn is_gated(&self, pass: &Pass) -> bool {
+        std::iter::successors(pass.parent, |&id| self.loops[id].parent).any(|id| self.loops[id].flag.is_some())
+    }
+
+    pub fn step_span(&self, step: Step) -> crate::source::Span {
+        match step {
+            Step::Pass(id) => self.passes[id].span,
+            Step::Loop(id) => self.loops[id].span,
+        }
+    }
+
+    pub fn step_name(&self, step: Step) -> &str {
+        match step {
+            Step::Pass(id) => &self.passes[id].name,
+            Step::Loop(id) => &self.loops[id].name,
+        }
+    }
+}

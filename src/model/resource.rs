@@ -1,0 +1,211 @@
+//! Textures and buffers.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use wgpu::{TextureFormat, TextureViewDimension};
+
+use super::expr::{Env, Formula};
+use crate::data::Contents;
+use crate::diagnostic::Problems;
+use crate::ids::id;
+use crate::layout::Layout;
+use crate::source::Span;
+
+id!(ResourceId);
+id!(SamplerId);
+
+pub const SCREEN: ResourceId = ResourceId(0);
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub name: String,
+    pub span: Span,
+    /// `None` for a buffer.
+    pub texture: Option<Texture>,
+    pub role: Role,
+    pub layout: Layout,
+    pub size: Size,
+    pub window_sized: bool,
+    pub readback: bool,
+    /// What it starts from, if not zeros.
+    pub start: Option<Arc<Contents>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texture {
+    pub format: TextureFormat,
+    /// `D2`, `D2Array` or `D3`.
+    pub dimension: TextureViewDimension,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Kept,
+    Transient,
+    Screen,
+    /// A table, packed as some shader declares it.
+    Table,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Size {
+    /// An array texture's layers are its third axis.
+    pub axes: Vec<Formula>,
+    pub mips: Mips,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Mips {
+    #[default]
+    One,
+    All,
+    Count(Formula),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub size: [u32; 3],
+    pub mips: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Axis(usize),
+    Count,
+    Mips,
+}
+
+impl Shape {
+    pub const ONE: Self = Self { size: [1; 3], mips: 1 };
+
+    pub fn count(&self) -> usize {
+        self.size.iter().fold(1, |count, &len| count.saturating_mul(len as usize))
+    }
+
+    pub fn measure(&self, measure: Measure) -> f64 {
+        match measure {
+            Measure::Axis(axis) => self.size[axis].into(),
+            Measure::Count => self.count() as f64,
+            Measure::Mips => self.mips.into(),
+        }
+    }
+}
+
+impl Texture {
+    pub fn is_layered(&self) -> bool {
+        self.dimension == TextureViewDimension::D2Array
+    }
+
+    /// Whether every adapter lets a shader write its format.
+    pub fn is_storable(&self) -> bool {
+        let features = self.format.guaranteed_format_features(wgpu::Features::empty());
+        features.allowed_usages.contains(wgpu::TextureUsages::STORAGE_BINDING)
+            && self.format.required_features().is_empty()
+    }
+
+    pub fn mip_size(&self, shape: Shape, mip: u32) -> [u32; 3] {
+        let [width, height, depth] = shape.size.map(|len| (len >> mip).max(1));
+        [width, height, if self.is_layered() { shape.size[2] } else { depth }]
+    }
+}
+
+impl Resource {
+    pub fn kind(&self) -> &'static str {
+        if self.texture.is_some() { "texture" } else { "buffer" }
+    }
+
+    pub fn mip_size(&self, shape: Shape, mip: u32) -> [u32; 3] {
+        self.texture.map_or(shape.size, |texture| texture.mip_size(shape, mip))
+    }
+
+    pub fn is_bgra(&self) -> bool {
+        self.texture.is_some_and(|texture| texture.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm)
+    }
+
+    pub fn bytes(&self, shape: Shape) -> u64 {
+        let level = |mip| self.layout.size(Shape { size: self.mip_size(shape, mip), mips: 1 }.count()) as u64;
+        (0..shape.mips).map(level).fold(0, u64::saturating_add)
+    }
+
+    /// One mip level made of `bytes`, which are cut or padded with zeros to its size.
+    pub fn holding(&self, shape: Shape, mip: u32, mut bytes: Vec<u8>) -> Contents {
+        let grid = self.mip_size(shape, mip).map(|len| len as usize);
+        bytes.resize(self.layout.size(grid.iter().product()), 0);
+        Contents { layout: self.layout.clone(), grid, rank: self.size.axes.len(), bytes }
+    }
+
+    pub fn measure(&self, env: &Env, problems: &mut Problems) -> Option<Shape> {
+        let mut size = [Some(1); 3];
+        if let Layout::Array { len: Some(len), .. } = self.layout {
+            size[0] = Some(len as u32);
+        }
+        for (len, axis) in size.iter_mut().zip(&self.size.axes) {
+            *len = axis.whole(env, &format!("a size of `{}`", self.name), [1, u32::MAX], problems);
+        }
+        let size = [size[0]?, size[1]?, size[2]?];
+        let shrinking = if self.texture.is_some_and(|texture| texture.is_layered()) { &size[..2] } else { &size };
+        let chain = shrinking.iter().max()?.ilog2() + 1;
+        let mips = match &self.size.mips {
+            Mips::One => 1,
+            Mips::All => chain,
+            // A small window must not be an error.
+            Mips::Count(mips) if self.window_sized => mips.whole(env, "`mips`", [1, 32], problems)?.min(chain),
+            Mips::Count(mips) => mips.whole(env, "`mips`", [1, chain], problems)?,
+        };
+        Some(Shape { size, mips })
+    }
+}
+
+/// A resource, or some of a texture's mips and layers.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub resource: ResourceId,
+    pub mip: Option<Formula>,
+    pub layer: Option<Formula>,
+    pub span: Span,
+}
+
+/// A [`View`] worked out: one mip or all, of one layer or all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub mip: Option<u32>,
+    pub layer: Option<u32>,
+}
+
+impl View {
+    pub fn whole(resource: ResourceId, span: Span) -> Self {
+        Self { resource, mip: None, layer: None, span }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.mip.is_none() && self.layer.is_none()
+    }
+
+    pub fn part(&self, env: &Env, problems: &mut Problems) -> Option<Part> {
+        let shape = env.shapes[self.resource];
+        let mut index = |index: &Option<Formula>, what: &str, len: u32| match index {
+            Some(index) => index.whole(env, what, [0, len - 1], problems).map(Some),
+            None => Some(None),
+        };
+        let (mip, layer) = (index(&self.mip, "the mip", shape.mips), index(&self.layer, "the layer", shape.size[2]));
+        Some(Part { mip: mip?, layer: layer? })
+    }
+}
+
+impl Part {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meet = |a: Option<u32>, b: Option<u32>| a.is_none() || b.is_none() || a == b;
+        meet(self.mip, other.mip) && meet(self.layer, other.layer)
+    }
+
+    pub fn mips(&self, shape: Shape) -> Range<u32> {
+        self.mip.map_or(0..shape.mips, |mip| mip..mip + 1)
+    }
+
+    /// The size of its largest mip.
+    pub fn size(&self, resource: &Resource, shape: Shape) -> [u32; 3] {
+        let [width, height, depth] = resource.mip_size(shape, self.mip.unwrap_or(0));
+        [width, height, if self.layer.is_some() { 1 } else { depth }]
+    }
+}

@@ -1,0 +1,215 @@
+//! Typed values, for uniforms and table fields.
+//!
+//! A checked value still holds names, not ids, so that it means the same after options or rows are reordered.
+
+use super::table::{Table, TableId};
+use crate::diagnostic::unknown;
+use crate::ids::id;
+use crate::layout::{Layout, Scalar};
+use crate::source::Span;
+use crate::syntax::value::Value;
+
+id!(UniformId);
+
+pub type ValueType = crate::syntax::variable::ValueType<TableId>;
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub ty: ValueType,
+    pub range: Option<[f64; 2]>,
+    pub doc: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    pub name: String,
+    pub span: Span,
+    pub variable: Variable,
+    pub default: Value,
+    /// What the files give it: the preset's value, or else the default.
+    pub base: Value,
+    pub group: String,
+    pub reset: bool,
+    /// Whether a size or an override depends on it.
+    pub structural: bool,
+}
+
+/// A colour's lanes are linear red, green and blue, alpha, and then its sRGB bytes as one number.
+const PACKED_COLOR_LANE: usize = 4;
+
+impl Variable {
+    /// The value in its one canonical form, or why it does not fit.
+    pub fn check(&self, value: &Value, tables: &[Table]) -> Result<Value, String> {
+        let expected = |what: &str| format!("expected {what}, found {value}");
+        let numbers = |scalar: Scalar, count: usize, what: &str| {
+            let fits = |numbers: &Vec<f64>| numbers.len() == count && numbers.iter().all(|&it| scalar.holds(it));
+            let numbers = value.numbers().filter(fits).ok_or_else(|| expected(what))?;
+            match self
+                .range
+                .zip(numbers.iter().find(|&&it| self.range.is_some_and(|[low, high]| it < low || it > high)))
+            {
+                Some(([low, high], number)) => Err(format!("{number} is outside the range {low} to {high}")),
+                None if count == 1 => Ok(Value::Number(numbers[0])),
+                None => Ok(Value::List(numbers.into_iter().map(Value::Number).collect())),
+            }
+        };
+        let name = |value: &Value, what: &str, known: &[&String]| {
+            let text = if let Value::Text(text) = value { text.clone() } else { value.to_string() };
+            if known.contains(&&text) { Ok(Value::Text(text)) } else { Err(unknown(what, &text, known)) }
+        };
+        match (&self.ty, value) {
+            (ValueType::U32, _) => numbers(Scalar::U32, 1, "a whole number from 0 to 4294967295"),
+            (ValueType::I32, _) => numbers(Scalar::I32, 1, "a whole number that fits in 32 bits"),
+            (ValueType::F32, _) => numbers(Scalar::F32, 1, "a number that fits in an f32"),
+            (&ValueType::Vector(lanes), _) => numbers(Scalar::F32, lanes, &format!("{lanes} numbers")),
+            (ValueType::Mat4, _) => numbers(Scalar::F32, 16, "16 numbers, or 4 columns of 4"),
+            (ValueType::Bool, Value::Bool(_)) => Ok(value.clone()),
+            (ValueType::Bool, &Value::Number(bit @ (0.0 | 1.0))) => Ok(Value::Bool(bit == 1.0)),
+            (ValueType::Bool, _) => Err(expected("`true` or `false`")),
+            (ValueType::Color, _) => color(value)
+                .map(Value::from)
+                .ok_or_else(|| expected("a colour: \"#rgb\", \"#rrggbb\", or 3 or 4 numbers from 0 to 1")),
+            (ValueType::Choice(options), _) => name(value, "option", &options.iter().collect::<Vec<_>>()),
+            (ValueType::Tags(options), _) => {
+                let tags = if let Value::List(tags) = value { tags } else { std::slice::from_ref(value) };
+                let options: Vec<_> = options.iter().collect();
+                tags.iter().map(|tag| name(tag, "tag", &options)).collect::<Result<_, _>>().map(Value::List)
+            }
+            (&ValueType::Row(table), Value::Text(row)) if tables[table].live_id(row).is_some() => Ok(value.clone()),
+            (&ValueType::Row(table), _) => name(value, "row", &tables[table].live_names().collect::<Vec<_>>()),
+        }
+    }
+
+    /// A checked value as the numbers that expressions and shaders see.
+    pub fn lanes(&self, value: &Value, tables: &[Table]) -> Vec<f64> {
+        let mut lanes = match (&self.ty, value) {
+            (_, Value::Bool(on)) => vec![f64::from(*on)],
+            (ValueType::Choice(_) | ValueType::Row(_), Value::Text(name)) => {
+                vec![self.number_of(name, tables).unwrap_or(0.0)]
+            }
+            (ValueType::Tags(options), Value::List(tags)) => {
+                let given = options.iter().filter(|&option| tags.contains(&Value::Text(option.clone())));
+                vec![given.filter_map(|tag| self.number_of(tag, tables)).sum::<f64>().abs()]
+            }
+            (ValueType::Color, _) => {
+                let srgb = value.numbers().unwrap_or_default();
+                let packed = srgb.iter().rev().fold(0.0, |packed, level| packed * 256.0 + (level * 255.0).round());
+                let lanes = srgb.iter().enumerate().map(|(lane, &it)| if lane < 3 { srgb_to_linear(it) } else { it });
+                lanes.chain([packed]).collect()
+            }
+            _ => value.numbers().unwrap_or_default(),
+        };
+        lanes.resize(if self.ty == ValueType::Color { PACKED_COLOR_LANE + 1 } else { self.width() }, 0.0);
+        lanes
+    }
+
+    /// How many components an expression can pick from.
+    pub fn width(&self) -> usize {
+        match self.ty {
+            ValueType::Vector(lanes) => lanes,
+            ValueType::Color => 4,
+            ValueType::Mat4 => 16,
+            _ => 1,
+        }
+    }
+
+    /// An option's index, a tag's bit or a row's id.
+    pub fn number_of(&self, name: &str, tables: &[Table]) -> Option<f64> {
+        let index = |options: &[String]| options.iter().position(|option| option == name);
+        match &self.ty {
+            ValueType::Choice(options) => index(options).map(|index| index as f64),
+            ValueType::Tags(options) => index(options).map(|bit| f64::from(1u32 << bit)),
+            &ValueType::Row(table) => tables[table].id(name).map(|id| id as f64),
+            _ => None,
+        }
+    }
+
+    /// Its options, or its table's rows.
+    pub fn options<'a>(&'a self, tables: &'a [Table]) -> Vec<&'a String> {
+        match &self.ty {
+            ValueType::Choice(options) | ValueType::Tags(options) => options.iter().collect(),
+            &ValueType::Row(table) => tables[table].live_names().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The value that a key steps to.
+    pub fn after(&self, value: &Value, tables: &[Table]) -> Value {
+        let options = self.options(tables);
+        match value {
+            Value::Bool(on) => (!on).into(),
+            Value::Text(name) => {
+                let next = options.iter().position(|option| *option == name).map_or(0, |at| (at + 1) % options.len());
+                options.get(next).map_or(name, |next| next).clone().into()
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// The value of a uniform that gives no default.
+    pub fn zero(&self, tables: &[Table]) -> Value {
+        let zero = self.range.map_or(0.0, |[low, high]| 0f64.clamp(low, high));
+        match self.ty {
+            ValueType::Bool => false.into(),
+            ValueType::Vector(lanes) => Value::List(vec![zero.into(); lanes]),
+            ValueType::Mat4 => std::array::from_fn::<_, 16, _>(|at| f64::from(at % 5 == 0)).into(),
+            ValueType::Color => [0, 0, 0, 1].into(),
+            ValueType::Tags(_) => Value::List(Vec::new()),
+            ValueType::Choice(_) | ValueType::Row(_) => self.options(tables).first().map_or("", |it| it).into(),
+            _ => zero.into(),
+        }
+    }
+
+    /// The types that a shader may declare for it, the usual one first.
+    pub fn shader_types(&self) -> Vec<Layout> {
+        let vector = |lanes| Layout::Vector(Scalar::F32, lanes);
+        match self.ty {
+            ValueType::I32 => vec![Layout::Scalar(Scalar::I32)],
+            ValueType::F32 => vec![Layout::Scalar(Scalar::F32)],
+            ValueType::Vector(lanes) => vec![vector(lanes)],
+            ValueType::Mat4 => vec![Layout::Array { item: Box::new(vector(4)), len: Some(4), stride: 16 }],
+            ValueType::Color => vec![vector(4), vector(3), Layout::Scalar(Scalar::U32)],
+            _ => vec![Layout::Scalar(Scalar::U32)],
+        }
+    }
+
+    /// The lane that fills the first scalar of `layout`, if that is one of its shader types.
+    pub fn first_lane(&self, layout: &Layout) -> Option<usize> {
+        let packed = self.ty == ValueType::Color && *layout == Layout::Scalar(Scalar::U32);
+        self.shader_types().contains(layout).then_some(if packed { PACKED_COLOR_LANE } else { 0 })
+    }
+
+    pub fn type_name(&self) -> String {
+        match self.ty {
+            ValueType::Vector(lanes) => format!("Vec{lanes}"),
+            _ => format!("{:?}", self.ty).chars().take_while(char::is_ascii_alphanumeric).collect(),
+        }
+    }
+}
+
+fn srgb_to_linear(level: f64) -> f64 {
+    if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
+}
+
+/// sRGB and alpha, from 0 to 1.
+fn color(value: &Value) -> Option<[f64; 4]> {
+    let levels: Vec<f64> = match value {
+        Value::Text(text) => {
+            let digits = text.trim().strip_prefix('#')?.chars().map(|digit| digit.to_digit(16));
+            let digits: Vec<u32> = digits.collect::<Option<_>>()?;
+            let pairs = digits.chunks_exact(if digits.len() <= 4 { 1 } else { 2 });
+            pairs.remainder().is_empty().then_some(())?;
+            pairs.map(|pair| f64::from(pair[0] * 16 + pair[pair.len() - 1]) / 255.0).collect()
+        }
+        _ => {
+            let numbers = value.numbers()?;
+            let bytes = numbers.iter().all(|it| it.fract() == 0.0) && numbers.iter().any(|&it| it > 1.0);
+            numbers.iter().map(|it| if bytes { it / 255.0 } else { *it }).collect()
+        }
+    };
+    levels.iter().all(|level| (0.0..=1.0).contains(level)).then_some(())?;
+    match levels[..] {
+        [red, green, blue] => Some([red, green, blue, 1.0]),
+        _ => levels.try_into().ok(),
+    }
+}

@@ -1,0 +1,153 @@
+//! GPU work as plain data: what the recorder makes and the engine runs.
+
+use std::ops::Range;
+
+use super::SlotId;
+use crate::model::{Part, PassId, ResourceId, SamplerId, Step, Texture};
+
+/// The words of an internal kernel's uniform block.
+pub const PARAMETER_WORDS: usize = 12;
+/// The workgroup size of the kernels that fill and copy buffers, and its side for those that work on textures.
+pub const BUFFER_WORKGROUP: u32 = 256;
+pub const TEXTURE_WORKGROUP: u32 = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Side {
+    #[default]
+    Front,
+    Back,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Front { Self::Back } else { Self::Front }
+    }
+}
+
+/// Something that can be bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Slot(SlotId, Side, Part),
+    Sampler(SamplerId),
+    /// [`Recording::values`], at a dynamic offset.
+    Values,
+    /// [`Recording::arguments`].
+    Arguments,
+    /// What loops count, and the pass whose indirect count was too large.
+    Control,
+    /// Copies of what the checks read, one for each tick.
+    History,
+}
+
+impl Place {
+    pub fn back_slot(&self) -> Option<SlotId> {
+        if let Self::Slot(slot, Side::Back, _) = self { Some(*slot) } else { None }
+    }
+}
+
+/// A compute or render pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    Pass(PassId),
+    /// The same with shifted ids, for one part of a dispatch that is too large.
+    PassPart(PassId),
+    Internal(Internal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Internal {
+    FillWords,
+    /// With `wide`, four words a thread.
+    CopyWords {
+        wide: bool,
+    },
+    FillTexture(Texture),
+    CopyTexture(Texture),
+    /// Starts a loop, or ends a round of one.
+    Control,
+    /// Moves a user's indirect counts into the arguments, if they are within the adapter's limit.
+    Bound,
+}
+
+/// A kernel with what it is bound to.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub kernel: Kernel,
+    /// In [`Recording::places`], one for each binding.
+    pub places: Range<usize>,
+    /// In [`Recording::offsets`], one for each [`Place::Values`]. A `PassPart` has one more, for its own block.
+    pub offsets: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Groups {
+    Direct([u32; 3]),
+    /// An index into [`Recording::arguments`].
+    Indirect(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Primitives {
+    Direct { vertices: u32, instances: u32 },
+    Indirect { buffer: Place, offset: usize },
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Dispatch(Call, Groups),
+    /// `attachments` are in [`Recording::places`]: the targets, then the depth if there is one.
+    Draw {
+        pass: PassId,
+        call: Call,
+        attachments: Range<usize>,
+        clear: Option<[f64; 4]>,
+        primitives: Primitives,
+    },
+    /// For textures that shaders cannot write. These two end the compute pass.
+    ClearTexture {
+        place: Place,
+        value: [f64; 4],
+    },
+    CopyTexture {
+        from: Place,
+        to: Place,
+        size: [u32; 3],
+    },
+    /// A point at which a resource is to be read. It counts only if the argument at `gate` is still not zero.
+    Mark {
+        resource: ResourceId,
+        place: Place,
+        gate: Option<usize>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    /// The step that it is part of, if any.
+    pub owner: Option<Step>,
+    pub action: Action,
+}
+
+/// The work of one submission.
+#[derive(Debug, Default)]
+pub struct Recording {
+    pub commands: Vec<Command>,
+    pub places: Vec<Place>,
+    pub offsets: Vec<u32>,
+    /// Every uniform block of every dispatch, so that many ticks need one upload.
+    pub values: Vec<u8>,
+    /// Workgroup counts that the GPU may zero to skip a dispatch. The fourth word is for the loop's own use.
+    pub arguments: Vec<[u32; 4]>,
+    pub history_bytes: usize,
+}
+
+impl Recording {
+    pub fn clear(&mut self) {
+        self.commands.clear();
+        self.places.clear();
+        self.offsets.clear();
+        self.values.clear();
+        self.arguments.clear();
+        self.history_bytes = 0;
+    }
+}

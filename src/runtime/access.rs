@@ -1,0 +1,94 @@
+//! Reading and writing whole resources.
+
+use bytemuck::Pod;
+
+use super::Simulation;
+use crate::data::Contents;
+use crate::error::{Error, Result};
+use crate::model::{Part, ResourceId, Role, SCREEN};
+use crate::plan::Place;
+
+impl Simulation {
+    /// A buffer's contents, or a texture's largest mip with no row padding, after all ticks so far.
+    pub fn read<T: Pod>(&mut self, resource: &str) -> Result<Vec<T>> {
+        let bytes = self.contents(self.readable(resource)?, 0)?.bytes;
+        if size_of::<T>() == 0 || bytes.len() % size_of::<T>() != 0 {
+            let (total, size) = (bytes.len(), size_of::<T>());
+            return Err(Error::Input(format!(
+                "`{resource}` has {total} bytes, which is not a whole number of {size}-byte items"
+            )));
+        }
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    /// Replaces a buffer's contents, or a texture's largest mip.
+    ///
+    /// `start(x)` in the pipeline's checks is taken anew after the next tick.
+    pub fn write<T: Pod>(&mut self, resource: &str, items: &[T]) -> Result<()> {
+        let (id, bytes): (_, &[u8]) = (self.readable(resource)?, bytemuck::cast_slice(items));
+        let (declared, shape) = (&self.model().resources[id], self.env.shapes[id]);
+        let size = declared.layout.size(shape.count());
+        if declared.texture.is_some_and(|texture| texture.format.is_depth_stencil_format()) {
+            return Err(Error::Input(format!("the depth texture `{resource}` cannot be written")));
+        } else if bytes.len() != size {
+            return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));
+        }
+        self.checks.stale = true;
+        self.engine.write(self.place(id, 0), bytes)
+    }
+
+    /// The id of a table's row, as shaders see it.
+    pub fn row(&self, table: &str, name: &str) -> Option<u32> {
+        self.model().tables.iter().find(|it| it.name == table)?.id(name).map(|id| id as u32)
+    }
+
+    /// A resource that has contents between passes.
+    pub(crate) fn readable(&self, name: &str) -> Result<ResourceId> {
+        let id = self.model().resource(name).map_err(Error::Input)?;
+        let resource = &self.model().resources[id];
+        match resource.texture.map(|texture| texture.format) {
+            _ if resource.role == Role::Transient => {
+                Err(Error::Input(format!("`{name}` is transient, and holds nothing between ticks")))
+            }
+            Some(wgpu::TextureFormat::Depth24Plus) => {
+                Err(Error::Input(format!("`{name}` is Depth24Plus, which cannot be read")))
+            }
+            _ => Ok(id),
+        }
+    }
+
+    /// Whether it is drawn by `frame` rather than simulated.
+    pub(crate) fn is_drawn(&self, id: ResourceId) -> bool {
+        id == SCREEN || !self.pipeline.plan().state.contains(&id)
+    }
+
+    pub(super) fn place(&self, id: ResourceId, mip: u32) -> Place {
+        let slot = self.pipeline.plan().slot_of[id];
+        Place::Slot(slot, self.recorder.sides[slot], Part { mip: Some(mip), layer: None })
+    }
+
+    pub(crate) fn contents(&mut self, id: ResourceId, mip: u32) -> Result<Contents> {
+        self.contents_at(id, self.place(id, mip))
+    }
+
+    pub(super) fn contents_at(&mut self, id: ResourceId, place: Place) -> Result<Contents> {
+        let bytes = self.engine.download(&[(place, None)])?.wait(&mut self.engine)?.swap_remove(0);
+        let mip = if let Place::Slot(.., part) = place { part.mip.unwrap_or(0) } else { 0 };
+        Ok(self.model().resources[id].holding(self.env.shapes[id], mip, bytes))
+    }
+
+    /// Every mip, the largest first.
+    pub(super) fn levels(&mut self, id: ResourceId) -> Result<Vec<Contents>> {
+        (0..self.env.shapes[id].mips).map(|mip| self.contents(id, mip)).collect()
+    }
+
+    pub(super) fn upload_starts(&mut self, role: Role) -> Result<()> {
+        let pipeline = self.pipeline.clone();
+        for (id, resource) in pipeline.model().resource_ids().zip(&pipeline.model().resources) {
+            if let Some(start) = resource.start.as_ref().filter(|_| resource.role == role) {
+                self.engine.write(self.place(id, 0), &start.bytes)?;
+            }
+        }
+        Ok(())
+    }
+}

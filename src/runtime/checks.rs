@@ -1,0 +1,185 @@
+//! Readback fields, and the checks over them.
+//!
+//! After every tick, the bytes that the checks read are copied to a history on the GPU. A submission's history comes
+//! back in one download, so each tick is tested, and nothing waits.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::Range;
+
+use super::Simulation;
+use crate::error::{CheckFailure, Error, Result};
+use crate::gpu::Download;
+use crate::model::{Check, Env, Model, Outside, ResourceId, Var, resolve_reading};
+use crate::plan::Place;
+
+/// The contents of the readback buffers at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct Readings {
+    pub now: HashMap<ResourceId, Vec<u8>>,
+    /// Just after `init`.
+    pub start: HashMap<ResourceId, Vec<u8>>,
+    pub ticks_per_second: f64,
+}
+
+impl Readings {
+    pub fn get(&self, outside: &Outside) -> f64 {
+        match outside {
+            Outside::Field { buffer, offset, scalar, start, .. } => {
+                let bytes = if *start { &self.start } else { &self.now }.get(buffer);
+                bytes.map_or(f64::NAN, |bytes| scalar.read(&bytes[*offset..]))
+            }
+            Outside::TicksPerSecond => self.ticks_per_second,
+            Outside::Column(..) => f64::NAN,
+        }
+    }
+}
+
+pub(super) struct Checks {
+    /// The bytes of each buffer that some check reads. A tick's history is these, one after the other.
+    watched: BTreeMap<ResourceId, Range<usize>>,
+    /// Histories on their way, each with the values before its first tick, and its number of ticks.
+    pending: VecDeque<(Download, Env, u32)>,
+    pub readings: Readings,
+    /// Whether the state was changed from outside, so that `start` must be taken again after the next tick.
+    pub stale: bool,
+    /// A check is reported once, until it holds again.
+    failing: Vec<bool>,
+    failure: Option<CheckFailure>,
+}
+
+impl Checks {
+    pub fn new(model: &Model) -> Self {
+        let mut watched = BTreeMap::<_, Range<usize>>::new();
+        for var in model.checks.iter().flat_map(|check| check.test.formula.expr.vars()) {
+            if let Var::Outside(Outside::Field { buffer, offset, scalar, start: false, .. }) = var {
+                let (start, end) = (offset / 4 * 4, (offset + scalar.size()).next_multiple_of(4));
+                watched
+                    .entry(*buffer)
+                    .and_modify(|it| *it = it.start.min(start)..it.end.max(end))
+                    .or_insert(start..end);
+            }
+        }
+        let (pending, readings, stale, failure) = Default::default();
+        Self { watched, pending, readings, stale, failing: vec![false; model.checks.len()], failure }
+    }
+
+    fn test(&mut self, model: &Model, env: &Env) {
+        for (check, failing) in model.checks.iter().zip(&mut self.failing) {
+            let fails = !check.test.formula.expr.holds(env, &|it| self.readings.get(it));
+            if fails && !*failing && self.failure.is_none() {
+                self.failure = Some(failure(model, check, env, &self.readings));
+            }
+            *failing = fails;
+        }
+    }
+}
+
+fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> CheckFailure {
+    let mut values = Vec::new();
+    for var in check.test.formula.expr.vars() {
+        let value = match var {
+            Var::Uniform(id, lane) => (model.uniforms[*id].name.clone(), env.uniforms[*id][*lane]),
+            Var::Outside(field @ Outside::Field { name, start, .. }) => {
+                (if *start { format!("start({name})") } else { name.clone() }, readings.get(field))
+            }
+            _ => continue,
+        };
+        values.extend((!values.contains(&value)).then_some(value));
+    }
+    CheckFailure { name: check.name.clone(), ticks: env.tick, expression: check.test.text.clone(), values }
+}
+
+impl Simulation {
+    /// Works out an expression over uniforms and readback fields, such as `"stats.mass / stats.objects"`.
+    pub fn value(&mut self, expression: &str) -> Result<f64> {
+        let reading = resolve_reading(self.model(), expression).map_err(Error::Input)?;
+        let readings = self.readings()?;
+        Ok(reading.formula.expr.eval(&self.env, &|it| readings.get(it)))
+    }
+
+    pub(crate) fn readback_buffers(&self) -> Vec<ResourceId> {
+        self.model().resource_ids().filter(|&id| self.model().resources[id].readback).collect()
+    }
+
+    /// Readings from the bytes of [`Self::readback_buffers`].
+    pub(super) fn readings_of(&self, buffers: impl IntoIterator<Item = Vec<u8>>) -> Readings {
+        let now = self.readback_buffers().into_iter().zip(buffers).collect();
+        Readings { now, start: self.checks.readings.start.clone(), ticks_per_second: f64::NAN }
+    }
+
+    pub(crate) fn readings(&mut self) -> Result<Readings> {
+        let places: Vec<_> = self.readback_buffers().into_iter().map(|id| (self.place(id, 0), None)).collect();
+        let buffers = self.engine.download(&places)?.wait(&mut self.engine)?;
+        Ok(self.readings_of(buffers))
+    }
+
+    pub(super) fn take_baseline(&mut self) -> Result<()> {
+        let now = self.readings()?.now;
+        self.checks.readings = Readings { start: now.clone(), now, ticks_per_second: f64::NAN };
+        self.checks.stale = false;
+        Ok(())
+    }
+
+    /// Tests the state that the baseline was just taken from.
+    pub(super) fn check_now(&mut self) {
+        self.checks.test(self.pipeline.model(), &self.env);
+    }
+
+    pub(super) fn remember_checked(&mut self) {
+        for (&buffer, bytes) in &self.checks.watched {
+            self.recorder.remember(self.pipeline.model(), self.pipeline.plan(), &mut self.env, buffer, bytes.clone());
+        }
+    }
+
+    /// Follows the submission of `ticks` ticks, the first of which was `first`.
+    pub(super) fn fetch_history(&mut self, first: u64, ticks: u32) -> Result<()> {
+        if self.checks.stale && ticks > 0 {
+            self.test_histories(true)?;
+            self.take_baseline()?;
+            self.check_now();
+        } else if !self.model().checks.is_empty() && ticks > 0 {
+            let download = self.engine.download(&[(Place::History, Some(self.recorder.recording.history_bytes))])?;
+            self.checks.pending.push_back((download, Env { tick: first, ..self.env.clone() }, ticks));
+        }
+        Ok(())
+    }
+
+    /// Tests the ticks whose histories have arrived, or with `wait` all of them, and returns the first failure.
+    pub(crate) fn settle_checks(&mut self, wait: bool) -> Result<()> {
+        self.test_histories(wait)?;
+        self.checks.failure.take().map_or(Ok(()), |failure| Err(Error::Check(failure)))
+    }
+
+    /// Hands its unreported failure, and which checks are failing, to the simulation that replaces it.
+    pub(super) fn pass_checks_to(&mut self, next: &mut Self) -> Result<()> {
+        self.test_histories(true)?;
+        next.checks.failure = self.checks.failure.take();
+        for (check, failing) in next.pipeline.model().checks.iter().zip(&mut next.checks.failing) {
+            *failing = self
+                .model()
+                .checks
+                .iter()
+                .zip(&self.checks.failing)
+                .any(|(old, failing)| *failing && old.test.text == check.test.text);
+        }
+        Ok(())
+    }
+
+    fn test_histories(&mut self, wait: bool) -> Result<()> {
+        while let Some((download, mut env, ticks)) = self.checks.pending.pop_front_if(|(it, ..)| wait || it.is_ready())
+        {
+            let history = download.wait(&mut self.engine)?.swap_remove(0);
+            let mut rest = &history[..];
+            for _ in 0..ticks {
+                for (buffer, bytes) in &self.checks.watched {
+                    let (own, later) = rest.split_at(bytes.len());
+                    self.checks.readings.now.entry(*buffer).and_modify(|now| now[bytes.clone()].copy_from_slice(own));
+                    rest = later;
+                }
+                env.tick += 1;
+                self.checks.test(self.pipeline.model(), &env);
+            }
+        }
+        Ok(())
+    }
+}

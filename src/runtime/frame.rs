@@ -1,0 +1,98 @@
+//! Drawing frames.
+
+use indexmap::IndexMap;
+
+use super::{LoopReport, Readings, Simulation};
+use crate::error::{Error, Result};
+use crate::gpu::{Download, Memory, Timings, check_fit};
+use crate::model::{Gaze, SCREEN};
+use crate::plan::{Place, SlotId};
+use crate::syntax::pipeline::Stage;
+
+/// A frame, with the readback buffers as they were then.
+pub struct Frame {
+    /// sRGB RGBA.
+    pub pixels: Vec<u8>,
+    pub readings: Readings,
+    pub loops: IndexMap<String, LoopReport>,
+}
+
+impl Simulation {
+    /// Runs `frame` at this size, and returns the screen as sRGB RGBA bytes, rows first.
+    pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
+        self.draw(size)?;
+        let download = self.fetch_frame()?;
+        Ok(self.frame(download)?.pixels)
+    }
+
+    /// Runs `frame` at the size of the view's texture, and draws the screen into it.
+    ///
+    /// The texture must come from the same device, and allow `RENDER_ATTACHMENT`. `format` is the view's.
+    pub fn render(&mut self, view: &wgpu::TextureView, format: wgpu::TextureFormat) -> Result<()> {
+        self.draw([view.texture().width(), view.texture().height()])?;
+        self.engine.show(self.recorder.place(self.pipeline.plan(), SCREEN), view, format)
+    }
+
+    pub(crate) fn look(&mut self, gaze: Gaze) {
+        self.session.gaze = gaze;
+    }
+
+    pub(crate) fn draw(&mut self, size: [u32; 2]) -> Result<()> {
+        self.aim(size)?;
+        self.run_once(Stage::Frame)
+    }
+
+    /// As [`Self::draw`], so that each step can be timed.
+    pub(crate) fn timed_draw(&mut self, size: [u32; 2]) -> Result<Timings> {
+        self.aim(size)?;
+        self.recorder.recording.clear();
+        self.record(Stage::Frame)?;
+        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
+        self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0)
+    }
+
+    /// Starts to download what was last drawn.
+    pub(crate) fn fetch_frame(&mut self) -> Result<Download> {
+        let buffers = self.readback_buffers().into_iter().map(|id| self.place(id, 0));
+        let others: Vec<_> = [Place::Control].into_iter().chain(buffers).map(|place| (place, None)).collect();
+        self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others)
+    }
+
+    pub(crate) fn frame(&mut self, download: Download) -> Result<Frame> {
+        let mut items = download.wait(&mut self.engine)?.into_iter();
+        let (pixels, control) = (items.next().unwrap_or_default(), items.next().unwrap_or_default());
+        Ok(Frame { pixels, loops: self.loops_of(&control)?, readings: self.readings_of(items) })
+    }
+
+    /// Sets the screen's size and the camera. Only what is sized from the screen is replaced.
+    pub(crate) fn aim(&mut self, size: [u32; 2]) -> Result<()> {
+        let (pipeline, limit) = (self.pipeline.clone(), self.engine.gpu.device.limits().max_texture_dimension_2d);
+        let (model, plan) = (pipeline.model(), pipeline.plan());
+        if size.iter().any(|side| !(1..=limit).contains(side)) {
+            return Err(Error::Input(format!(
+                "the screen is {}×{}, but each side must be from 1 to {limit}",
+                size[0], size[1]
+            )));
+        }
+        if size != self.env.lens.screen {
+            let mut env = self.env.clone();
+            env.lens.screen = size;
+            pipeline.reporting(|problems| {
+                for &id in model.size_order.iter().filter(|&&id| model.resources[id].window_sized) {
+                    env.shapes[id] = model.resources[id].measure(&env, problems)?;
+                }
+                check_fit(&self.engine.gpu, model, plan, &env, problems);
+                Some(())
+            })?;
+            for (index, slot) in plan.slots.iter().enumerate() {
+                let memory = Memory::describe(model, &env, slot);
+                if !memory.is_like(self.engine.memory(SlotId(index))) {
+                    self.engine.adopt(SlotId(index), memory);
+                }
+            }
+            self.env = env;
+        }
+        self.env.lens = model.ui.lens(model.ui.world(&self.env), size, self.session.gaze);
+        Ok(())
+    }
+}

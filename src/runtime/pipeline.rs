@@ -1,0 +1,150 @@
+//! Loading and checking a pipeline, with no GPU.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Problems, unknown};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Kernels, check_fit};
+use crate::model::{self, Model, Settings};
+use crate::plan::Plan;
+use crate::source::{FilePath, Root, Sources, builtin_names};
+use crate::syntax::value::Value;
+
+/// naga recurses over a shader's expressions, so the work gets a thread with room for the deepest allowed.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Says where a pipeline is and which values it starts with. Finish with [`Loader::load`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Loader {
+    pub(crate) sources: Sources,
+    pub(crate) main: FilePath,
+    pub(crate) settings: Settings,
+}
+
+/// A pipeline that has passed every check that needs no GPU. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Pipeline(Arc<Loaded>);
+
+#[derive(Debug)]
+struct Loaded {
+    /// Its sources hold all that was read, so loading it again gives the same files.
+    loader: Loader,
+    model: Model,
+    plan: Plan,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A pipeline that is checked against an adapter and compiled for it.
+#[derive(Clone, Debug)]
+pub(crate) struct Prepared {
+    pub pipeline: Pipeline,
+    pub kernels: Kernels,
+}
+
+impl Loader {
+    /// Starts from one of the pipeline's presets.
+    pub fn preset(mut self, name: &str) -> Self {
+        self.settings.preset = Some(name.into());
+        self
+    }
+
+    /// Starts a uniform at `value`, whatever the preset says.
+    pub fn set(mut self, uniform: &str, value: impl Into<Value>) -> Self {
+        self.settings.values.insert(uniform.into(), value.into());
+        self
+    }
+
+    /// Starts a texture or buffer from a `.png` or `.npy` file. A 2D texture takes the picture's size.
+    pub fn data(mut self, resource: &str, file: impl AsRef<Path>) -> Self {
+        self.settings.data.insert(resource.into(), file.as_ref().into());
+        self
+    }
+
+    /// Reads and checks the files. [`Error::Invalid`] lists every mistake in them.
+    pub fn load(mut self) -> Result<Pipeline> {
+        self.load_and_remember()
+    }
+
+    /// Afterwards `self.sources` holds everything that was looked at, even if loading failed.
+    pub(crate) fn load_and_remember(&mut self) -> Result<Pipeline> {
+        if self.main.root == Root::Embedded && self.sources.data(&self.main).is_err() {
+            let name = self.main.path.file_stem().unwrap_or_default().to_string_lossy();
+            return Err(Error::Input(unknown("built-in pipeline", &name, builtin_names())));
+        }
+        let mut problems = Problems::default();
+        let built = std::thread::scope(|scope| {
+            let build = || {
+                let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
+                Some((Plan::new(&model, &mut problems), model))
+            };
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, build).ok()?.join().ok()?
+        });
+        if built.as_ref().is_none_or(|(_, model)| model.incomplete) && problems.errors() == 0 {
+            problems.error(None, format!("an internal error stopped `{}` from being checked", self.main));
+        }
+        let diagnostics = problems.render(&self.sources);
+        match built.filter(|_| problems.errors() == 0) {
+            Some((plan, model)) => {
+                Ok(Pipeline(Arc::new(Loaded { loader: self.clone(), model, plan, warnings: diagnostics })))
+            }
+            None => Err(Error::Invalid(diagnostics)),
+        }
+    }
+
+    /// The same, but to be read afresh.
+    pub(crate) fn reread(self) -> Self {
+        Self { sources: self.sources.forgotten(), ..self }
+    }
+}
+
+impl Pipeline {
+    /// The pipeline in a RON file.
+    pub fn file(path: impl AsRef<Path>) -> Loader {
+        Loader { sources: Sources::default(), main: FilePath::new(Root::Disk, path), settings: Settings::default() }
+    }
+
+    /// One of the pipelines that come with passgraph, by the name that `passgraph list` shows.
+    pub fn builtin(name: &str) -> Loader {
+        Loader { main: FilePath::builtin(name), ..Self::file("") }
+    }
+
+    /// A pipeline whose files are given as paths and contents. `main` is the path of the RON file among them.
+    pub fn memory<P: Into<PathBuf>, C: AsRef<[u8]>>(main: &str, files: impl IntoIterator<Item = (P, C)>) -> Loader {
+        let sources =
+            Sources::in_memory(files.into_iter().map(|(path, contents)| (path.into(), contents.as_ref().into())));
+        Loader { sources, main: FilePath::new(Root::Memory, main), settings: Settings::default() }
+    }
+
+    /// What is doubtful in its files, though not wrong.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.0.model
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
+    pub(crate) fn loader(&self) -> &Loader {
+        &self.0.loader
+    }
+
+    /// Runs `work`, and fails with whatever errors it reports about this pipeline's files.
+    pub(crate) fn reporting<T>(&self, work: impl FnOnce(&mut Problems) -> T) -> Result<T> {
+        let mut problems = Problems::default();
+        let value = work(&mut problems);
+        if problems.errors() == 0 { Ok(value) } else { Err(Error::Invalid(problems.render(&self.loader().sources))) }
+    }
+
+    pub(crate) fn prepare(self, gpu: &Gpu) -> Result<Prepared> {
+        self.reporting(|problems| check_fit(gpu, self.model(), self.plan(), &self.model().env, problems))?;
+        let kernels = self.reporting(|problems| Kernels::compile(gpu, self.model(), problems));
+        gpu.health()?;
+        Ok(Prepared { kernels: kernels?, pipeline: self })
+    }
+}

@@ -1,0 +1,107 @@
+//! What a run has come to.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use super::Simulation;
+use crate::data::Contents;
+use crate::error::Result;
+use crate::gpu::backend_name;
+use crate::model::{LoopId, PassId};
+use crate::plan::{CONTROL_WORDS_PER_LOOP, LoopCount, Place};
+use crate::syntax::pipeline::Stage;
+
+/// The state after exactly [`Report::ticks`] ticks. It serialises to the line that `--json` prints.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// All ticks so far, those before a snapshot too.
+    pub ticks: u64,
+    /// The adapter's name.
+    pub adapter: String,
+    /// `vulkan`, `gl`, `metal` or `dx12`.
+    pub backend: String,
+    /// Each readback buffer that frames do not write, decoded by field name.
+    pub readback: IndexMap<String, serde_json::Value>,
+    /// A hash of each texture and buffer that lasts from tick to tick.
+    pub hashes: IndexMap<String, String>,
+    /// Each loop outside `frame`.
+    pub loops: IndexMap<String, LoopReport>,
+}
+
+/// How a `Loop` has run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LoopReport {
+    /// Its rounds in the last run of its stage.
+    pub rounds: u32,
+    /// The runs in which it stopped at `max` with its field still set.
+    pub hit_max: u32,
+}
+
+type Record = [u32; CONTROL_WORDS_PER_LOOP];
+
+pub(super) fn hash(levels: &[Contents]) -> String {
+    let mut hasher = XxHash3_64::new();
+    levels.iter().for_each(|level| std::hash::Hasher::write(&mut hasher, &level.bytes));
+    format!("{:016x}", std::hash::Hasher::finish(&hasher))
+}
+
+impl Simulation {
+    /// Waits for the GPU, and reads the whole state back to hash it.
+    pub fn report(&mut self) -> Result<Report> {
+        let (pipeline, info) = (self.pipeline.clone(), self.engine.gpu.adapter.get_info());
+        let (mut readback, mut hashes) = (IndexMap::new(), IndexMap::new());
+        for &id in &pipeline.plan().state {
+            let (resource, levels) = (&pipeline.model().resources[id], self.levels(id)?);
+            hashes.insert(resource.name.clone(), hash(&levels));
+            readback.extend(resource.readback.then(|| (resource.name.clone(), levels[0].json())));
+        }
+        let (backend, loops) = (backend_name(info.backend).into(), self.loops()?);
+        Ok(Report { ticks: self.env.tick, adapter: info.name, backend, readback, hashes, loops })
+    }
+
+    pub(crate) fn loops(&mut self) -> Result<IndexMap<String, LoopReport>> {
+        let control = self.engine.download(&[(Place::Control, None)])?.wait(&mut self.engine)?;
+        self.loops_of(&control[0])
+    }
+
+    /// Decodes [`Place::Control`]. That is also where an indirect count that was too large shows.
+    pub(super) fn loops_of(&self, control: &[u8]) -> Result<IndexMap<String, LoopReport>> {
+        let (model, records): (_, Vec<Record>) = (self.model(), bytemuck::pod_collect_to_vec(control));
+        if let [pass, count @ 1..=u32::MAX, ..] = records[0] {
+            let (pass, limit) = (&model.passes[PassId(pass as usize)], self.engine.bounds().workgroups);
+            let message = format!(
+                "pass \"{}\" was skipped: its indirect count of {count} is over this adapter's limit of {limit}",
+                pass.name
+            );
+            self.pipeline.reporting(|problems| {
+                _ = problems.error(pass.span, message).help("spread the workgroups over two axes")
+            })?;
+        }
+        let report = |id: LoopId| {
+            let ([rounds, hit_max, counted, _], count) = (records[id.0 + 1], self.recorder.counts[id]);
+            let serial = self.recorder.serials[model.loops[id].stage as usize];
+            let current = |rounds, counted| if counted == serial { rounds } else { 0 };
+            (
+                model.loops[id].name.clone(),
+                LoopReport { rounds: current(rounds, counted) + current(count.rounds, count.serial), hit_max },
+            )
+        };
+        // Where stages share a name, the last one in wins.
+        let of = |stage| (0..model.loops.len()).map(LoopId).filter(move |&id| model.loops[id].stage == stage);
+        Ok([Stage::Init, Stage::Input, Stage::Tick].into_iter().flat_map(of).map(report).collect())
+    }
+
+    pub(super) fn restore_loops(&mut self, loops: &IndexMap<String, LoopReport>) -> Result<()> {
+        let mut records: Vec<Record> = vec![Record::default()];
+        for (it, count) in self.pipeline.model().loops.iter().zip(&mut self.recorder.counts) {
+            let (saved, serial) =
+                (loops.get(&it.name).copied().unwrap_or_default(), self.recorder.serials[it.stage as usize]);
+            *count = LoopCount::default();
+            records.push([saved.rounds, saved.hit_max, serial, serial]);
+        }
+        self.engine.write(Place::Control, bytemuck::cast_slice(&records))
+    }
+}

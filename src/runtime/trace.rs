@@ -1,0 +1,103 @@
+//! Looking at resources between passes: for traces, and for the inspector.
+
+use serde::{Deserialize, Serialize};
+
+use super::Simulation;
+use super::report::hash;
+use crate::data::Contents;
+use crate::error::Result;
+use crate::model::{Part, PassId, ResourceId, Step};
+use crate::plan::{Action, Marks, Place};
+use crate::syntax::pipeline::Stage;
+
+/// One output of one pass. A pass in a loop has a line for each round that ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TraceLine {
+    /// The value of the `tick` builtin.
+    pub tick: u64,
+    pub stage: String,
+    pub pass: String,
+    pub resource: String,
+    pub hash: String,
+}
+
+impl Simulation {
+    /// The lines since the last call.
+    pub(crate) fn take_trace(&mut self) -> Vec<TraceLine> {
+        self.session.trace.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(super) fn submit_traced(&mut self, stage: Stage, what: &str, ticks: u32) -> Result<()> {
+        let tick = self.env.tick - u64::from(ticks);
+        self.submit_marked(what, ticks, |this, step, id, levels| {
+            let (pass, resource) = (this.model().step_name(step).into(), this.model().resources[id].name.clone());
+            let line = TraceLine { tick, stage: stage.name().into(), pass, resource, hash: hash(&levels) };
+            this.session.trace.get_or_insert_default().push(line);
+        })
+    }
+
+    /// Submits the recording piece by piece, and shows `visit` each marked resource.
+    fn submit_marked(
+        &mut self,
+        what: &str,
+        ticks: u32,
+        mut visit: impl FnMut(&mut Self, Step, ResourceId, Vec<Contents>),
+    ) -> Result<()> {
+        let (pipeline, end, mut start) = (self.pipeline.clone(), self.recorder.recording.commands.len(), 0);
+        for index in 0..end {
+            let command = &self.recorder.recording.commands[index];
+            let (Some(step), &Action::Mark { resource, place: Place::Slot(slot, side, _), gate }) =
+                (command.owner, &command.action)
+            else {
+                continue;
+            };
+            let what = format!("pass \"{}\" in {what}", pipeline.model().step_name(step));
+            self.engine.submit(pipeline.model(), &self.recorder.recording, start..index, what, 0)?;
+            start = index;
+            if let Some(gate) = gate {
+                let arguments =
+                    self.engine.download(&[(Place::Arguments, Some(16 * gate + 4))])?.wait(&mut self.engine)?;
+                if arguments[0].ends_with(&[0; 4]) {
+                    continue;
+                }
+            }
+            if pipeline.model().resources[resource]
+                .texture
+                .is_none_or(|it| it.format != wgpu::TextureFormat::Depth24Plus)
+            {
+                let places = (0..self.env.shapes[resource].mips)
+                    .map(|mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None }));
+                let levels = places.map(|place| self.contents_at(resource, place)).collect::<Result<_>>()?;
+                visit(self, step, resource, levels);
+            }
+        }
+        self.engine.submit(pipeline.model(), &self.recorder.recording, start..end, what.into(), ticks)
+    }
+
+    /// A resource's mips as they would be just after `pass` (its last round, in a loop) if its stage ran now; `None` if
+    /// the pass would not run. The stage runs on a copy of the state, so looking changes nothing.
+    pub(crate) fn peek(&mut self, resource: ResourceId, pass: PassId) -> Result<Option<Vec<Contents>>> {
+        let (stage, gpu) = (self.model().passes[pass].stage, self.engine.gpu.clone());
+        let prepared = super::Prepared { pipeline: self.pipeline.clone(), kernels: self.engine.kernels().clone() };
+        let mut copy = Self::bare(&gpu, prepared, self.env.seed)?;
+        copy.aim(self.env.lens.screen)?;
+        copy.fill()?;
+        copy.env = self.env.clone();
+        copy.recorder.disabled = self.recorder.disabled.clone();
+        if stage == Stage::Init {
+            copy.env.tick = 0;
+            copy.upload_starts(crate::model::Role::Kept)?;
+        } else {
+            let kept =
+                self.model().resource_ids().filter(|&id| self.model().resources[id].role == crate::model::Role::Kept);
+            let pairs: Vec<_> = kept.map(|id| [self.place(id, 0), copy.place(id, 0)]).collect();
+            copy.engine.copy_from(&mut self.engine, &pairs)?;
+        }
+        copy.recorder.marks = Marks::After(pass, resource);
+        copy.record(stage)?;
+        copy.engine.prepare(copy.pipeline.model(), &copy.recorder.recording)?;
+        let mut seen = None;
+        copy.submit_marked("the inspector", 0, |_, _, _, levels| seen = Some(levels))?;
+        Ok(seen)
+    }
+}

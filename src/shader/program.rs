@@ -1,0 +1,97 @@
+//! An entry point made ready for a device.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
+
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::valid::Capabilities;
+
+use super::entry::Entry;
+use super::imports::Expansion;
+use crate::diagnostic::Problems;
+use crate::source::Span;
+
+/// A module of one entry point, with its overrides filled in and its bindings renumbered into group 0.
+#[derive(Debug)]
+pub struct Code {
+    pub module: naga::Module,
+    pub span: Span,
+    text: Arc<Expansion>,
+}
+
+impl Entry {
+    /// `constants` are by override name. `bindings` lists globals in the order of their new binding numbers.
+    pub fn specialise(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
+        let keyed = |&(name, value): &(&str, f64)| {
+            let declared = self.module.overrides.iter().find(|(_, it)| it.name.as_deref() == Some(name));
+            (declared.and_then(|(_, it)| it.id).map_or(name.to_owned(), |id| id.to_string()), value)
+        };
+        let values = constants.iter().map(keyed).collect();
+        let mut module = match process_overrides(&self.module, &self.info, None, &values) {
+            Ok((module, _)) => module.into_owned(),
+            Err(error) => {
+                let values: Vec<_> = constants.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+                let lead =
+                    format!("with {}: ", if values.is_empty() { "its defaults".into() } else { values.join(", ") });
+                match error {
+                    PipelineConstantError::ValidationError(error) => self.text.report_invalid(&error, &lead, problems),
+                    PipelineConstantError::ConstantEvaluatorError(cause) => {
+                        problems.error(self.span, format!("{lead}{cause}"));
+                    }
+                    other => drop(problems.error(self.span, format!("{lead}{other}"))),
+                }
+                return None;
+            }
+        };
+        for (index, (_, global)) in module.global_variables.iter_mut().enumerate() {
+            let slot = bindings.iter().position(|name| Some(*name) == global.name.as_deref());
+            let binding = slot.unwrap_or(bindings.len() + index) as u32;
+            global.binding = global.binding.map(|_| naga::ResourceBinding { group: 0, binding });
+        }
+        Some(Code { module, span: self.span, text: self.text.clone() })
+    }
+}
+
+impl Code {
+    pub fn entry(&self) -> &naga::EntryPoint {
+        &self.module.entry_points[0]
+    }
+
+    /// Equal for equal code, so an edit to a comment or to a function that it does not call leaves it alone.
+    pub fn key(&self) -> u64 {
+        let mut hasher = SpanlessHasher::default();
+        write!(hasher, "{:?}", self.module).expect("hashing cannot fail");
+        hasher.hash.finish()
+    }
+
+    pub fn workgroup_bytes(&self) -> u64 {
+        let shared = self.module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::WorkGroup);
+        let size = |ty| self.module.types[ty].inner.try_size(self.module.to_ctx()).unwrap_or(u32::MAX);
+        shared.map(|(_, global)| u64::from(size(global.ty)).next_multiple_of(16)).sum()
+    }
+
+    /// Reports what it uses beyond an adapter's `capabilities`.
+    pub fn check_capabilities(&self, capabilities: Capabilities, problems: &mut Problems) {
+        self.text.validate(&self.module, capabilities, "this adapter cannot run the shader: ", problems);
+    }
+}
+
+/// Hashes a module's debug form without the `span_info: [..]` of its blocks. naga's IR has no `Hash`.
+#[derive(Default)]
+struct SpanlessHasher {
+    hash: DefaultHasher,
+    after_name: bool,
+    skipping: bool,
+}
+
+impl Write for SpanlessHasher {
+    fn write_str(&mut self, piece: &str) -> std::fmt::Result {
+        self.skipping = if self.skipping { piece != "]" } else { self.after_name && piece == ": " };
+        self.after_name = piece == "span_info";
+        if !self.skipping {
+            self.hash.write(piece.as_bytes());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,16 @@
+//! RON to declarations with spans. Nothing here looks a name up or opens a second file.
+//!
+//! A declaration that cannot be read is reported and kept as `None` beside its name, so that later uses of the name
+//! add no errors of their own.
+
+pub mod expr;
+pub mod field_path;
+pub mod node;
+pub mod pass;
+pub mod pipeline;
+pub mod read;
+pub mod resource;
+pub mod script;
+pub mod ui;
+pub mod value;
+pub mod variable;

@@ -1,0 +1,254 @@
+//! The entries of a stage.
+
+use wgpu::{CompareFunction, Face, PrimitiveTopology};
+
+use super::expr::Term;
+use super::node::{Kind, Name, Node, Spanned};
+use super::read::{Entries, Fields, Read, keywords, kind_of};
+use super::resource::{Axes, OrAll};
+use crate::diagnostic::Problems;
+use crate::source::Span;
+
+keywords!(PrimitiveTopology, "topology": TriangleList TriangleStrip LineList LineStrip PointList);
+keywords!(Face, "face": Front Back);
+keywords!(Blend, "blend mode": Replace Alpha Premultiplied Add Multiply Min Max);
+
+#[derive(Clone, Debug)]
+pub struct PassDecl {
+    pub name: Name,
+    pub when: Option<Term>,
+    pub after: Vec<Name>,
+    pub set: Entries<Vec<Term>>,
+    pub constants: Entries<Term>,
+    /// `None` if it could not be read.
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    Compute(ComputeDecl),
+    Render(Box<RenderDecl>),
+    Clear { resource: Target, value: Option<Spanned<Vec<Term>>> },
+    Copy { from: Target, to: Target },
+    Loop { max: Term, flag: Option<Name>, passes: Passes },
+    Include { file: Option<Name>, bind: Entries<Target> },
+}
+
+/// `"resource"`, `"buffer.field"` or `View("texture", mip, layer)`.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: Name,
+    pub mip: Option<Box<Term>>,
+    pub layer: Option<Box<Term>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShaderUse {
+    pub shader: Option<Name>,
+    pub bind: Entries<Target>,
+    pub overwrites: Overwrites,
+}
+
+#[derive(Clone, Debug)]
+pub enum Overwrites {
+    Flag(bool),
+    Named(Vec<Name>),
+}
+
+#[derive(Clone, Debug)]
+pub struct ComputeDecl {
+    pub shader: ShaderUse,
+    pub entry: Option<Name>,
+    pub launch: Option<LaunchDecl>,
+}
+
+#[derive(Clone, Debug)]
+pub enum LaunchDecl {
+    Over(Target),
+    Threads(Axes),
+    Workgroups(Axes),
+    Indirect(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Blend {
+    Replace,
+    Alpha,
+    Premultiplied,
+    Add,
+    Multiply,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub struct RenderDecl {
+    pub shader: ShaderUse,
+    pub vertex: Option<Name>,
+    pub fragment: Option<Name>,
+    pub targets: Vec<Target>,
+    pub vertices: Option<Term>,
+    pub instances: Option<Term>,
+    pub indirect: Option<Name>,
+    pub topology: PrimitiveTopology,
+    pub cull: Option<Face>,
+    pub blend: Option<Spanned<Vec<Blend>>>,
+    pub clear: Option<Spanned<Vec<Term>>>,
+    pub depth: Option<DepthDecl>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DepthDecl {
+    pub target: Target,
+    pub compare: CompareFunction,
+    pub write: bool,
+    pub clear: Option<f32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Passes {
+    pub list: Vec<PassDecl>,
+    /// Whether some entry was too broken to have a name.
+    pub incomplete: bool,
+}
+
+impl Target {
+    pub fn whole(name: &str, span: Span) -> Self {
+        Self { name: Name { value: name.into(), span }, mip: None, layer: None }
+    }
+}
+
+impl Read for Target {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if let Some(name) = node.word() {
+            return Some(Self::whole(name, node.span));
+        }
+        let (name, mip, layer): (_, Option<OrAll>, Option<OrAll>) = match (&node.kind, node.tag()) {
+            (Kind::Tuple(_, items), Some(tag)) if tag.value == "View" && items.len() <= 3 => {
+                let name = Name::read(&items[0], problems);
+                let mut index = |at: usize| items.get(at).map_or(Some(OrAll(None)), |it| OrAll::read(it, problems));
+                (name?, Some(index(1)?), Some(index(2)?))
+            }
+            (Kind::Record(..), Some(_)) => {
+                let mut it = Fields::named(node, "View", &["texture", "mip", "layer"], problems)?;
+                let (name, mip, layer) = (it.required("texture"), it.optional("mip"), it.optional("layer"));
+                it.finish((name?, mip, layer))?
+            }
+            _ => return node.expected("a resource's name or `View(\"texture\", mip, layer)`", problems),
+        };
+        let index = |index: Option<OrAll>| index?.0.map(Box::new);
+        Some(Self { name, mip: index(mip), layer: index(layer) })
+    }
+}
+
+impl Read for Overwrites {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.kind {
+            Kind::Bool(flag) => Some(Self::Flag(flag)),
+            _ => Vec::read(node, problems).map(Self::Named),
+        }
+    }
+}
+
+impl Read for DepthDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if node.word().is_some() || node.tag().is_some_and(|tag| tag.value == "View") {
+            let target = Target::read(node, problems)?;
+            return Some(Self { target, compare: CompareFunction::Less, write: true, clear: Some(1.0) });
+        }
+        let mut it = Fields::named(node, "Depth", &["target", "compare", "write", "clear"], problems)?;
+        let (target, compare) = (it.required("target"), it.optional("compare").unwrap_or(CompareFunction::Less));
+        let write = it.optional("write").unwrap_or(true);
+        let clear = if it.raw("clear").is_some() { it.optional::<f64>("clear") } else { Some(1.0) };
+        if clear.is_some_and(|depth| !(0.0..=1.0).contains(&depth)) {
+            return it.raw("clear")?.expected("a depth from 0 to 1", it.problems);
+        }
+        it.finish(Self { target: target?, compare, write, clear: clear.map(|depth| depth as f32) })
+    }
+}
+
+impl Read for Passes {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let Kind::List(items) = &node.kind else { return node.expected("a list of passes, `[…]`", problems) };
+        let list: Vec<_> = items.iter().filter_map(|item| PassDecl::read(item, problems)).collect();
+        Some(Self { incomplete: list.len() < items.len(), list })
+    }
+}
+
+impl Read for PassDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let kind = kind_of(node, "kind of pass", &["Compute", "Render", "Clear", "Copy", "Loop", "Include"], problems)?;
+        let own = match kind {
+            "Compute" => "set constants shader bind overwrites entry over threads workgroups indirect",
+            "Render" => {
+                "set constants shader bind overwrites vertex fragment targets vertices instances indirect topology \
+                 cull blend clear depth"
+            }
+            "Clear" => "resource value",
+            "Copy" => "from to",
+            "Loop" => "set constants max while passes",
+            _ => "set constants file bind",
+        };
+        let known: Vec<_> = ["name", "when", "after"].into_iter().chain(own.split(' ')).collect();
+        let mut it = Fields::new(node, kind, &known, problems)?;
+        let name = it.required("name");
+        let body = body(kind, &mut it);
+        let body = it.finish(body).flatten();
+        let (when, after) = (it.optional("when"), it.or_default("after"));
+        let (set, constants) = (it.or_default("set"), it.or_default("constants"));
+        Some(Self { name: name?, when, after, set, constants, body })
+    }
+}
+
+fn body(kind: &str, it: &mut Fields) -> Option<Body> {
+    Some(match kind {
+        "Compute" => {
+            let (shader, entry) = (shader_use(it), it.optional("entry"));
+            Body::Compute(ComputeDecl { shader, entry, launch: launch(it)? })
+        }
+        "Render" => Body::Render(Box::new(RenderDecl {
+            shader: shader_use(it),
+            vertex: it.optional("vertex"),
+            fragment: it.optional("fragment"),
+            targets: it.or_default("targets"),
+            vertices: it.optional("vertices"),
+            instances: it.optional("instances"),
+            indirect: it.optional("indirect"),
+            topology: it.or_default("topology"),
+            cull: it.optional("cull"),
+            blend: it.optional("blend"),
+            clear: it.optional("clear"),
+            depth: it.optional("depth"),
+        })),
+        "Clear" => Body::Clear { value: it.optional("value"), resource: it.required("resource")? },
+        "Copy" => {
+            let (from, to) = (it.required("from"), it.required("to"));
+            Body::Copy { from: from?, to: to? }
+        }
+        "Loop" => {
+            let (max, flag, passes) = (it.required("max"), it.optional("while"), it.required("passes"));
+            Body::Loop { max: max?, flag, passes: passes? }
+        }
+        _ => Body::Include { file: it.optional("file"), bind: it.or_default("bind") },
+    })
+}
+
+fn shader_use(it: &mut Fields) -> ShaderUse {
+    let overwrites = it.optional("overwrites").unwrap_or(Overwrites::Flag(false));
+    ShaderUse { shader: it.optional("shader"), bind: it.or_default("bind"), overwrites }
+}
+
+/// `Some(None)` when the pass leaves it to `defaults`.
+fn launch(it: &mut Fields) -> Option<Option<LaunchDecl>> {
+    let given = [
+        it.optional("over").map(LaunchDecl::Over),
+        it.optional("threads").map(LaunchDecl::Threads),
+        it.optional("workgroups").map(LaunchDecl::Workgroups),
+        it.optional("indirect").map(LaunchDecl::Indirect),
+    ];
+    let mut given = given.into_iter().flatten();
+    match (given.next(), given.next()) {
+        (first, None) => Some(first),
+        _ => it.problems.error(it.head, "give only one of `over`, `threads`, `workgroups` and `indirect`").none(),
+    }
+}

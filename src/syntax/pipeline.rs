@@ -1,0 +1,101 @@
+//! A whole pipeline file.
+
+use super::node::{Name, Node, Spanned};
+use super::pass::{Passes, Target};
+use super::read::{Entries, Fields, Read};
+use super::resource::{BufferDecl, Sampler, TextureDecl};
+use super::ui::{Assignments, Formula, UiDecl};
+use super::variable::{TableDecl, UniformDecl};
+use crate::diagnostic::Problems;
+
+/// The newest version of the pipeline and script formats.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Init,
+    Tick,
+    Input,
+    Frame,
+}
+
+impl Stage {
+    pub const ALL: [Self; 4] = [Self::Init, Self::Tick, Self::Input, Self::Frame];
+
+    pub fn name(self) -> &'static str {
+        ["init", "tick", "input", "frame"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PipelineDecl {
+    pub title: Option<String>,
+    pub rate: f64,
+    pub uniforms: Entries<UniformDecl>,
+    pub textures: Entries<TextureDecl>,
+    pub buffers: Entries<BufferDecl>,
+    pub samplers: Entries<Sampler>,
+    pub tables: Entries<TableDecl>,
+    /// By [`Stage`].
+    pub stages: [Passes; 4],
+    pub defaults: Defaults,
+    pub presets: Entries<Assignments>,
+    pub checks: Entries<Formula>,
+    pub ui: UiDecl,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    pub shader: Option<Name>,
+    pub over: Option<Target>,
+    pub bind: Entries<Target>,
+}
+
+impl Read for Defaults {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Defaults", &["shader", "over", "bind"], problems)?;
+        Some(Self { shader: it.optional("shader"), over: it.optional("over"), bind: it.or_default("bind") })
+    }
+}
+
+/// Refuses a file of a newer format, before its unknown fields bury the real cause.
+pub fn check_version(node: &Node, problems: &mut Problems) -> Option<()> {
+    let Some(version) = node.field("version") else { return Some(()) };
+    match u32::read(version, problems)? {
+        0 => problems.error(version.span, "versions start at 1").none(),
+        1..=VERSION => Some(()),
+        newer => {
+            let message =
+                format!("the file is version {newer}, newer than this passgraph, which reads up to {VERSION}");
+            problems.error(version.span, message).help("upgrade passgraph").none()
+        }
+    }
+}
+
+impl Read for PipelineDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        check_version(node, problems)?;
+        let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
+                     presets checks ui";
+        let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
+        it.required::<u32>("version");
+        let rate = match it.optional::<Spanned<f64>>("rate") {
+            Some(rate) if rate.value <= 0.0 => it.problems.error(rate.span, "`rate` must be above zero").none(),
+            rate => rate.map(|rate| rate.value),
+        };
+        Some(Self {
+            title: it.optional("title"),
+            rate: rate.unwrap_or(60.0),
+            uniforms: it.or_default("uniforms"),
+            textures: it.or_default("textures"),
+            buffers: it.or_default("buffers"),
+            samplers: it.or_default("samplers"),
+            tables: it.or_default("tables"),
+            stages: Stage::ALL.map(|stage| it.or_default(stage.name())),
+            defaults: it.or_default("defaults"),
+            presets: it.or_default("presets"),
+            checks: it.or_default("checks"),
+            ui: it.or_default("ui"),
+        })
+    }
+}

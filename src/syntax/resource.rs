@@ -1,0 +1,133 @@
+//! Textures, buffers and samplers.
+
+use wgpu::{AddressMode, CompareFunction, FilterMode, TextureFormat};
+
+use super::expr::Term;
+use super::node::{Name, Node, Spanned};
+use super::read::{Fields, Read, keywords};
+use crate::diagnostic::Problems;
+
+keywords!(TextureFormat, "texture format":
+    R8Unorm R8Snorm R8Uint R8Sint R16Uint R16Sint R16Unorm R16Snorm R16Float Rg8Unorm Rg8Snorm Rg8Uint Rg8Sint
+    R32Uint R32Sint R32Float Rg16Uint Rg16Sint Rg16Unorm Rg16Snorm Rg16Float Rgba8Unorm Rgba8UnormSrgb Rgba8Snorm
+    Rgba8Uint Rgba8Sint Bgra8Unorm Bgra8UnormSrgb Rgb9e5Ufloat Rgb10a2Uint Rgb10a2Unorm Rg11b10Ufloat Rg32Uint
+    Rg32Sint Rg32Float Rgba16Uint Rgba16Sint Rgba16Unorm Rgba16Snorm Rgba16Float Rgba32Uint Rgba32Sint Rgba32Float
+    Depth16Unorm Depth24Plus Depth32Float);
+keywords!(FilterMode, "filter": Nearest Linear);
+keywords!(AddressMode, "address mode": ClampToEdge Repeat MirrorRepeat);
+keywords!(CompareFunction, "comparison": Never Less Equal LessEqual Greater NotEqual GreaterEqual Always);
+
+/// One to three expressions: a size or a thread count.
+#[derive(Clone, Debug)]
+pub struct Axes(pub Vec<Term>);
+
+impl Read for Axes {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let terms: Vec<Term> = Vec::read(node, problems)?;
+        if (1..=3).contains(&terms.len()) { Some(Self(terms)) } else { node.expected("one to three sizes", problems) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum TextureSize {
+    Screen,
+    Axes(Axes),
+}
+
+impl Read for TextureSize {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.items() {
+            None if node.word().is_some_and(|word| word.eq_ignore_ascii_case("screen")) => Some(Self::Screen),
+            Some([_, _] | [_, _, _]) => Axes::read(node, problems).map(Self::Axes),
+            _ => node.expected("`(width, height)`, `(width, height, depth)` or `Screen`", problems),
+        }
+    }
+}
+
+/// An expression, or the word `All`.
+#[derive(Clone, Debug)]
+pub struct OrAll(pub Option<Term>);
+
+impl Read for OrAll {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        Some(Self(if node.word() == Some("All") { None } else { Some(Term::read(node, problems)?) }))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct TextureDecl {
+    pub format: Option<Spanned<TextureFormat>>,
+    pub size: Option<TextureSize>,
+    pub layers: Option<Term>,
+    pub mips: Option<OrAll>,
+    pub file: Option<Name>,
+    pub transient: bool,
+}
+
+impl Read for TextureDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let known = ["format", "size", "layers", "mips", "file", "transient"];
+        let mut it = Fields::named(node, "Texture", &known, problems)?;
+        let from_file = it.raw("file").is_some();
+        let texture = Self {
+            format: if from_file { it.optional("format") } else { it.required("format") },
+            size: if from_file { it.optional("size") } else { it.required("size") },
+            layers: it.optional("layers"),
+            mips: it.optional("mips"),
+            file: it.optional("file"),
+            transient: it.or_default("transient"),
+        };
+        it.finish(texture)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct BufferDecl {
+    pub count: Option<Axes>,
+    pub readback: bool,
+    pub file: Option<Name>,
+    pub transient: bool,
+}
+
+impl Read for BufferDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Buffer", &["count", "readback", "file", "transient"], problems)?;
+        let buffer = Self {
+            count: it.optional("count"),
+            readback: it.or_default("readback"),
+            file: it.optional("file"),
+            transient: it.or_default("transient"),
+        };
+        it.finish(buffer)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampler {
+    pub filter: FilterMode,
+    pub mip_filter: FilterMode,
+    pub address: [AddressMode; 3],
+    pub compare: Option<CompareFunction>,
+}
+
+impl Sampler {
+    pub fn filters(&self) -> bool {
+        self.filter == FilterMode::Linear || self.mip_filter == FilterMode::Linear
+    }
+}
+
+impl Read for Sampler {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Sampler", &["filter", "mip_filter", "address", "compare"], problems)?;
+        let filter = it.optional("filter").unwrap_or(FilterMode::Linear);
+        let address = match it.or_default::<Vec<AddressMode>>("address")[..] {
+            [] => [AddressMode::ClampToEdge; 3],
+            [all] => [all; 3],
+            [u, v] => [u, v, v],
+            [u, v, w] => [u, v, w],
+            _ => return it.raw("address")?.expected("one to three address modes", it.problems),
+        };
+        let (mip_filter, compare) = (it.optional("mip_filter").unwrap_or(filter), it.optional("compare"));
+        it.finish(Self { filter, mip_filter, address, compare })
+    }
+}

@@ -1,0 +1,126 @@
+//! The `ui` section.
+
+use super::expr::Term;
+use super::node::{Kind, Name, Node, Spanned};
+use super::read::{Entries, Fields, Read, keywords};
+use super::value::Value;
+use crate::diagnostic::Problems;
+use crate::source::Span;
+
+keywords!(Fit, "fit": Contain Cover Stretch);
+
+pub type Assignments = Entries<Spanned<Value>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct UiDecl {
+    pub camera: Option<CameraDecl>,
+    pub overlay: Vec<LineDecl>,
+    pub keys: Entries<KeyDecl>,
+    pub plots: Vec<Formula>,
+    pub budget_ms: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    Contain,
+    Cover,
+    Stretch,
+}
+
+#[derive(Clone, Debug)]
+pub struct CameraDecl {
+    pub world: [Term; 2],
+    pub fit: Fit,
+    pub pan: bool,
+    pub zoom: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct KeyDecl {
+    pub set: Assignments,
+    pub hold: Assignments,
+    pub doc: String,
+}
+
+/// An expression that is also shown as text.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub text: String,
+    pub term: Term,
+}
+
+#[derive(Clone, Debug)]
+pub struct LineDecl(pub Vec<PieceDecl>);
+
+#[derive(Clone, Debug)]
+pub enum PieceDecl {
+    Text(String),
+    /// `{term:style}`.
+    Value(Term, Option<Name>),
+}
+
+impl Read for UiDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Ui", &["camera", "overlay", "keys", "plots", "budget_ms"], problems)?;
+        Some(Self {
+            camera: it.optional("camera"),
+            overlay: it.or_default("overlay"),
+            keys: it.or_default("keys"),
+            plots: it.or_default("plots"),
+            budget_ms: it.optional("budget_ms"),
+        })
+    }
+}
+
+impl Read for CameraDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Camera", &["world", "fit", "pan", "zoom"], problems)?;
+        let fit = it.optional("fit").unwrap_or(Fit::Contain);
+        let (pan, zoom) = (it.optional("pan").unwrap_or(true), it.optional("zoom").unwrap_or(true));
+        match it.required::<Vec<Term>>("world")?.try_into() {
+            Ok(world) => Some(Self { world, fit, pan, zoom }),
+            Err(_) => it.raw("world")?.expected("`(width, height)`", it.problems),
+        }
+    }
+}
+
+impl Read for KeyDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Key", &["set", "hold", "doc"], problems)?;
+        Some(Self { set: it.or_default("set"), hold: it.or_default("hold"), doc: it.or_default("doc") })
+    }
+}
+
+impl Read for Formula {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let term = Term::read(node, problems)?;
+        Some(Self { text: node.word().unwrap_or_default().into(), term })
+    }
+}
+
+impl Read for LineDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let Kind::Text(text, start) = &node.kind else { return node.expected("a line of text", problems) };
+        let (mut pieces, mut plain, mut rest) = (Vec::new(), String::new(), &text[..]);
+        while let Some(letter) = rest.chars().next() {
+            let doubled = rest.starts_with("{{") || rest.starts_with("}}");
+            if doubled || letter != '{' {
+                plain.push(letter);
+                rest = &rest[letter.len_utf8() + usize::from(doubled)..];
+                continue;
+            }
+            let Some((inside, after)) = rest[1..].split_once('}') else {
+                return problems.error(node.span, "a `{` is not closed").help("write `{{` for a brace").none();
+            };
+            let at = start.map(|start| start + text.len() - rest.len() + 1);
+            let span = at.map_or(node.span, |start| Span { start, end: start + inside.len(), ..node.span });
+            let (formula, style) = inside.split_once(':').map_or((inside, None), |(it, style)| (it, Some(style)));
+            let style = style.map(|style| Name { value: style.trim().into(), span });
+            pieces.push(PieceDecl::Text(std::mem::take(&mut plain)));
+            pieces.push(PieceDecl::Value(Term::parse(formula, span, at, problems)?, style));
+            rest = after;
+        }
+        pieces.push(PieceDecl::Text(plain));
+        Some(Self(pieces))
+    }
+}

@@ -1,0 +1,143 @@
+//! Uniforms and table schemas, which share their types.
+
+use super::expr::Term;
+use super::node::{Kind, Name, Node, Spanned};
+use super::read::{Entries, Fields, Read, Unique, kind_of};
+use super::value::Value;
+use crate::diagnostic::Problems;
+
+const TYPES: [&str; 14] = [
+    "U32", "I32", "F32", "Bool", "Vec2", "Vec3", "Vec4", "Mat4", "Color", "Choice", "Tags", "Row", "Computed", "Rules",
+];
+/// The last two types are only for tables.
+const UNIFORM_TYPES: usize = TYPES.len() - 2;
+
+/// The type of a uniform or table field. `Table` is how a table is referred to: by name here, by id once resolved.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ValueType<Table> {
+    U32,
+    I32,
+    F32,
+    Bool,
+    Vector(usize),
+    Mat4,
+    Color,
+    Choice(Vec<String>),
+    Tags(Vec<String>),
+    Row(Table),
+}
+
+#[derive(Clone, Debug)]
+pub struct VariableDecl {
+    pub ty: ValueType<Option<Name>>,
+    pub default: Option<Spanned<Value>>,
+    pub range: Option<[f64; 2]>,
+    pub doc: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct UniformDecl {
+    pub variable: VariableDecl,
+    pub group: String,
+    pub key: Option<Name>,
+    pub reset: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum FieldDecl {
+    Plain(VariableDecl),
+    Computed(Term),
+    Rules(Entries<FieldDecl>),
+}
+
+#[derive(Clone, Debug)]
+pub struct TableDecl {
+    pub files: Vec<Name>,
+    pub max: Option<Spanned<u32>>,
+    pub first: Vec<Name>,
+    pub fields: Entries<FieldDecl>,
+}
+
+fn field_names(kind: &str, extra: &[&'static str]) -> Vec<&'static str> {
+    let own: &[&str] = match kind {
+        "Choice" | "Tags" => &["options"],
+        "Row" => &["table"],
+        "Bool" | "Color" | "Mat4" => &[],
+        _ => &["range"],
+    };
+    [&["default", "doc"], own, extra].concat()
+}
+
+fn variable(kind: &str, fields: &mut Fields) -> Option<VariableDecl> {
+    let (default, doc) = (fields.optional("default"), fields.or_default("doc"));
+    let range: Option<Spanned<[f64; 2]>> = fields.optional("range");
+    let ty = match kind {
+        "U32" => ValueType::U32,
+        "I32" => ValueType::I32,
+        "F32" => ValueType::F32,
+        "Bool" => ValueType::Bool,
+        "Vec2" => ValueType::Vector(2),
+        "Vec3" => ValueType::Vector(3),
+        "Vec4" => ValueType::Vector(4),
+        "Mat4" => ValueType::Mat4,
+        "Color" => ValueType::Color,
+        "Choice" => ValueType::Choice(options(fields, usize::MAX)?),
+        "Tags" => ValueType::Tags(options(fields, u32::BITS as usize)?),
+        _ => ValueType::Row(fields.optional("table")),
+    };
+    if let Some(range) = range.as_ref().filter(|range| range.value[0] > range.value[1]) {
+        return fields.problems.error(range.span, "the range is empty: its lower end comes first").none();
+    }
+    Some(VariableDecl { ty, default, range: range.map(|range| range.value), doc })
+}
+
+fn options(fields: &mut Fields, most: usize) -> Option<Vec<String>> {
+    let Spanned::<Vec<Name>> { value: mut options, span } = fields.required("options")?;
+    let mut seen = Unique::default();
+    options.retain(|option| seen.admit(option, "option", fields.problems));
+    match options.len() {
+        0 => fields.problems.error(span, "there must be at least one option").none(),
+        count if count > most => fields.problems.error(span, format!("{count} tags are more than {most}")).none(),
+        _ => Some(options.into_iter().map(|option| option.value).collect()),
+    }
+}
+
+impl Read for UniformDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let kind = kind_of(node, "uniform type", &TYPES[..UNIFORM_TYPES], problems)?;
+        let mut fields = Fields::new(node, kind, &field_names(kind, &["group", "key", "reset"]), problems)?;
+        let (group, key, reset) = (fields.or_default("group"), fields.optional("key"), fields.or_default("reset"));
+        let variable = variable(kind, &mut fields)?;
+        fields.finish(Self { variable, group, key, reset })
+    }
+}
+
+impl Read for FieldDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match (kind_of(node, "field type", &TYPES, problems)?, &node.kind) {
+            ("Computed", Kind::Tuple(_, items)) if items.len() == 1 => {
+                Term::read(&items[0], problems).map(Self::Computed)
+            }
+            ("Computed", _) => problems.error(node.head(), "expected `Computed(\"expression\")`").none(),
+            ("Rules", _) => {
+                let mut fields = Fields::new(node, "Rules", &["fields", "doc"], problems)?;
+                fields.optional::<String>("doc");
+                fields.required("fields").map(Self::Rules)
+            }
+            (kind, _) => {
+                let mut fields = Fields::new(node, kind, &field_names(kind, &[]), problems)?;
+                let variable = variable(kind, &mut fields)?;
+                fields.finish(Self::Plain(variable))
+            }
+        }
+    }
+}
+
+impl Read for TableDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Table", &["files", "max", "first", "fields"], problems)?;
+        let (files, max, first) = (it.required("files"), it.optional("max"), it.or_default("first"));
+        let fields = it.or_default("fields");
+        it.finish(Self { files: files?, max, first, fields })
+    }
+}

@@ -1,0 +1,37 @@
+//! What many tests share. A missing adapter is a failure, never a reason to skip.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use passgraph::Gpu;
+
+static DEFAULT: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().expect("an adapter"));
+static GL: LazyLock<Gpu> = LazyLock::new(|| Gpu::named("gl").expect("an OpenGL adapter"));
+
+pub fn gpu() -> &'static Gpu {
+    &DEFAULT
+}
+
+/// The default adapter and OpenGL: with no GPU, Mesa's two software drivers.
+pub fn software_gpus() -> [&'static Gpu; 2] {
+    [gpu(), &GL]
+}
+
+/// The project's pipelines, shaders and materials, to edit.
+pub fn copy_project() -> tempfile::TempDir {
+    let project = tempfile::tempdir().unwrap();
+    for folder in ["pipelines", "shaders", "materials"] {
+        copy_folder(Path::new(folder), &project.path().join(folder));
+    }
+    project
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
+            false => _ = std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
+        }
+    }
+}
