@@ -12,7 +12,7 @@ struct Settings { ant_budget: u32, trail_strength: f32, repellent_strength: f32 
 // The channel, and the level that the ant brings it up to.
 fn scent_laid(ant: Ant) -> vec2u {
     if ant.level == FALL || ant.level == BURIED { return vec2u(0u); }
-    if ant.alarmed { return vec2u(REPELLENT, (FULL_SCENT * fixed(settings.repellent_strength)) >> 16u); }
+    if ant.alarmed { return vec2u(REPELLENT, (ant.store * fixed(settings.repellent_strength)) >> 16u); }
     // A lost ant would lead others astray.
     if ant.lost > 0u { return vec2u(0u); }
     let level = (ant.store * fixed(settings.trail_strength)) >> 16u;

@@ -21,7 +21,7 @@ struct Settings {
 override ANTS_START_HOME: u32;
 override TERRAIN_DISTRICTS: u32;
 
-const TRIES = 512u;
+const TRIES = 4096u;
 const NEST_RANGE = 20;
 
 fn has_districts() -> bool { return settings.seed_world != 0u && settings.terrain == TERRAIN_DISTRICTS; }

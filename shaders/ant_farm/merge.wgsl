@@ -9,16 +9,25 @@
 @group(1) @binding(3) var<storage, read_write> cells: array<u32>;
 @group(1) @binding(4) var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
 
-// Brings a channel up to the mark's level. The highest level wins in any order, and no crowd can overflow it.
+// Brings a channel up to the mark's level: the highest wins in any order, and no crowd can overflow it.
+// An ant with food also wipes out repellent, since it is proof that the trail is good. That is on even ticks, and
+// repellent is laid on odd ones, so the order of the two never matters.
+fn marked(word: u32, mark: Mark) -> u32 {
+    let odd_tick = (world.tick & 1u) != 0u;
+    let pair = halves(word);
+    if mark.channel == REPELLENT { return join_halves(vec2u(pair.x, max(pair.y, select(0u, mark.level, odd_tick)))); }
+    let wipes = mark.channel == TO_FOOD && mark.level != 0u && !odd_tick;
+    return join_halves(vec2u(max(pair.x, mark.level), select(pair.y, 0u, wipes)));
+}
+
 fn lay_scent(mark: Mark) {
     let index = index_of(mark.place);
     let word = word_of_channel(mark.channel);
-    let shift = shift_of_channel(mark.channel);
     var seen = atomicLoad(&scent[index][word]);
-    while ((seen >> shift) & FULL_SCENT) < mark.level {
-        let raised = (seen & ~(FULL_SCENT << shift)) | (mark.level << shift);
-        let swap = atomicCompareExchangeWeak(&scent[index][word], seen, raised);
-        seen = select(swap.old_value, raised, swap.exchanged);
+    while marked(seen, mark) != seen {
+        let swap = atomicCompareExchangeWeak(&scent[index][word], seen, marked(seen, mark));
+        if swap.exchanged { break; }
+        seen = swap.old_value;
     }
 }
 

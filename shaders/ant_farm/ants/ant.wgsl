@@ -36,6 +36,9 @@ fn here() -> vec2i { return place_of(ant.position); }
 fn go(guide: u32, lean: vec2i) { plan = Plan(true, guide, lean); }
 fn turn_round() { ant.heading = turned(ant.heading, i32(HALF_TURN)); }
 
+// The one of `sides` that takes the least turning. Chance settles a tie, or ants would all be left-handed.
+fn side_ahead(sides: u32) -> u32 { return nearest_side(sides, turned(ant.heading, roll_within(64))); }
+
 fn carries_food() -> bool { return ant.cargo != NO_CARGO && is_edible(ant.cargo); }
 
 const PACE = 0u;

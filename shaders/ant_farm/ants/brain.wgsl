@@ -67,14 +67,14 @@ fn navigate() -> bool {
 fn forage() -> bool {
     if ant.cargo != NO_CARGO || !ant.forager { return false; }
     let food = senses.near.food & reachable_sides();
-    if food != 0u && work_at(nearest_side(food, ant.heading)) { return true; }
+    if food != 0u && work_at(side_ahead(food)) { return true; }
     ant.deed = IDLE;
     let food_ahead = senses.far.food & open_sides();
     if ant.lost > 0u {
         if !ant.alarmed { return false; }
         head_home();
     } else if food_ahead != 0u {
-        go(NO_GUIDE, with_length(step_to(nearest_side(food_ahead, ant.heading)), HEADLONG));
+        go(NO_GUIDE, with_length(step_to(side_ahead(food_ahead)), HEADLONG));
     } else if in_tunnel() && !(is_deep() && smells_trail() && senses.scent[TO_FOOD] > STRONG_TRAIL) {
         go(FRESH_AIR, vec2i(clamp(-ant.home.x / 4, -SLIGHTLY, SLIGHTLY), -SLIGHTLY));
     } else if smells_trail() {
@@ -146,6 +146,6 @@ fn drop_chance() -> u32 {
 fn squeeze_into_rubble() -> bool {
     let rubble = senses.near.loose & senses.near.underground & ~LOWER_SIDES;
     if !in_tunnel() || rubble == 0u || !one_in(8u) { return false; }
-    move_to(middle_of(here() + step_to(nearest_side(rubble, ant.heading))));
+    move_to(middle_of(here() + step_to(side_ahead(rubble))));
     return true;
 }

@@ -5,6 +5,8 @@
 
 const DEATH_CHANCE = CERTAIN / 16u;
 const ALARM_TICKS = 24u;
+// Repellent runs out this many times sooner, so it stays near what it warns of.
+const ALARM_DRAIN = 3u;
 // An ant that gets no farther than this from its landmark in this many steps is going nowhere.
 const PROGRESS = 14;
 const PATIENCE = 40u;
@@ -20,12 +22,18 @@ const WARINESS = 4u;
 fn smells_trail() -> bool { return senses.scent[TO_FOOD] > FAINT_TRAIL + WARINESS * senses.scent[REPELLENT]; }
 fn smells_warning() -> bool { return WARINESS * senses.scent[REPELLENT] > FAINT_WARNING + senses.scent[TO_FOOD]; }
 
+// While it is alarmed, the store holds repellent.
+fn raise_alarm(ticks: u32) {
+    ant.alarmed = true;
+    ant.store = FULL_SCENT;
+    ant.lost = ticks;
+}
+
 // Something harmful nearby raises the alarm. Touching it kills, in time: the slot goes back to the pool.
 fn succumb() -> bool {
     let touching = senses.near.harmful != 0u || has_tag(senses.cell, TAGS_HARMFUL);
     if touching || senses.far.harmful != 0u {
-        ant.alarmed = true;
-        ant.lost = max(ant.lost, ALARM_TICKS);
+        raise_alarm(ALARM_TICKS);
     }
     if !touching || !happens(DEATH_CHANCE) { return false; }
     book_change(ant.cargo, MATERIALS_AIR);
@@ -37,6 +45,7 @@ fn take_heart() {
     ant.landmark = landmark_at(here());
     ant.stalled = 0u;
     ant.lost = 0u;
+    ant.alarmed = false;
 }
 
 // `merge` has answered last tick's claim by changing the cargo, or has not.
@@ -52,7 +61,8 @@ fn finish_deed() {
 
 // The store runs down, so a trail is strongest near where it began.
 fn keep_store() {
-    ant.store -= (ant.store * fixed(settings.store_drain) + CERTAIN - 1u) >> 16u;
+    let drain = fixed(settings.store_drain) * select(1u, ALARM_DRAIN, ant.alarmed);
+    ant.store -= (ant.store * drain + CERTAIN - 1u) >> 16u;
     if (senses.near.nest & reachable_sides()) != 0u {
         ant.home = vec2i(0);
         ant.store = FULL_SCENT;
@@ -84,7 +94,10 @@ fn watch_progress() {
     if ant.deed == WORK { return; }
     if ant.lost > 0u { ant.lost--; }
     // Trails meet near home, and repellent there would spoil the good ones too.
-    ant.alarmed &= ant.lost > 0u && rough_length(ant.home) > PROGRESS;
+    if ant.alarmed && (ant.lost == 0u || (ant.level == FORAGE && rough_length(ant.home) <= PROGRESS)) {
+        ant.alarmed = false;
+        ant.store = 0u;
+    }
     let travelled = (vec2i(landmark_at(here()) - ant.landmark) << vec2u(24u)) >> vec2u(24u);
     if !is_within(travelled, PROGRESS) {
         ant.landmark = landmark_at(here());
@@ -94,10 +107,14 @@ fn watch_progress() {
     if happens(fixed(settings.ant_speed)) { ant.stalled++; }
     if ant.stalled < PATIENCE { return; }
     ant.stalled = 0u;
-    ant.alarmed = ant.level == FORAGE && senses.scent[TO_FOOD] > CLEAR_TRAIL && ant.lost == 0u
-        && (senses.near.food | senses.far.food) == 0u;
-    ant.lost = select(24u + roll_below(64u), 128u + roll_below(128u), ant.alarmed || ant.level == DIG);
     ant.clockwise = one_in(2u);
+    let led_here = ant.level == FORAGE && ant.lost == 0u && smells_trail() && senses.scent[TO_FOOD] > CLEAR_TRAIL;
+    if led_here && (senses.near.food | senses.far.food) == 0u {
+        raise_alarm(128u + roll_below(128u));
+    } else {
+        // Mostly a short while is enough. A digger needs longer, to get well away from a face that cannot be dug.
+        ant.lost = select(24u + roll_below(64u), 128u + roll_below(128u), ant.level == DIG || one_in(4u));
+    }
 }
 
 // An ant comes out of a tunnel on whichever hand it was walking, and turns back at the ends of the world.

@@ -14,8 +14,8 @@ fn footholds() -> u32 {
     return senses.near.firm & (~(west | east | north) | select(0u, LOWER_SIDES, place.y == world_extent().y - 1));
 }
 
-// In a tunnel an ant need not touch a wall: it can brace itself against one that is a few cells away.
-fn is_braced() -> bool { return in_tunnel() && (senses.far.firm | senses.across) != 0u; }
+// In a tunnel or chamber an ant can also walk on the back wall, as far as 9 cells from the other walls.
+fn is_braced() -> bool { return in_tunnel() && (senses.far.firm | senses.farther | senses.farthest) != 0u; }
 
 // An ant that hangs from a wall or a roof now and then lets go, so that it cannot be stranded there.
 fn has_grip() -> bool {
@@ -43,8 +43,8 @@ fn walkable_sides() -> u32 {
     if !has_gravity() { return safe; }
     let holds = footholds();
     let touching = beside(holds, 1u) | (beside(holds, 2u) & STRAIGHT_SIDES);
-    let walls = senses.far.firm | senses.across;
-    let braced = select(walls | beside(walls, 1u) | beside(senses.far.firm, 2u), ALL_SIDES, holds != 0u);
+    let well_braced = (holds | senses.far.firm | senses.farther) != 0u;
+    let braced = select(senses.farthest | beside(senses.farthest, 1u), ALL_SIDES, well_braced);
     return safe & (touching | (braced & senses.near.underground));
 }
 
@@ -64,7 +64,7 @@ fn walk() {
     var next = ant.position + scaled(direction(ant.heading), pace);
     let step = place_of(next) - here();
     if any(step != vec2i(0)) && !has_side(walkable, side_of_step(step)) {
-        let side = nearest_side(walkable, turned(ant.heading, roll_within(64)));
+        let side = side_ahead(walkable);
         ant.heading = side * EIGHTH_TURN;
         next = ant.position + scaled(direction(ant.heading), pace);
         if any(place_of(next) != here()) {

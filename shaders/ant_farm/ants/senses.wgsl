@@ -13,8 +13,9 @@ struct Senses {
     scent: vec4u,
     near: Ring,
     far: Ring,
-    // The sides that are firm at twice that distance. Felt only in a tunnel, and away from its walls.
-    across: u32,
+    // The sides that are firm at two and three times that distance. Felt only in a tunnel, when nothing nearer is.
+    farther: u32,
+    farthest: u32,
 }
 
 var<private> senses: Senses;
@@ -43,9 +44,13 @@ fn feel() {
         near |= qualities(cell_at(here() + step_to(side))) << vec2u(side);
         far |= qualities(cell_at(here() + far_step(side))) << vec2u(side);
     }
-    senses = Senses(cell_at(here()), unpack_scent(scent[index_of(nearest_inside(here()))]), ring_of(near), ring_of(far), 0u);
-    if !in_tunnel() || senses.near.firm != 0u { return; }
-    for (var side = 0u; side < 8u; side++) { senses.across |= u32(is_firm(grain_at(here() + 2 * far_step(side)))) << side; }
+    let smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
+    senses = Senses(cell_at(here()), smell, ring_of(near), ring_of(far), 0u, 0u);
+    if !in_tunnel() || (senses.near.firm | senses.far.firm) != 0u { return; }
+    for (var side = 0u; side < 8u; side++) {
+        senses.farther |= u32(is_firm(grain_at(here() + 2 * far_step(side)))) << side;
+        senses.farthest |= u32(is_firm(grain_at(here() + 3 * far_step(side)))) << side;
+    }
 }
 
 fn in_tunnel() -> bool { return has_gravity() && is_underground(senses.cell); }

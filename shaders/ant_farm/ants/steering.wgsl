@@ -45,7 +45,7 @@ fn best_side(sides: u32) -> u32 {
     for (var side = 0u; side < 8u; side++) {
         let place = nearest_inside(here() + select(step_to(side), far_step(side), has_side(distant, side)));
         let gain = appeal(halves(scent[index_of(place)][word]), has_side(underground, side)) - appeal_here;
-        let score = UNIT * (clamp(gain, -limit, limit) + roll_within(WHIM))
+        let score = UNIT * clamp(gain, -limit, limit) + roll_within(UNIT * WHIM)
             + dot(lean, direction(side * EIGHTH_TURN))
             - select(0, UNIT * DREAD, has_side(senses.far.harmful, side));
         if has_side(sides, side) && score > best.y { best = vec2i(i32(side), score); }

@@ -67,7 +67,7 @@ fn choose_face() -> u32 {
     if soil == 0u { return NO_FACE; }
     if ant.deed == WORK && has_side(soil, ant.toward) { return ant.toward; }
     let rubble = soil & senses.near.loose & senses.near.underground;
-    if rubble != 0u { return nearest_side(rubble, ant.heading); }
+    if rubble != 0u { return side_ahead(rubble); }
     if world.tick % SOUNDING_PERIOD != 0u { return NO_FACE; }
     if has_side(soil, SOUTH) && starts_shaft() { return SOUTH; }
     if !in_tunnel() { return NO_FACE; }

@@ -57,9 +57,7 @@ fn is_near_line(place: vec2i, start: vec2i, end: vec2i, radius: i32) -> bool {
 }
 
 // The neighbours are numbered by their angle in eighths of a turn. A set of them is a byte.
-const EAST = 0u;
 const SOUTH = 2u;
-const WEST = 4u;
 const NORTH = 6u;
 const ALL_SIDES = 0xffu;
 const STRAIGHT_SIDES = 0x55u;
@@ -81,7 +79,6 @@ fn side_of_step(step: vec2i) -> u32 {
     return (0x12304765u >> (4u * (order - u32(order > 4u)))) & 7u;
 }
 
-fn side_of_angle(angle: u32) -> u32 { return ((angle + EIGHTH_TURN / 2u) / EIGHTH_TURN) % 8u; }
 fn has_side(sides: u32, side: u32) -> bool { return ((sides >> side) & 1u) != 0u; }
 fn rotated(sides: u32, by: u32) -> u32 { return ((sides << by) | (sides >> (8u - by))) & ALL_SIDES; }
 // The sides that are `by` eighths of a turn, either way, from one of `sides`.

@@ -41,7 +41,6 @@ const STALE_PER_CELL = 8u;
 fn unpack_scent(stored: StoredScent) -> vec4u { return vec4u(halves(stored[0]), halves(stored[1])); }
 fn pack_scent(scent: vec4u) -> StoredScent { return StoredScent(join_halves(scent.xy), join_halves(scent.zw)); }
 fn word_of_channel(channel: u32) -> u32 { return channel >> 1u; }
-fn shift_of_channel(channel: u32) -> u32 { return (channel & 1u) * 16u; }
 
 // ---- `presence`: a patch for each 8 x 4 cells, with a bit for each cell that holds an ant, and the best claim ----
 

@@ -1,0 +1,124 @@
+//! Seeded and loaded worlds, the presets, and runs that repeat.
+
+use passgraph::Simulation;
+
+use super::farm::{Farm, Project, preset, seeds, shipped};
+use super::state::*;
+use crate::support::{gpu, software_gpus};
+
+#[test]
+fn a_seed_makes_one_world_with_food_that_can_be_reached_from_home() {
+    for (view, size) in [("Side", 32), ("Side", 101), ("Side", 512), ("Top", 32), ("Top", 101), ("Top", 512)] {
+        let world = |seed| Farm::new(shipped(size).set("view", view), seed).cells();
+        let worlds: Vec<_> = seeds(2, 12).map(world).collect();
+        assert!(world(1) == worlds[0] && worlds[0] != worlds[1]);
+        for (seed, cells) in (1..).zip(&worlds) {
+            let steps = cells.steps_from(&cells.places_of(HOME));
+            let reached = |&place: &Place| sides(place).iter().any(|&side| steps.get(side).flatten().is_some());
+            assert!(cells.places_of(FOOD).iter().any(reached), "{view} view, size {size}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_pool_starts_with_four_ants_at_home() {
+    let mut farm = Farm::new(shipped(64), 1);
+    assert_eq!((farm.stat("active_ants"), farm.stat("budget")), (4.0, 512.0));
+    let (cells, ants) = (farm.cells(), farm.ants());
+    assert!(ants.iter().all(|ant| sides(ant.place).iter().any(|&side| cells.material(side) == HOME)));
+    assert!(ants.windows(2).all(|pair| pair[0].personality != pair[1].personality));
+    assert_eq!(Farm::new(shipped(64).set("ant_budget", 7).set("ants_start_count", 50), 1).ants().len(), 7);
+}
+
+#[test]
+fn totals_stay_exact_for_2000_ticks() {
+    for (view, size) in [("Side", 33), ("Side", 64), ("Side", 97), ("Top", 51)] {
+        for seed in seeds(1, 6) {
+            let mut farm = Farm::new(shipped(size).set("view", view).set("ants_start_count", 150), seed);
+            let start = farm.amounts();
+            let powder: u32 = start.iter().sum::<u32>() - [ROCK, FOOD, HOME].map(|id| start[id as usize]).iter().sum::<u32>();
+            for _ in 0..8 {
+                assert_eq!(farm.run(250).amounts(), start);
+                assert_eq!(farm.stat("food_total"), f64::from(start[FOOD as usize]));
+                assert_eq!(farm.stat("powder_total"), f64::from(powder));
+            }
+            assert!(farm.stat("delivered") > 0.0 && (view == "Top" || farm.stat("dug") > 0.0));
+        }
+    }
+}
+
+#[test]
+fn every_adapter_gives_the_same_bits() {
+    for (name, size) in [("colony", 97), ("arena", 64), ("sandbox", 120)] {
+        let hashes = |gpu| {
+            let pipeline = preset(name).set("world_size", size).set("ants_start_count", 200).set("brush", "lava");
+            let mut sim = Simulation::new(gpu, pipeline.load().unwrap(), 7).unwrap();
+            sim.step(100).unwrap();
+            for (point, buttons) in [([-3.5, 4.25], 1), ([50.0, 13.0], 1), ([50.0, 13.0], 0)] {
+                sim.pointer(point, buttons).unwrap();
+            }
+            sim.step(200).unwrap();
+            sim.report().unwrap().hashes
+        };
+        let expected = hashes(gpu());
+        assert!(["cells", "scent", "ants", "stats"].iter().all(|resource| expected.contains_key(*resource)));
+        for gpu in software_gpus() {
+            assert_eq!(hashes(gpu), expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn skipping_quiet_blocks_changes_no_bit() {
+    let thorough = Project::new();
+    thorough.replace("shaders/ant_farm/sand.wgsl", "SKIP_QUIET_BLOCKS: bool = true", "SKIP_QUIET_BLOCKS: bool = false");
+    let [skipping, thorough] = [shipped(99), thorough.pipeline(99)].map(|pipeline| {
+        let mut farm = Farm::new(pipeline.set("ants_start_count", 100).set("brush_radius", 9), 3);
+        for (x, material) in (10_u8..).step_by(20).zip(["water", "lava", "dirt", "snow", "smoke"]) {
+            farm.run(40).sim.set("brush", material).unwrap();
+            farm.sim.pointer([x.into(), 12.0], 1).unwrap();
+            farm.sim.pointer([x.into(), 12.0], 0).unwrap();
+        }
+        farm.run(200).sim.report().unwrap().hashes
+    });
+    assert_eq!(skipping, thorough);
+}
+
+#[test]
+fn every_preset_is_at_work() {
+    for name in ["colony", "arena", "double_bridge", "sandbox", "million"] {
+        let mut farm = Farm::new(preset(name).set("world_size", 128).set("ant_budget", 128), 1);
+        assert!(farm.ticks_until(100, 1000, |farm| farm.stat("delivered") >= 10.0).is_some(), "{name}");
+    }
+}
+
+#[test]
+fn a_world_is_empty_or_a_picture_when_it_is_not_seeded() {
+    assert_eq!(Farm::new(shipped(32).set("seed_world", false), 1).cells().count(AIR), 32 * 32);
+
+    // Transparent, the table's own colours, and one that is only near water's.
+    let colors = [[0, 0, 0, 0], [0xe8, 0xa3, 0x3a, 255], [0x38, 0x88, 0xd0, 255], [0x7b, 0x71, 0x6a, 255]];
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("world.png");
+    image::RgbaImage::from_fn(16, 16, |_, y| image::Rgba(colors[y as usize / 4])).save(&file).unwrap();
+    let mut farm = Farm::new(shipped(32).set("seed_world", false).data("map", &file), 1);
+    let bands = [AIR, HOME, farm.id("water"), ROCK];
+    assert!(farm.cells().iter().all(|((_, y), cell)| cell == bands[y as usize / 8]));
+    assert!(farm.ants().iter().all(|ant| ant.place.1 == 7), "the ants start on the picture's home");
+}
+
+#[test]
+fn sprites_show_heading_and_cargo() {
+    let mut farm = Farm::empty(shipped(32).set("view", "Top").set("ant_size", 12), 1);
+    let mut picture = |ant: Ant| {
+        farm.lay_out(&farm.blank(), &[ant]);
+        let pixels = farm.sim.screenshot([128, 128]).unwrap();
+        let red = |(_, pixel): &(usize, &[u8])| pixel[0] > 200 && pixel[1] < 120;
+        pixels.chunks(4).enumerate().filter(red).map(|(index, _)| (index % 128, index / 128)).collect::<Vec<_>>()
+    };
+    let ant = Ant::forager((16, 16));
+    assert_eq!(picture(ant), []);
+    let (east, south) = (picture(ant.carrying(FOOD)), picture(Ant { heading: 0x4000, ..ant.carrying(FOOD) }));
+    assert!(east.len() > 50 && east.iter().all(|&(x, _)| x > 76));
+    assert!(south.len() > 50 && south.iter().all(|&(_, y)| y > 76));
+}
