@@ -83,7 +83,7 @@ fn watch(gpu: &Gpu, mut seen: Sources, latest: &dyn Fn() -> Option<Loader>, buil
             if std::mem::replace(&mut stamps, now) != stamps && seen.changed() {
                 break Instant::now();
             } else if events.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                latest()?;
+                _ = latest()?;
                 continue;
             }
             let noticed = Instant::now();

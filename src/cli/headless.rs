@@ -42,7 +42,7 @@ pub fn run(run: &Run) -> Result<Status> {
     let Some(prepared) = headless.first_good_build(&gpu, loaded.and_then(|pipeline| pipeline.prepare(&gpu)))? else {
         return Ok(Status::BadInput);
     };
-    let mut simulation = headless.launch.start(&gpu, prepared).inspect_err(abandon_if_lost)?;
+    let mut simulation = headless.launch.start(&gpu, prepared, false).inspect_err(abandon_if_lost)?;
     simulation.take_losses().iter().for_each(|loss| say(format_args!("warning: in the snapshot, {loss}")));
     headless.outputs.begin(&mut simulation).inspect_err(abandon_if_lost)?;
     let outcome =

@@ -126,11 +126,6 @@ impl Gpu {
         self.guarded(what, || self.device.poll(wait))?.map(drop).map_err(|_| self.give_up(what))
     }
 
-    /// Runs the callbacks of whatever has finished.
-    pub(crate) fn poll(&self) -> Result<()> {
-        self.guarded("a readback", || _ = self.device.poll(wgpu::PollType::Poll))
-    }
-
     /// For a watchdog on another thread: some drivers block in calls that have no timeout.
     pub(crate) fn check_deadline(&self) -> Result<()> {
         let overdue = lock(&self.waiting).clone().filter(|(since, _)| since.elapsed() > self.deadline);

@@ -19,7 +19,7 @@ fn operations<T>(clear: Option<T>) -> Operations<T> {
     Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
 }
 
-pub(super) fn color(view: &wgpu::TextureView, clear: Option<[f64; 4]>) -> wgpu::RenderPassColorAttachment<'_> {
+pub fn color_attachment(view: &wgpu::TextureView, clear: Option<[f64; 4]>) -> wgpu::RenderPassColorAttachment<'_> {
     let ops = operations(clear.map(|[r, g, b, a]| wgpu::Color { r, g, b, a }));
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
@@ -119,7 +119,7 @@ impl Engine {
         let (targets, depths) = views.split_at(draw.targets.len());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&model.passes[*pass].name),
-            color_attachments: &targets.iter().map(|view| Some(color(view, *clear))).collect::<Vec<_>>(),
+            color_attachments: &targets.iter().map(|view| Some(color_attachment(view, *clear))).collect::<Vec<_>>(),
             depth_stencil_attachment: depths.first().zip(draw.depth).map(|(view, it)| depth(view, it.clear)),
             timestamp_writes: stamp.map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
                 query_set,
@@ -146,8 +146,10 @@ impl Engine {
                 true => view(texture, part, TextureViewDimension::D3),
                 false => view(texture, Part { layer: Some(slice), ..part }, TextureViewDimension::D2),
             };
-            let target =
-                wgpu::RenderPassColorAttachment { depth_slice: is_3d.then_some(slice), ..color(&view, Some(value)) };
+            let target = wgpu::RenderPassColorAttachment {
+                depth_slice: is_3d.then_some(slice),
+                ..color_attachment(&view, Some(value))
+            };
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(target)][..usize::from(!is_depth)],
                 depth_stencil_attachment: is_depth.then(|| depth(&view, Some(value[0] as f32))),

@@ -15,6 +15,7 @@ mod transfer;
 
 pub use adapter::{adapters, backend_name, instance};
 pub use device::Gpu;
+pub use encode::color_attachment;
 pub use engine::Engine;
 pub use fit::check_fit;
 pub use kernels::Kernels;

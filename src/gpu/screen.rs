@@ -31,7 +31,7 @@ impl Engine {
         let built = built.map_err(|cause| Error::Input(format!("cannot render into a {format:?} texture: {cause}")))?;
         self.submit_with("a frame".into(), 0, |engine, encoder| {
             let Compiled::Render(pipeline) = &built.pipeline else { return };
-            let color_attachments = &[Some(encode::color(target, Some([0.0; 4])))];
+            let color_attachments = &[Some(encode::color_attachment(target, Some([0.0; 4])))];
             let mut pass =
                 encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
             pass.set_pipeline(pipeline);

@@ -49,10 +49,6 @@ pub struct Interval {
 }
 
 impl Timings {
-    pub fn is_ready(&self) -> bool {
-        self.download.is_ready()
-    }
-
     pub fn wait(self, engine: &mut Engine) -> Result<Vec<Interval>> {
         let period = f64::from(engine.gpu.queue.get_timestamp_period()) * 1e-6;
         let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.download.wait(engine)?.concat());

@@ -243,7 +243,7 @@ impl Layout {
         }
     }
 
-    fn align(&self) -> usize {
+    pub fn align(&self) -> usize {
         match self {
             Self::Array { item, .. } => item.align(),
             Self::Struct { fields, .. } => fields.iter().map(|field| field.layout.align()).max().unwrap_or(1),

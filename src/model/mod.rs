@@ -85,6 +85,14 @@ impl Model {
         steps.iter().flat_map(leaves).collect()
     }
 
+    /// Whether the pointer's buttons mean anything to it.
+    pub fn uses_buttons(&self) -> bool {
+        let bindings = self.passes.iter().filter_map(|pass| pass.kind.program()).flat_map(|program| &program.bindings);
+        let slots = bindings.flat_map(|it| if let Bound::Values { slots, .. } = &it.source { &slots[..] } else { &[] });
+        let formulas = slots.map(|slot| &slot.value).chain(self.passes.iter().flat_map(|pass| &pass.when));
+        formulas.flat_map(|formula| formula.expr.vars()).any(|var| matches!(var, Var::Builtin(Builtin::Buttons, _)))
+    }
+
     pub fn parent(&self, step: Step) -> Option<LoopId> {
         match step {
             Step::Pass(id) => self.passes[id].parent,

@@ -78,7 +78,7 @@ impl Simulation {
     }
 
     /// Every mip, the largest first.
-    pub(super) fn levels(&mut self, id: ResourceId) -> Result<Vec<Contents>> {
+    pub(crate) fn levels(&mut self, id: ResourceId) -> Result<Vec<Contents>> {
         (0..self.env.shapes[id].mips).map(|mip| self.contents(id, mip)).collect()
     }
 

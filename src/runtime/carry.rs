@@ -123,9 +123,14 @@ impl Simulation {
 
     /// Becomes `next`, keeping the session.
     pub(super) fn replace(&mut self, mut next: Self) {
-        std::mem::swap(&mut next.session, &mut self.session);
-        next.session.losses.append(&mut self.session.losses);
-        next.session.trace.iter_mut().zip(&mut self.session.trace).for_each(|(all, new)| all.append(new));
+        next.take_over(self);
         *self = next;
+    }
+
+    /// Continues the session of `old`, with whatever has been noted here so far added to it.
+    pub(crate) fn take_over(&mut self, old: &mut Self) {
+        let mut own = std::mem::replace(&mut self.session, std::mem::take(&mut old.session));
+        self.session.losses.append(&mut own.losses);
+        self.session.trace.iter_mut().zip(&mut own.trace).for_each(|(all, new)| all.append(new));
     }
 }

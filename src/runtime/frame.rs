@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{LoopReport, Readings, Simulation};
 use crate::error::{Error, Result};
-use crate::gpu::{Download, Memory, Timings, check_fit};
+use crate::gpu::{Memory, Timings, check_fit};
 use crate::model::{Gaze, SCREEN};
 use crate::plan::{Place, SlotId};
 use crate::syntax::pipeline::Stage;
@@ -21,8 +21,7 @@ impl Simulation {
     /// Runs `frame` at this size, and returns the screen as sRGB RGBA bytes, rows first.
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
         self.draw(size)?;
-        let download = self.fetch_frame()?;
-        Ok(self.frame(download)?.pixels)
+        Ok(self.frame()?.pixels)
     }
 
     /// Runs `frame` at the size of the view's texture, and draws the screen into it.
@@ -51,14 +50,11 @@ impl Simulation {
         self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0)
     }
 
-    /// Starts to download what was last drawn.
-    pub(crate) fn fetch_frame(&mut self) -> Result<Download> {
+    /// What was last drawn.
+    pub(crate) fn frame(&mut self) -> Result<Frame> {
         let buffers = self.readback_buffers().into_iter().map(|id| self.place(id, 0));
         let others: Vec<_> = [Place::Control].into_iter().chain(buffers).map(|place| (place, None)).collect();
-        self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others)
-    }
-
-    pub(crate) fn frame(&mut self, download: Download) -> Result<Frame> {
+        let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others)?;
         let mut items = download.wait(&mut self.engine)?.into_iter();
         let (pixels, control) = (items.next().unwrap_or_default(), items.next().unwrap_or_default());
         Ok(Frame { pixels, loops: self.loops_of(&control)?, readings: self.readings_of(items) })

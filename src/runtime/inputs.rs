@@ -174,14 +174,20 @@ impl Simulation {
         let settings = self.loader().settings;
         let names = |rows: Vec<PinnedRow>| rows.into_iter().map(|row| row.name).collect();
         let off = |pass| Timed { tick: self.env.tick, event: Event::Enable { pass, on: false }, span: None };
-        self.session.log = Some(Script {
+        let log = Script {
             ticks: None,
             seed: Some(self.env.seed),
             preset: settings.kept_preset,
             set: settings.tuned.into_iter().map(|(name, tuned)| (name, tuned.value)).collect(),
             rows: settings.pins.into_iter().map(|(table, rows)| (table, names(rows))).collect(),
             events: self.disabled().into_iter().map(off).collect(),
-        });
+        };
+        (self.session.log, self.session.restarts) = (Some(log), self.session.restarts + 1);
+    }
+
+    /// Changes whenever the log begins afresh, which cuts the run off from its past.
+    pub(crate) fn restarts(&self) -> u64 {
+        self.session.restarts
     }
 
     /// The inputs since [`Self::begin_log`], or since the run last started again.

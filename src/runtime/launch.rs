@@ -14,8 +14,9 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// `prepared` comes from this launch's loader. Events that are due at once are played.
-    pub fn start(&mut self, gpu: &Gpu, prepared: Prepared) -> Result<Simulation> {
+    /// `prepared` comes from this launch's loader. Events that are due at once are played. A run that
+    /// `rewinds` logs its inputs even if they are not being recorded.
+    pub fn start(&mut self, gpu: &Gpu, prepared: Prepared, rewinds: bool) -> Result<Simulation> {
         self.player.check(&prepared.pipeline)?;
         let mut simulation = match &self.snapshot {
             Some(snapshot) => Simulation::resume(gpu, prepared, snapshot, self.traced)?,
@@ -24,7 +25,7 @@ impl Launch {
         // What came before the snapshot is in it already.
         self.player.events.retain(|event| event.tick >= simulation.ticks());
         self.snapshot = None;
-        if self.recorded {
+        if self.recorded || rewinds {
             simulation.begin_log();
         }
         self.player.advance(&mut simulation, 0)?;

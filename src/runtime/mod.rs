@@ -7,6 +7,7 @@ mod frame;
 mod inputs;
 mod launch;
 mod pipeline;
+mod preset;
 mod reload;
 mod report;
 mod snapshot;
@@ -63,6 +64,8 @@ struct Session {
     held: HashMap<String, IndexMap<String, Value>>,
     /// The inputs since the run began, if they are being recorded.
     log: Option<Script>,
+    /// How often that recording has begun afresh.
+    restarts: u64,
     trace: Option<Vec<TraceLine>>,
     /// Spent on ticks, not counting waits for the GPU.
     cpu_time: Duration,

@@ -122,6 +122,11 @@ impl Pipeline {
         &self.0.warnings
     }
 
+    /// Whether it is a clone of `other`.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(crate) fn model(&self) -> &Model {
         &self.0.model
     }

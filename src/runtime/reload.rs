@@ -21,15 +21,21 @@ impl Simulation {
         std::mem::take(&mut self.session.losses)
     }
 
+    /// The preset that the run's values started from.
+    pub(crate) fn preset(&self) -> Option<String> {
+        let settings = &self.pipeline.loader().settings;
+        let name = settings.preset.clone().or(settings.kept_preset.clone());
+        name.filter(|name| self.model().presets.iter().any(|preset| preset.name == *name))
+    }
+
     /// Loads the same files with the values, row ids and buffer types that the run has now.
     pub(crate) fn loader(&self) -> Loader {
         let (old, model) = (self.pipeline.loader(), self.model());
         let chosen = model.uniforms.iter().zip(&self.values).filter(|(uniform, value)| uniform.base != **value);
-        let preset = old.settings.preset.clone().or(old.settings.kept_preset.clone());
         let mut data = old.settings.data.clone();
         data.retain(|name, _| model.resource(name).is_ok());
         let settings = Settings {
-            kept_preset: preset.filter(|name| model.presets.iter().any(|preset| preset.name == *name)),
+            kept_preset: self.preset(),
             tuned: chosen
                 .map(|(it, value)| (it.name.clone(), Tuned { value: value.clone(), base: it.base.clone() }))
                 .collect(),

@@ -39,7 +39,7 @@ impl Entry {
                     PipelineConstantError::ConstantEvaluatorError(cause) => {
                         problems.error(self.span, format!("{lead}{cause}"));
                     }
-                    other => drop(problems.error(self.span, format!("{lead}{other}"))),
+                    other => _ = problems.error(self.span, format!("{lead}{other}")),
                 }
                 return None;
             }

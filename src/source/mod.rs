@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use path::{FilePath, Root, builtin_names};
+pub use text::encode_like;
 
 use crate::ids::id;
 use crate::limits;

@@ -19,3 +19,15 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
     let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>());
     text.ok().filter(|_| rest.is_empty()).ok_or_else(|| "it is damaged UTF-16; save it as UTF-8".into())
 }
+
+/// `text` with the encoding, byte-order mark and line ends of `original`.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let marked = [&[0xff, 0xfe][..], &[0xfe, 0xff], &[0xef, 0xbb, 0xbf]].iter().any(|mark| original.starts_with(mark));
+    let line_end = if original.contains(&b'\r') { "\r\n" } else { "\n" };
+    let text = format!("{}{}", if marked { "\u{feff}" } else { "" }, text.replace('\n', line_end));
+    match original {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into_bytes(),
+    }
+}

@@ -4,12 +4,14 @@ use wgpu::{CompareFunction, Face, PrimitiveTopology};
 
 use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
+use super::pipeline::Stage;
 use super::read::{Entries, Fields, Read, keywords, kind_of};
 use super::resource::{Axes, OrAll};
 use crate::diagnostic::Problems;
 use crate::source::Span;
 
 keywords!(PrimitiveTopology, "topology": TriangleList TriangleStrip LineList LineStrip PointList);
+keywords!(Stage, "stage": Init Tick Input Frame);
 keywords!(Face, "face": Front Back);
 keywords!(Blend, "blend mode": Replace Alpha Premultiplied Add Multiply Min Max);
 
@@ -31,7 +33,7 @@ pub enum Body {
     Clear { resource: Target, value: Option<Spanned<Vec<Term>>> },
     Copy { from: Target, to: Target },
     Loop { max: Term, flag: Option<Name>, passes: Passes },
-    Include { file: Option<Name>, bind: Entries<Target> },
+    Include { file: Option<Name>, bind: Entries<Target>, stage: Option<Stage> },
 }
 
 /// `"resource"`, `"buffer.field"` or `View("texture", mip, layer)`.
@@ -187,7 +189,7 @@ impl Read for PassDecl {
             "Clear" => "resource value",
             "Copy" => "from to",
             "Loop" => "set constants max while passes",
-            _ => "set constants file bind",
+            _ => "set constants file bind stage",
         };
         let known: Vec<_> = ["name", "when", "after"].into_iter().chain(own.split(' ')).collect();
         let mut it = Fields::new(node, kind, &known, problems)?;
@@ -229,7 +231,7 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
             let (max, flag, passes) = (it.required("max"), it.optional("while"), it.required("passes"));
             Body::Loop { max: max?, flag, passes: passes? }
         }
-        _ => Body::Include { file: it.optional("file"), bind: it.or_default("bind") },
+        _ => Body::Include { file: it.optional("file"), bind: it.or_default("bind"), stage: it.optional("stage") },
     })
 }
 

@@ -1,13 +1,40 @@
+//! The window.
+//!
+//! The simulation runs on a thread and a device of its own, and hands finished pictures to the interface. So a slow
+//! tick, a rebuild or a readback never holds up the controls, and the window outlives a lost device.
+
+mod link;
+mod ui;
+mod window;
+mod worker;
+
+use crate::error::Result;
+use crate::gpu::Gpu;
 use crate::runtime::{Launch, Observer};
+
 pub struct Options {
     pub launch: Launch,
-    pub open_gpu: Box<dyn Fn() -> crate::Result<crate::Gpu> + Send>,
+    /// Called again if the device is lost.
+    pub open_gpu: Box<dyn Fn() -> Result<Gpu> + Send>,
     pub rate: Option<f64>,
+    /// Closes the window after this many.
     pub ticks: Option<u64>,
     pub size: [u32; 2],
+    /// Gets every message that the window shows.
     pub say: fn(&str),
     pub interrupted: fn() -> bool,
 }
-pub fn run(_: Options, _: &mut dyn Observer) -> crate::Result<()> {
-    Err(crate::Error::Input("no window yet".into()))
+
+/// Returns when the window is closed. It must be called on the main thread.
+pub fn run(options: Options, observer: &mut dyn Observer) -> Result<()> {
+    let gpu = (options.open_gpu)()?;
+    let (events, size) = (window::event_loop()?, options.size);
+    let proxy = events.create_proxy();
+    let (front, back) = link::pair(move || _ = proxy.send_event(()));
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(move || worker::run(options, gpu, back, observer));
+        // Dropping the interface's end of the link tells the worker to finish.
+        let shown = window::run(events, size, ui::Interface::new(front));
+        shown.and(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

@@ -240,7 +240,7 @@ impl Builder<'_> {
             (None, None) => return id,
         };
         match self.sources.data(&path).and_then(|bytes| DataFile::decode(&bytes)) {
-            Ok(_) if transient => drop(self.problems.error(name.span, "a transient cannot start from a file")),
+            Ok(_) if transient => _ = self.problems.error(name.span, "a transient cannot start from a file"),
             Ok(file) => drop(self.data.insert(id, StartFile { path, span, file })),
             Err(cause) => {
                 self.problems.unreadable(self.sources, &path, span, &cause);

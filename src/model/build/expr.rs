@@ -359,7 +359,7 @@ impl Names for InModel<'_> {
     }
 
     fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
-        let id = self.0.resource(name).map_err(|message| drop(self.1.error(span, message))).ok()?;
+        let id = self.0.resource(name).map_err(|message| _ = self.1.error(span, message)).ok()?;
         Some(Expr::Var(Var::Measure(id, measure)))
     }
 }

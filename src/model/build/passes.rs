@@ -129,7 +129,7 @@ impl Builder<'_> {
     /// What `"resource"` or `"buffer.field"` selects.
     pub fn region(&mut self, target: &Target, site: Site) -> Option<(View, Region)> {
         let span = target.name.span;
-        let path = FieldPath::parse(&target.name.value).map_err(|cause| drop(self.problems.error(span, cause))).ok()?;
+        let path = FieldPath::parse(&target.name.value).map_err(|cause| _ = self.problems.error(span, cause)).ok()?;
         let view = self.view(&Target { name: Name { value: path.root.clone(), span }, ..target.clone() }, site)?;
         let resource = &self.model.resources[view.resource];
         let selected = match resource.texture.is_some() && !path.parts.is_empty() {

@@ -81,11 +81,12 @@ impl Builder<'_> {
             decl.first.iter().enumerate().filter(|_| errors == self.problems.errors()).collect::<Vec<_>>()
         {
             match table.live_id(&name.value) {
-                None => drop(
-                    self.problems
+                None => {
+                    _ = self
+                        .problems
                         .error(name.span, format!("no file has the row `{}`", name.value))
-                        .suggest(&name.value, table.live_names()),
-                ),
+                        .suggest(&name.value, table.live_names())
+                }
                 Some(id) if id != row => {
                     let message = format!("`{}` has id {id} in this run, and cannot become {row}", name.value);
                     self.problems.error(name.span, message).help("start the program again to change `first`");

@@ -102,7 +102,7 @@ impl Builder<'_> {
                     columns.push(column(variable, None, formula));
                 }
                 FieldDecl::Rules(_) if holder == Holder::Rule => {
-                    drop(self.problems.error(name.span, "rules cannot hold rules"))
+                    _ = self.problems.error(name.span, "rules cannot hold rules")
                 }
                 FieldDecl::Rules(_) => {
                     let variable = Variable { ty: ValueType::U32, range: None, doc: String::new() };

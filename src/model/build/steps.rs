@@ -37,6 +37,8 @@ pub struct Setting {
 pub struct Context {
     pub site: Site,
     pub stage: Stage,
+    /// The stage that passes are taken from, which an `Include` may change.
+    source: Stage,
     /// Innermost last.
     pub set: Vec<Setting>,
     pub constants: Vec<Setting>,
@@ -103,7 +105,7 @@ impl Builder<'_> {
         for stage in Stage::ALL {
             let (site, (set, constants, gate, included_at, parent, when)) =
                 (Purpose::Pass(stage).at_top(MAIN), Default::default());
-            let context = Context { site, stage, set, constants, gate, included_at, parent, when };
+            let context = Context { site, stage, source: stage, set, constants, gate, included_at, parent, when };
             self.model.stages[stage as usize] = self.file_steps(&context, &mut pending);
         }
         pending
@@ -112,19 +114,22 @@ impl Builder<'_> {
     /// One file's passes for the context's stage.
     fn file_steps(&mut self, context: &Context, pending: &mut Pending) -> Vec<Step> {
         let decl = self.scopes[context.site.scope].decl.clone();
-        let passes = &decl.stages[context.stage as usize];
+        let passes = &decl.stages[context.source as usize];
         let (mut seen, own) = (Unique::default(), descendants(passes));
-        own.iter().for_each(|pass| drop(seen.admit(&pass.name, "pass", self.problems)));
+        own.iter().for_each(|pass| _ = seen.admit(&pass.name, "pass", self.problems));
 
         let mut steps = Vec::new();
         let is_include = |pass: &PassDecl| matches!(pass.body, Some(Body::Include { .. }));
-        let mut joined: Vec<_> = own.iter().filter(|pass| is_include(pass)).map(|pass| &pass.name.value).collect();
+        let brings_init =
+            |pass: &PassDecl| matches!(pass.body, Some(Body::Include { stage: None | Some(Stage::Init), .. }));
+        let mut joined: Vec<_> = own.iter().filter(|pass| brings_init(pass)).map(|pass| &pass.name.value).collect();
         for pass in
-            decl.stages.iter().flat_map(descendants).filter(|pass| context.stage == Stage::Init && is_include(pass))
+            decl.stages.iter().flat_map(descendants).filter(|pass| context.source == Stage::Init && is_include(pass))
         {
             if !joined.contains(&&pass.name.value) {
                 joined.push(&pass.name.value);
-                steps.extend(self.entry_steps(&PassDecl { when: None, ..pass.clone() }, context, pending));
+                let body = Some(Body::Include { file: None, bind: Default::default(), stage: None });
+                steps.extend(self.entry_steps(&PassDecl { when: None, body, ..pass.clone() }, context, pending));
             }
         }
         steps.extend(self.list_steps(passes, context, pending));
@@ -222,7 +227,8 @@ impl Builder<'_> {
         let Name { value: name, span } = self.qualified(outer.scope, &decl.name);
         let (stage, parent) = (context.stage, context.parent);
         match decl.body.as_ref()? {
-            Body::Include { .. } => {
+            Body::Include { stage: source, .. } => {
+                context.source = source.unwrap_or(context.source);
                 context.site.scope = (*self.scopes[outer.scope].children.get(&decl.name.value)?)?;
                 self.scopes[context.site.scope].loops = outer.loops;
                 context.included_at.push((context.site.scope, outer.loops));

@@ -46,7 +46,7 @@ impl Builder<'_> {
             ),
         };
         let span = value.map_or(view.span, |value| value.span);
-        let fill = fill.map_err(|cause| drop(self.problems.error(span, cause))).ok()?;
+        let fill = fill.map_err(|cause| _ = self.problems.error(span, cause)).ok()?;
         self.check_gated(&view, context)?;
         let whole = fill.region.is_none();
         Some((PassKind::Clear(fill), vec![Use::write(view, How::Transfer, whole)]))
@@ -111,10 +111,13 @@ fn buffer_fill(mut pattern: Vec<Formula>, region: &Region, count: usize, whole: 
     while let Layout::Array { item, .. } = element {
         element = item;
     }
-    if pattern.len() > 1 && element.lanes() != Some((scalar, pattern.len())) {
-        return Err(format!("`value` has {} numbers, which does not fit {element}", pattern.len()));
+    if pattern.len() > 1 && (pattern.len() > 4 || element.size(0) != 4 * pattern.len() || element.tail().is_some()) {
+        return Err(format!(
+            "`value` has {} numbers, but must be one, or up to four that fill {element}",
+            pattern.len()
+        ));
     }
-    if pattern.len() == 3 {
+    if pattern.len() == 3 && element.align() == 16 {
         // Vectors of three lie four apart.
         pattern.push(Formula::number(0.0, pattern[0].span));
     }

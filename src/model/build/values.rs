@@ -66,7 +66,7 @@ impl Builder<'_> {
 
     pub fn checked(&mut self, name: &str, variable: &Variable, value: &Spanned<Value>) -> Option<Value> {
         let outcome = variable.check(&value.value, &self.model.tables);
-        outcome.map_err(|cause| drop(self.problems.error(value.span, format!("`{name}`: {cause}")))).ok()
+        outcome.map_err(|cause| _ = self.problems.error(value.span, format!("`{name}`: {cause}"))).ok()
     }
 
     pub fn assignments(&mut self, decl: &syntax::ui::Assignments) -> Assignments {
@@ -121,7 +121,7 @@ impl Builder<'_> {
         for (name, value) in &settings.values {
             match model.check_value(name, value) {
                 Ok((id, value)) => model.values[id] = value,
-                Err(message) => drop(self.problems.error(None, message)),
+                Err(message) => _ = self.problems.error(None, message),
             }
         }
         let lanes = model.uniforms.iter().zip(&model.values).map(|(it, value)| it.variable.lanes(value, &model.tables));
