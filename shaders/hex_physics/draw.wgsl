@@ -9,6 +9,7 @@ struct View {
     camera_extent: vec2f,
     time: f32,
     tick: u32,
+    daylight: f32,
     show_grid: u32,
     show_velocities: u32,
 }
@@ -48,8 +49,11 @@ fn sight(object: Object, way: vec2f, blur: f32) -> Sighting {
     let change = age * age * 0.8;
     let swell = clamp(1.0 + 0.08 * log2(f32(object.mass) / f32(now.mass)), 1.0, 1.3);
     let radius = max(0.53 * now.size * swell, 0.01);
-    let emission = mix(now.emission, next.emission, change);
-    return Sighting(way, radius, mix(now.color, next.color, change), emission, mix(now.opacity, next.opacity, change), blur);
+    let color = mix(now.color, next.color, change) * view.daylight;
+    // Light fades steadily, but kindles only at the end.
+    let kindling = select(age, change * age, next.emission > now.emission);
+    let light = mix(now.color * now.emission, next.color * next.emission, kindling);
+    return Sighting(way, radius, color, light, mix(now.opacity, next.opacity, change), blur);
 }
 
 fn flicker(index: u32) -> f32 {
@@ -82,8 +86,11 @@ fn layer_over(below: vec3f, pixel: Pixel, layer: u32) -> vec3f {
             add_flame(&canvas, seen, flicker(index));
         } else if look == LOOK_VAPOR {
             add_vapor(&canvas, seen);
+        } else if layer == LAYER_GROUND {
+            add_bed(&canvas, seen);
+            add_ball(&canvas, seen, 0.3);
         } else {
-            add_ball(&canvas, seen, select(1.0, 0.3, layer == LAYER_GROUND));
+            add_ball(&canvas, seen, 1.0);
         }
         if view.show_velocities != 0u { arrows = max(arrows, arrow_cover(way, object.velocity, pixel.width)); }
     }

@@ -20,8 +20,9 @@ struct Tuning {
 const GAIN_BITS = 13u;
 // Forces grow with the lighter mass of a pair, up to this. It keeps the sum of 18 within a word.
 const HEAVIEST = 1024u;
-// An object with any drag stops when it would move less than one position unit in a tick.
-const STOP_SPEED = 1u << VELOCITY_BITS;
+// An object with any drag stops below two position units a tick. At one, a tightly held object can rattle for ever
+// between two positions.
+const STOP_SPEED = 2u << VELOCITY_BITS;
 
 // What its neighbours need to know of an object, small enough for one read of shared memory.
 struct Body {
@@ -34,7 +35,8 @@ struct Body {
 
 fn body_of(object: Object) -> Body {
     let stiffness = types[object.kind].fixed_stiffness * tuning.repulsion / 256u;
-    let cohesion = types[object.kind].fixed_cohesion * tuning.attraction / 256u;
+    // Halved, so that the strongest cohesion cannot pull two objects from rest into a merge.
+    let cohesion = types[object.kind].fixed_cohesion * tuning.attraction / 512u;
     return Body(pack_halves(object.velocity), object.kind, min(object.mass, HEAVIEST), stiffness | (cohesion << 16u));
 }
 
@@ -68,7 +70,6 @@ fn limit_speed(velocity: vec2i, drag: u32) -> vec2i {
     if largest >= 0x8000u {
         return with_length(shift_toward_zero2(velocity, firstLeadingBit(largest) - 14u), SPEED_LIMIT);
     }
-    let speed_squared = hex_length_squared(velocity);
-    if speed_squared > SPEED_LIMIT * SPEED_LIMIT { return with_length(velocity, SPEED_LIMIT); }
-    return select(velocity, vec2i(0), drag != 0u && speed_squared < STOP_SPEED * STOP_SPEED);
+    if hex_length_squared(velocity) > SPEED_LIMIT * SPEED_LIMIT { return with_length(velocity, SPEED_LIMIT); }
+    return select(velocity, vec2i(0), drag != 0u && largest < STOP_SPEED);
 }

@@ -5,7 +5,9 @@
 struct Scene {
     arrangement: u32,
     patch_size: u32,
+    center_size: i32,
     // In 65,536ths.
+    fixed_center_height: i32,
     fixed_grain: u32,
     spell: u32,
 }

@@ -1,0 +1,17 @@
+//! The hex physics, and the two library shaders that it brought.
+
+mod harness;
+mod laws;
+mod model;
+mod model_spells;
+mod object;
+
+mod conservation;
+mod determinism;
+mod interaction;
+mod library;
+mod merging;
+mod random_worlds;
+mod scenes;
+mod spells;
+mod tables;
