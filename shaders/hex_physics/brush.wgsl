@@ -1,19 +1,19 @@
-// Places and erases objects under the stroke.
+// Under the stroke: gives the brush's type to what is there, fills the gaps with more of it, or erases.
 
 #import "send.wgsl"
 #import "stats.wgsl"
 #import "stroke.wgsl"
 #import "types.wgsl"
 
-struct Params {
-    brush: u32,
-    // Points along a side of the lattice on which objects are placed.
+struct Lattice {
+    // Points along a side.
     across: u32,
 }
 
-@group(1) @binding(0) var<uniform> params: Params;
+@group(1) @binding(0) var<uniform> brush: u32;
 @group(1) @binding(1) var<storage> stroke: Stroke;
 @group(1) @binding(2) var<storage> cells: array<vec4u>;
+@group(1) @binding(3) var<uniform> lattice: Lattice;
 
 // Nothing is placed within 1.08 d of another object, so painting does not start merges.
 const CLEARANCE_SQUARED = 104367705u;
@@ -39,25 +39,41 @@ fn record(cell: vec3i, objects: u32, mass: u32) {
     queue_tile(tile_of(cell), REGRID_QUEUE);
 }
 
-// A thread takes one lattice point. A type whose layer is not running goes in the highest that is.
+// A type whose layer is not running goes in the highest that is.
+fn brush_layer() -> i32 { return i32(min(types[brush].layer, world.layers - 1u)); }
+
+fn is_brushed(cell: vec3i) -> bool {
+    if any(vec2u(cell.xy) >= vec2u(world.world_size)) { return false; }
+    let object = unpack_object(cells[cell_index(cell)]);
+    return object.mass != 0u && in_stroke(stroke, coarse_place(cell.xy, object.offset));
+}
+
+// A thread takes one cell. The object keeps its mass.
+@compute @workgroup_size(8, 8)
+fn repaint(@builtin(global_invocation_id) id: vec3u) {
+    let cell = vec3i(vec2i(id.xy), brush_layer());
+    if !is_brushed(cell) { return; }
+    send_object(cell, with_kind(unpack_object(cells[cell_index(cell)]), brush));
+    queue_tile(tile_of(cell), REGRID_QUEUE);
+}
+
+// A thread takes one lattice point.
 @compute @workgroup_size(8, 8)
 fn paint(@builtin(global_invocation_id) point: vec3u) {
-    if any(point.xy >= vec2u(params.across)) || stroke.has_room == 0u { return; }
-    let spot = lattice_point(point.xy, params.across, vec2i(0));
-    let row = types[params.brush];
-    let cell = vec3i(spot.cell, i32(min(row.layer, world.layers - 1u)));
+    if any(point.xy >= vec2u(lattice.across)) || stroke.has_room == 0u { return; }
+    let spot = lattice_point(point.xy, lattice.across, vec2i(0));
+    let mass = types[brush].mass;
+    let cell = vec3i(spot.cell, brush_layer());
     if !in_stroke(stroke, coarse_place(spot.cell, spot.offset)) || !is_clear(cell, spot.offset) { return; }
-    send_object(cell, Object(spot.offset, vec2i(0), row.mass, params.brush, 0u));
-    record(cell, 1u, row.mass);
+    send_object(cell, Object(spot.offset, vec2i(0), mass, brush, 0u));
+    record(cell, 1u, mass);
 }
 
 // A thread takes one cell of one layer.
 @compute @workgroup_size(8, 8)
 fn erase(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= vec2u(world.world_size)) { return; }
     let cell = vec3i(id);
-    let object = unpack_object(cells[cell_index(cell)]);
-    if object.mass == 0u || !in_stroke(stroke, coarse_place(cell.xy, object.offset)) { return; }
+    if !is_brushed(cell) { return; }
     remove_object(cell);
-    record(cell, 0xffffffffu, 0u - object.mass);
+    record(cell, 0xffffffffu, 0u - unpack_object(cells[cell_index(cell)]).mass);
 }

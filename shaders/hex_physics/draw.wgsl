@@ -131,7 +131,8 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let uv = (vec2f(id.xy) + 0.5) / vec2f(size);
     let point = hex_from_point((view.camera_center + (uv - 0.5) * view.camera_extent) / PITCH_IN_D);
     let cell = hex_round(point);
-    let pixel = Pixel(wrap2(cell, vec2i(i32(world.world_size))), point - vec2f(cell), view.camera_extent.x / f32(size.x));
+    let width = view.camera_extent.x / f32(size.x);
+    let pixel = Pixel(wrap2(cell, vec2i(i32(world.world_size))), point - vec2f(cell), width);
 
     var color = BACKGROUND;
     for (var layer = 0u; layer < world.layers; layer++) { color = layer_over(color, pixel, layer); }

@@ -1,7 +1,7 @@
 // An object, its units, and its packing into a cell's four words. Vectors are axial.
 
-#import "../lib/fixed.wgsl"
-#import "../lib/hex.wgsl"
+#import "passgraph/fixed.wgsl"
+#import "passgraph/hex.wgsl"
 
 // Position units from a cell's centre to the next. That is √3/2 d, so d² is 4/3 of its square.
 const PITCH = 8192;

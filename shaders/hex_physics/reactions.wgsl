@@ -12,7 +12,8 @@ struct Exposure {
 
 fn expose(exposure: Exposure, kind: u32, other: u32) -> Exposure {
     let rule = touch_rule(kind, other);
-    return Exposure(exposure.heat + rule.heat, max(exposure.change, select(rule.becomes + 1u, 0u, rule.becomes == kind)));
+    let change = select(rule.becomes + 1u, 0u, rule.becomes == kind);
+    return Exposure(exposure.heat + rule.heat, max(exposure.change, change));
 }
 
 fn react(object: Object, exposure: Exposure) -> Object {

@@ -15,7 +15,8 @@ struct Pushed {
 }
 
 fn is_target(spell: Spell, kind: u32, layer: i32) -> bool {
-    return ((spell.in_layers >> u32(layer)) & 1u) != 0u && (spell.affects == 0u || (spell.affects & types[kind].tags) != 0u);
+    let has_tag = spell.affects == 0u || (spell.affects & types[kind].tags) != 0u;
+    return has_tag && ((spell.in_layers >> u32(layer)) & 1u) != 0u;
 }
 
 // A spell's force or velocity at `way` from its origin.
@@ -26,7 +27,7 @@ fn spell_vector(spell: Spell, direction: vec2i, way: vec2i) -> vec2i {
         + hex_from_xy(vec2i(-outward.y, outward.x)) * spell.fixed_swirl / UNIT;
 }
 
-// In casting order: a set velocity cancels the forces before it, and a later spell sees an earlier one's change of type.
+// In casting order: a set velocity cancels the forces before it, and later spells see a change of type.
 fn apply_spells(before: Pushed, cell: vec3i, tick: u32) -> Pushed {
     var pushed = before;
     for (var i = 0u; i < casts.count; i++) {

@@ -20,8 +20,12 @@ fn the_brush_fills_its_stroke_across_the_edge_without_overlap_and_erases_it() {
     world.step(5);
     world.paint("water", [0.0, -5.0], [0.0, 5.0]);
     world.paint("sand", [0.0, 0.0], [0.0, 0.0]);
-    assert_eq!(world.count("wood"), wood.len());
-    assert!(world.count("water") > 20 && world.count("sand") > 20);
+    // Wood under the stroke has become water, and kept its mass.
+    let water = world.kind("water");
+    let converted = world.objects().iter().filter(|object| (object.kind, object.mass) == (water, 6)).count();
+    assert!(converted > 30 && converted < wood.len() - 20, "{converted}");
+    assert_eq!(world.count("wood"), wood.len() - converted);
+    assert!(world.count("water") > converted + 20 && world.count("sand") > 20);
     assert_eq!(world.grid.pairs(&world.objects(), is_close), []);
 
     world.step(1);

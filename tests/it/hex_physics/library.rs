@@ -88,7 +88,8 @@ fn every_point_is_in_one_cell_and_nearest_to_its_centre() {
         |pitch: u32| (-20..20).flat_map(move |q: i32| (-20..20).map(move |r: i32| [q as u32, r as u32, pitch, 0]));
     let inputs: Vec<Words> = [5, 6, 8].into_iter().flat_map(points).collect();
     let body = "let point = vec2i(x.xy); let pitch = i32(x.z);
-        return vec4u(vec2u(hex_cell(point, pitch)), u32(hex_holds(point, pitch)), hex_length_squared(hex_shortest(point, pitch)));";
+        let nearest = hex_length_squared(hex_shortest(point, pitch));
+        return vec4u(vec2u(hex_cell(point, pitch)), u32(hex_holds(point, pitch)), nearest);";
     compare(body, &inputs, |[q, r, pitch, _]| {
         let (point, pitch) = ([signed(q), signed(r)], i64::from(pitch));
         let cell = cell_holding(point, pitch);
