@@ -56,7 +56,7 @@ fn merge(@builtin(global_invocation_id) id: vec3u) {
     let mark = unpack_mark(marks[slot]);
     marks[slot] = vec2u(0u);
     lay_scent(mark);
-    if has_claim(mark) && atomicLoad(&presence[patch_index(claimed_place(mark), world.world_size)].claim) == ticket(slot) {
-        exchange(slot, mark);
-    }
+    if !has_claim(mark) { return; }
+    let best = atomicLoad(&presence[patch_index(claimed_place(mark), world.world_size)].claim);
+    if best == ticket(slot) { exchange(slot, mark); }
 }

@@ -35,26 +35,36 @@ fn store_block(corner: vec2i, four: vec4u) {
     store(corner + vec2i(1, 1), four.w);
 }
 
-// No rule applies to a block of inert materials that is all fixed, or is like the cells above and below it.
-fn is_quiet(four: vec4u, around: vec4u) -> bool {
-    let grains = grains_of(four);
-    let inert = !(is_lively(four.x) | is_lively(four.y) | is_lively(four.z) | is_lively(four.w));
-    let fixed = is_fixed(grains.x) & is_fixed(grains.y) & is_fixed(grains.z) & is_fixed(grains.w);
-    let alike = all(four == four.xxxx) & all(around == four.xxxx) & !may_pack(grains.x, four.x);
-    return SKIP_QUIET_BLOCKS & inert & (fixed | alike);
+// Two cells side by side, and what is true of both.
+struct Row { cells: vec2u, inert: bool, fixed: bool, fixed_or_air: bool, settled: bool }
+
+fn row_at(left: vec2i) -> Row {
+    let pair = pair_at(left);
+    let grains = vec2u(grain_of(pair.x), grain_of(pair.y));
+    let fixed = vec2(is_fixed(grains.x), is_fixed(grains.y));
+    let air = (grains & vec2u(BEHAVIOR_BITS | CONTENT_BITS)) == vec2u(GAS | MATERIALS_AIR);
+    let inert = !is_lively(pair.x) & !is_lively(pair.y);
+    return Row(pair, inert, all(fixed), all(fixed | air), pair.x == pair.y && !may_pack(grains.x, pair.x));
+}
+
+// No rule applies to a block of inert materials that is all fixed, or is the same all through, or is a bare wall.
+fn is_quiet(above: Row, top: Row, bottom: Row, below: Row) -> bool {
+    let same = top.settled & all(vec4u(above.cells, bottom.cells) == top.cells.xxxx) & all(below.cells == top.cells);
+    let wall = above.fixed_or_air & top.fixed_or_air & bottom.fixed_or_air & below.fixed_or_air & !is_time_to_weather();
+    return SKIP_QUIET_BLOCKS & top.inert & bottom.inert & ((top.fixed & bottom.fixed) | same | wall);
 }
 
 // Goes down a column of blocks, so that each row of cells is loaded once.
 fn copy_or_list(first: vec2u) {
-    var above = pair_at(block_corner(first) + vec2i(0, -1));
-    var top = pair_at(block_corner(first));
-    for (var row = 0u; row < BLOCKS_PER_THREAD; row++) {
-        let at = first + vec2u(0u, row);
+    var above = row_at(block_corner(first) + vec2i(0, -1));
+    var top = row_at(block_corner(first));
+    for (var step = 0u; step < BLOCKS_PER_THREAD; step++) {
+        let at = first + vec2u(0u, step);
         let corner = block_corner(at);
-        let bottom = pair_at(corner + vec2i(0, 1));
-        let below = pair_at(corner + vec2i(0, 2));
-        if is_quiet(vec4u(top, bottom), vec4u(above, below)) {
-            store_block(corner, vec4u(top, bottom));
+        let bottom = row_at(corner + vec2i(0, 1));
+        let below = row_at(corner + vec2i(0, 2));
+        if is_quiet(above, top, bottom, below) {
+            store_block(corner, vec4u(top.cells, bottom.cells));
         } else if all(corner < world_extent()) {
             restless[atomicAdd(&restless_count, 1u)] = join_halves(at);
         }

@@ -29,7 +29,8 @@ fn sample_at(place: vec2i, stored: vec4u) -> Sample {
     let grain = grain_of(cell);
     let open = !is_firm(grain);
     let fresh_air = select(0u, select(FULL_SCENT, stored[FRESH_AIR], is_underground(cell)), open);
-    return Sample(select(vec3u(0u), stored.xyz, is_gas(grain)), fresh_air, is_gas(grain), open, open & is_underground(cell));
+    let pheromones = select(vec3u(0u), stored.xyz, is_gas(grain));
+    return Sample(pheromones, fresh_air, is_gas(grain), open, open & is_underground(cell));
 }
 
 // What flows from `other` into `own`, as a wrapping sum. A quarter of the difference at most, which evens them out.
@@ -37,7 +38,8 @@ fn inflow(own: Sample, other: Sample) -> vec3u {
     let diffusion = vec3f(settings.to_food_diffusion, settings.repellent_diffusion, settings.to_home_diffusion);
     let difference = max(own.pheromones, other.pheromones) - min(own.pheromones, other.pheromones);
     let flow = (difference * vec3u(diffusion * f32(CERTAIN / 4u))) >> vec3u(16u);
-    return select(vec3u(0u), select(flow, vec3u(0u) - flow, own.pheromones > other.pheromones), own.holds_scent & other.holds_scent);
+    let inward = select(flow, vec3u(0u) - flow, own.pheromones > other.pheromones);
+    return select(vec3u(0u), inward, own.holds_scent & other.holds_scent);
 }
 
 // The rounding is dithered. Rounded down, a faint trail would last for ever; rounded up, it would go at once.
@@ -56,27 +58,31 @@ fn aired(own: Sample, beside: Sample, stacked: Sample, opposite: Sample) -> u32 
     return select(0u, max(less(own.fresh_air, 1u), max(straight, diagonal)), own.in_tunnel);
 }
 
-fn update(place: vec2i, own: Sample, beside: Sample, stacked: Sample, opposite: Sample) {
-    let mixed = own.pheromones + inflow(own, beside) + inflow(own, stacked);
-    let next = vec4u(decayed(mixed, tick_hash(FOR_SCENT, index_of(place))), aired(own, beside, stacked, opposite));
-    if is_inside(place) { scent[index_of(place)] = pack_scent(next); }
+fn store(place: vec2i, pheromones: vec3u, fresh_air: u32) {
+    dice = hash(dice);
+    if is_inside(place) { scent[index_of(place)] = pack_scent(vec4u(decayed(pheromones, dice), fresh_air)); }
 }
 
+// The block is  a b
+//               c d
 @compute @workgroup_size(32, 4)
 fn spread_scent(@builtin(global_invocation_id) id: vec3u) {
-    let a = block_corner(id.xy);
-    let b = a + vec2i(1, 0);
-    let c = a + vec2i(0, 1);
-    let d = a + vec2i(1, 1);
-    let stored = array(scent_at(a), scent_at(b), scent_at(c), scent_at(d));
+    let corner = block_corner(id.xy);
+    let places = array(corner, corner + vec2i(1, 0), corner + vec2i(0, 1), corner + 1);
+    let stored = array(scent_at(places[0]), scent_at(places[1]), scent_at(places[2]), scent_at(places[3]));
     if all((stored[0] | stored[1] | stored[2] | stored[3]) == vec4u(0u)) { return; }
 
-    let top_left = sample_at(a, stored[0]);
-    let top_right = sample_at(b, stored[1]);
-    let bottom_left = sample_at(c, stored[2]);
-    let bottom_right = sample_at(d, stored[3]);
-    update(a, top_left, top_right, bottom_left, bottom_right);
-    update(b, top_right, top_left, bottom_right, bottom_left);
-    update(c, bottom_left, bottom_right, top_left, top_right);
-    update(d, bottom_right, bottom_left, top_right, top_left);
+    let a = sample_at(places[0], stored[0]);
+    let b = sample_at(places[1], stored[1]);
+    let c = sample_at(places[2], stored[2]);
+    let d = sample_at(places[3], stored[3]);
+    let b_to_a = inflow(a, b);
+    let c_to_a = inflow(a, c);
+    let b_to_d = inflow(d, b);
+    let c_to_d = inflow(d, c);
+    dice = tick_hash(FOR_SCENT, index_of(places[3]));
+    store(places[0], a.pheromones + b_to_a + c_to_a, aired(a, b, c, d));
+    store(places[1], b.pheromones - b_to_a - b_to_d, aired(b, a, d, c));
+    store(places[2], c.pheromones - c_to_a - c_to_d, aired(c, d, a, b));
+    store(places[3], d.pheromones + b_to_d + c_to_d, aired(d, c, b, a));
 }

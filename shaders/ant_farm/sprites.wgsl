@@ -49,7 +49,9 @@ fn place_sprite(@builtin(vertex_index) corner: u32, @builtin(instance_index) slo
     let position = vec2f(ant.position) / f32(SUBCELLS);
     let middle = position + clearance(position) * scale * select(0.4 + f32(slot % 8u) / 10.0, 0.45, outdoors);
     sprite.clip = vec4f(clip_point(middle + (forward * sprite.point.x + sideways * sprite.point.y) * scale), 0.0, 1.0);
-    sprite.body = select(mix(rgb(0xfff0d0u), rgb(0xf0c088u), looks), mix(rgb(0x55200fu), rgb(0x1c100cu), looks), has_gravity());
+    // Dark against the tunnels and the sky, and pale against the arena's floor.
+    sprite.body = mix(rgb(0x55200fu), rgb(0x1c100cu), looks);
+    if !has_gravity() { sprite.body = mix(rgb(0xfff0d0u), rgb(0xf0c088u), looks); }
     sprite.cargo = vec4f(color_of(ant.cargo), f32(ant.cargo != NO_CARGO));
     sprite.stride = sin(f32(world.tick % 4096u) * select(0.9, 0.3, ant.deed == WORK) + f32(slot % 64u));
     sprite.profile = f32(outdoors);
@@ -84,7 +86,8 @@ fn limb_distance(sprite: Sprite) -> f32 {
     let front = limb(point, vec2f(0.25, 0.0), vec2f(0.45, 0.38), vec2f(0.72, 0.62) + swing);
     let middle = limb(point, vec2f(0.12, 0.0), vec2f(0.1, 0.45), vec2f(-0.02, 0.8) - swing);
     let hind = limb(point, vec2f(0.0, 0.0), vec2f(-0.3, 0.45), vec2f(-0.75, 0.72) + swing);
-    let feeler = limb(select(mirrored, point * vec2f(1.0, -1.0), sprite.profile > 0.0), vec2f(0.8, 0.05), vec2f(0.98, 0.36), vec2f(1.32, 0.42));
+    let upward = select(mirrored, point * vec2f(1.0, -1.0), sprite.profile > 0.0);
+    let feeler = limb(upward, vec2f(0.8, 0.05), vec2f(0.98, 0.36), vec2f(1.32, 0.42));
     return min(min(front, middle), min(hind, feeler));
 }
 

@@ -41,7 +41,10 @@ fn ratio(part: u32, whole: u32) -> f32 {
     return f32(((part >> excess) << 16u) / max(whole >> excess, 1u)) * (1.0 / f32(CERTAIN));
 }
 
-fn summary(awake: u32, foragers: u32, door: u32) -> Stats {
+fn summary() -> Stats {
+    let awake = atomicExchange(&tally.awake, 0u);
+    let foragers = atomicExchange(&tally.foragers, 0u);
+    let door = atomicExchange(&tally.door, 0u);
     var next: Stats;
     next.active_ants = awake;
     next.budget = ant_budget;
@@ -69,7 +72,7 @@ fn sum_up(@builtin(local_invocation_index) material: u32) {
     workgroupBarrier();
     if material != 0u { return; }
 
-    let next = summary(atomicExchange(&tally.awake, 0u), atomicExchange(&tally.foragers, 0u), atomicExchange(&tally.door, 0u));
+    let next = summary();
     atomicStore(&tally.counts, 0u);
     if counted_once {
         stats = next;

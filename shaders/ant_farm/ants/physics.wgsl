@@ -83,7 +83,7 @@ fn is_buried() -> bool { return is_firm(grain_of(senses.cell)) || open_sides() =
 // Pushed out into an open neighbour if there is one. If not, it burrows through powder, upwards where there is an up.
 fn dig_out() {
     let way_out = turned(select(ant.heading, NORTH * EIGHTH_TURN, has_gravity()), roll_within(i32(EIGHTH_TURN) / 2));
-    let exits = select(open_sides(), ALL_SIDES & ~senses.near.firm, is_firm(grain_of(senses.cell)) && open_sides() == 0u);
+    let exits = open_sides();
     ant.buried++;
     if exits != 0u {
         move_to(middle_of(here() + step_to(nearest_side(exits, way_out))));

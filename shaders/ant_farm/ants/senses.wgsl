@@ -68,8 +68,12 @@ fn reachable_sides() -> u32 {
 
 fn open_sides() -> u32 { return reachable_sides() & ~senses.near.firm; }
 
-// How many ants are in the 4 x 4 cells a little way off at `angle`.
+fn ants_at(place: vec2i) -> i32 {
+    let occupied = presence[patch_index(nearest_inside(place), world.world_size)].occupied;
+    return i32(is_inside(place) & ((occupied & patch_bit(place)) != 0u));
+}
+
+// It feels for other ants in two cells that way. Counting a whole patch would tie its turns to the grid of patches.
 fn crowd_at(angle: u32) -> i32 {
-    let place = nearest_inside(here() + scaled(direction(angle), 4));
-    return i32(countOneBits(presence[patch_index(place, world.world_size)].occupied & half_patch_bits(place)));
+    return ants_at(here() + scaled(direction(angle), 2)) + ants_at(here() + scaled(direction(angle), 3));
 }

@@ -55,7 +55,7 @@ fn best_side(sides: u32) -> u32 {
 
 fn turn_from_crowd() -> i32 {
     let excess = crowd_at(ant.heading - EIGHTH_TURN) - crowd_at(ant.heading + EIGHTH_TURN);
-    return clamp(excess, -4, 4) * i32(fixed(settings.crowd_avoidance) / 32u);
+    return excess * i32(fixed(settings.crowd_avoidance) / 4u);
 }
 
 fn steer() {

@@ -58,9 +58,6 @@ fn patch_bit(place: vec2i) -> u32 {
     return 1u << (within.y * PATCH_SIZE.x + within.x);
 }
 
-// The bits of the 4 x 4 half of a patch that holds `place`.
-fn half_patch_bits(place: vec2i) -> u32 { return 0x0f0f0f0fu << (u32(place.x) & 4u); }
-
 // ---- `ants`: 32 bytes for each slot of the pool ----
 
 struct StoredAnt { body: vec4u, mind: vec4u }

@@ -5,6 +5,9 @@
 
 const PACK_CHANCE = CERTAIN / 6u;
 
+// Walls are most of what is not quiet, and seldom change. So they weather on two ticks in eight, one of each offset.
+fn is_time_to_weather() -> bool { return world.tick % 8u < 2u; }
+
 // What falls into a tunnel stays loose, which is how ants tell rubble from wall.
 fn may_pack(grain: u32, cell: u32) -> bool {
     return is_powder(grain) & ((grain & (COHESIVE | LOOSE)) == (COHESIVE | LOOSE)) & !is_underground(cell);
@@ -20,7 +23,7 @@ fn anchors_round(place: vec2i) -> u32 {
 fn crumble_and_pack() {
     let grain = block.grains.x;
     let under = block.grains.z;
-    if is_packed(grain) && !is_firm(under) {
+    if is_packed(grain) && !is_firm(under) && is_time_to_weather() {
         if anchors_round(block.origin) < materials[material_of(grain)].anchors { block.grains.x |= LOOSE; }
     } else if is_fixed(under) && is_powder(block.above.x) && may_pack(grain, block.places.x) {
         if happens(PACK_CHANCE) {
@@ -33,5 +36,5 @@ fn crumble_and_pack() {
 // A corner of tunnel that sticks out into the open air is no longer underground.
 fn open_to_the_sky() {
     let open = (block.grains & vec4u(BEHAVIOR_BITS)) == vec4u(GAS);
-    if all(open) && dot(block.places, vec4u(1u)) == UNDERGROUND { block.places = vec4u(0u); }
+    if is_time_to_weather() && all(open) && dot(block.places, vec4u(1u)) == UNDERGROUND { block.places = vec4u(0u); }
 }

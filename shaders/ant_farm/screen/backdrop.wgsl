@@ -45,7 +45,8 @@ fn with_daisies(behind: vec3f, at: vec2f, blur: f32) -> vec3f {
 
     let face = offset * vec2f(1.0, 1.2) / (0.07 + 0.035 * shape.w);
     let petals = 0.62 + 0.38 * sqrt(abs(cos(atan2(face.y, face.x) * 6.0 + shape.z * 6.0)));
-    color = mix(color, mix(rgb(0xe3dfd8u), vec3f(1.0), saturate(length(face) * 1.4)), coverage(length(face) - petals, blur * 12.0));
+    let white = mix(rgb(0xe3dfd8u), vec3f(1.0), saturate(length(face) * 1.4));
+    color = mix(color, white, coverage(length(face) - petals, blur * 12.0));
     return mix(color, rgb(0xf6c33cu), coverage(length(face) - 0.3, blur * 12.0));
 }
 
@@ -69,7 +70,9 @@ fn sky(point: vec2f, horizon: f32) -> vec3f {
 
 // The share of a few cells round `point`, and towards the light, that are firm.
 fn enclosure(point: vec2f) -> f32 {
-    var offsets = array(vec2f(0.0, -1.0), vec2f(-1.0, 0.0), vec2f(1.0, 0.0), vec2f(-1.2, -2.0), vec2f(1.0, -2.6), vec2f(0.0, 1.0));
+    var offsets = array(
+        vec2f(0.0, -1.0), vec2f(-1.0, 0.0), vec2f(1.0, 0.0), vec2f(-1.2, -2.0), vec2f(1.0, -2.6), vec2f(0.0, 1.0),
+    );
     var firm = 0.0;
     for (var i = 0; i < 6; i++) { firm += f32(is_firm(grain_at(vec2i(floor(point + offsets[i]))))); }
     return firm / 6.0;

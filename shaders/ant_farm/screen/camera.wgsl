@@ -8,7 +8,11 @@ struct Camera { camera_center: vec2f, camera_extent: vec2f, screen_size: vec2f }
 @group(1) @binding(0) var<uniform> camera: Camera;
 
 fn world_point(uv: vec2f) -> vec2f { return camera.camera_center + (uv - 0.5) * camera.camera_extent; }
-fn clip_point(point: vec2f) -> vec2f { return (point - camera.camera_center) / camera.camera_extent * vec2f(2.0, -2.0); }
+
+fn clip_point(point: vec2f) -> vec2f {
+    return (point - camera.camera_center) / camera.camera_extent * vec2f(2.0, -2.0);
+}
+
 fn cells_per_pixel() -> f32 { return camera.camera_extent.y / camera.screen_size.y; }
 
 // 0xrrggbb, as linear colour.

@@ -8,7 +8,7 @@ const FIRST_IN_JARS = 6u;
 const JAR_SHELVES = 2u;
 
 fn jars_to_a_shelf() -> u32 { return max((MATERIALS_COUNT - FIRST_IN_JARS + JAR_SHELVES - 1u) / JAR_SHELVES, 1u); }
-fn jar_pitch() -> vec2i { return max(vec2i(world_extent().x / i32(jars_to_a_shelf()), world_extent().y / 6), vec2i(8)); }
+fn jar_pitch() -> vec2i { return max(world_extent() / vec2i(i32(jars_to_a_shelf()), 6), vec2i(8)); }
 
 // The lower shelf is set half a jar across, so that what the upper one pours can fall past it.
 fn jar_space(place: vec2i) -> vec2i {

@@ -53,7 +53,8 @@ fn is_in_stone(place: vec2i, side: i32, layer: u32) -> bool {
     let offset = place - middle;
     let tilted = offset + vec2i(0, floor_div(offset.x * (chosen.x - 128) + 128, 300));
     let below_topsoil = middle.y > mean_ground() + world_extent().y / 12 + radius;
-    return below_topsoil && chosen.w < 100 * middle.y / world_extent().y && is_in_ellipse(tilted, vec2i(radius, radius * 2 / 3 + 1));
+    let present = chosen.w < 100 * middle.y / world_extent().y;
+    return below_topsoil && present && is_in_ellipse(tilted, vec2i(radius, radius * 2 / 3 + 1));
 }
 
 fn is_stone(place: vec2i) -> bool {
@@ -88,7 +89,8 @@ fn landscape_cell(place: vec2i) -> u32 {
     let dune = mound + dune_height(place.x);
     if depth >= -dune { return fresh_content(MATERIALS_SAND); }
     if depth >= -dune - food_height(place.x) {
-        return fresh_content(select(MATERIALS_FOOD, land.other_food, speckle(place / 2, 13u) + speckle(place, 14u) > 40));
+        let clumps = speckle(place / 2, 13u) + speckle(place, 14u);
+        return fresh_content(select(MATERIALS_FOOD, land.other_food, clumps > 40));
     }
     return MATERIALS_AIR;
 }

@@ -14,7 +14,8 @@ fn junction(trunk: i32, storey: i32) -> vec2i {
     if storey == 0 { return vec2i(sign(trunk) * home_chamber().x * (abs(trunk) + 3) / 7, 1); }
     let key = u32(100 + storey * 16 + trunk);
     let spread = world_extent().x * storey / (7 * storey + 12);
-    return vec2i(trunk * spread + seeded(key, 10), storey * (STOREY + 8 - abs(trunk) * 3) - abs(trunk) * 6 + seeded(key + 1u, 8));
+    let depth = storey * (STOREY + 8 - abs(trunk) * 3) - abs(trunk) * 6;
+    return vec2i(trunk * spread + seeded(key, 10), depth + seeded(key + 1u, 8));
 }
 
 // A gallery leaves a trunk at `start` and ends in a chamber.
@@ -52,7 +53,8 @@ fn is_in_storeys(offset: vec2i) -> bool {
 fn nest_cell(place: vec2i, entrance: vec2i) -> u32 {
     let offset = place - entrance - vec2i(0, home_depth());
     let chamber = home_chamber();
-    if is_in_ellipse(offset - vec2i(0, chamber.y + 2), vec2i(chamber.x / 3 + 1, chamber.y)) { return MATERIALS_HOME | UNDERGROUND; }
+    let home = vec2i(chamber.x / 3 + 1, chamber.y);
+    if is_in_ellipse(offset - vec2i(0, chamber.y + 2), home) { return MATERIALS_HOME | UNDERGROUND; }
     if is_in_ellipse(offset, chamber) { return tunnel(); }
     let shaft_radius = select(2, 4, land.nest_levels > 0u);
     if offset.y < 0 && abs(offset.x - wave(place.y, 11, 2, 20u)) <= shaft_radius { return tunnel(); }

@@ -9,7 +9,10 @@ fn needs_level(level: &str, view: &str, scene: fn(&mut Farm) -> bool) {
     project.replace("shaders/ant_farm/ants/brain.wgsl", &call, "");
     for seed in seeds(2, 10) {
         assert!(scene(&mut Farm::empty(shipped(64).set("view", view), seed)), "seed {seed} fails as shipped");
-        assert!(!scene(&mut Farm::empty(project.pipeline(64).set("view", view), seed)), "seed {seed} passes without {level}");
+        assert!(
+            !scene(&mut Farm::empty(project.pipeline(64).set("view", view), seed)),
+            "seed {seed} passes without {level}"
+        );
     }
 }
 
@@ -51,7 +54,11 @@ fn navigate_up_with_powder() {
     needs_level("navigate", "Side", |farm| {
         let mut cells = farm.blank();
         // A shaft from the middle of a long gallery.
-        cells.fill(0..64, 16..64, ROCK | UNDERGROUND).fill(2..62, 50..54, UNDERGROUND).fill(30..34, 16..50, UNDERGROUND);
+        cells.fill(0..64, 16..64, ROCK | UNDERGROUND).fill(2..62, 50..54, UNDERGROUND).fill(
+            30..34,
+            16..50,
+            UNDERGROUND,
+        );
         farm.lay_out(&cells, &[]);
         let mut aired = farm.scent();
         farm.set_scent(aired.set((31, 16), [0, 0, 0, 60_000]));
@@ -93,7 +100,11 @@ fn wander() {
         farm.lay_out(&farm.blank(), &[Ant::forager((32, 32)); 20]);
         let ants = farm.run(200).ants();
         let quarters = [(false, false), (false, true), (true, false), (true, true)];
-        quarters.iter().filter(|&&quarter| ants.iter().any(|ant| (ant.place.0 < 32, ant.place.1 < 32) == quarter)).count() >= 3
+        quarters
+            .iter()
+            .filter(|&&quarter| ants.iter().any(|ant| (ant.place.0 < 32, ant.place.1 < 32) == quarter))
+            .count()
+            >= 3
     });
 }
 

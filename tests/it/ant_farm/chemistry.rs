@@ -6,7 +6,8 @@ use super::state::*;
 #[test]
 fn a_material_lasts_its_lifetime_and_leaves_another() {
     for lifetime in [10, 100] {
-        let project = Project::with_rows(&format!(r##"(name: "brief", lifetime: {lifetime}, leaves: "rock", color: "#fff")"##));
+        let project =
+            Project::with_rows(&format!(r##"(name: "brief", lifetime: {lifetime}, leaves: "rock", color: "#fff")"##));
         let mut lives = Vec::new();
         for seed in seeds(2, 10) {
             let mut farm = Farm::without_ants(project.pipeline(33), seed);
@@ -96,7 +97,8 @@ fn the_ledger_balances_with_every_material_mixed() {
         let mut random = fastrand::Rng::with_seed(seed.into());
         let mut cells = farm.blank();
         cells.values.fill_with(|| if random.bool() { AIR } else { random.u32(..=last) });
-        let ants: Vec<_> = (0..200).map(|_| Ant::digger((random.i32(0..63), random.i32(0..63))).carrying(FOOD)).collect();
+        let ants: Vec<_> =
+            (0..200).map(|_| Ant::digger((random.i32(0..63), random.i32(0..63))).carrying(FOOD)).collect();
         farm.lay_out(&cells, &ants);
         let before = farm.run(1).amounts();
         let after = farm.run(400).amounts();

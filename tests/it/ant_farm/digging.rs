@@ -64,18 +64,32 @@ fn a_colony_digs_branching_tunnels_that_stay_open_and_builds_a_mound() {
         let open = new.iter().filter(|&&place| steps.get(place).flatten().is_some()).count() as f64 / new.len() as f64;
 
         let door = start.centre_of(HOME).0 as i32;
-        let spoil: Vec<_> = later.iter().filter(|&(place, cell)| cell & 0xff != AIR && start.get(place) == Some(AIR)).collect();
+        let spoil: Vec<_> =
+            later.iter().filter(|&(place, cell)| cell & 0xff != AIR && start.get(place) == Some(AIR)).collect();
         let heaped = spoil.iter().filter(|((x, _), _)| (x - door).abs() <= 40).count() as f64 / spoil.len() as f64;
         let rises = ground_heights(&later).into_iter().zip(ground_heights(&start)).enumerate();
-        let mound = rises.filter(|&(x, _)| (8..40).contains(&(x as i32 - door).abs())).map(|(_, (now, then))| now - then).max().unwrap();
+        let mound = rises
+            .filter(|&(x, _)| (8..40).contains(&(x as i32 - door).abs()))
+            .map(|(_, (now, then))| now - then)
+            .max()
+            .unwrap();
 
         let ends = dead_ends(&dug) - dead_ends(&start);
         assert_eq!(later.places_of(ROCK), start.places_of(ROCK), "rock is never dug");
-        for (figure, value) in figures.iter_mut().zip([new.len() as f64, ends as f64, narrow, open, f64::from(mound), heaped]) {
+        for (figure, value) in
+            figures.iter_mut().zip([new.len() as f64, ends as f64, narrow, open, f64::from(mound), heaped])
+        {
             figure.push(value);
         }
     }
-    let bounds = [("cells of new tunnel", 400.0), ("new dead ends", 2.0), ("share within 3 cells of a wall", 0.9), ("share open to the sky 1,000 ticks later", 0.9), ("height of the mound", 8.0), ("share of spoil within 40 cells", 0.7)];
+    let bounds = [
+        ("cells of new tunnel", 400.0),
+        ("new dead ends", 2.0),
+        ("share within 3 cells of a wall", 0.9),
+        ("share open to the sky 1,000 ticks later", 0.9),
+        ("height of the mound", 8.0),
+        ("share of spoil within 40 cells", 0.7),
+    ];
     for (values, (name, _)) in figures.iter().zip(bounds) {
         println!("{name}: {}", spread(values));
     }
@@ -92,7 +106,8 @@ fn excavated(mut farm: Farm) -> f64 {
 
 #[test]
 fn more_ants_dig_more() {
-    let dug = [8, 32, 128].map(|count| seeds(2, 10).map(|seed| excavated(diggers(shipped(96), count, seed))).collect::<Vec<_>>());
+    let dug = [8, 32, 128]
+        .map(|count| seeds(2, 10).map(|seed| excavated(diggers(shipped(96), count, seed))).collect::<Vec<_>>());
     println!("cells dug by 8, 32 and 128 ants: {:?}", dug.each_ref().map(|cells| spread(cells)));
     assert!(mean(&dug[0]) > 0.0 && dug.is_sorted_by(|fewer, more| 1.5 * mean(fewer) < mean(more)));
 }
@@ -101,7 +116,11 @@ fn more_ants_dig_more() {
 fn harder_soil_is_slower_and_the_hardest_is_never_dug() {
     let dug = [0.1, 0.7, 0.9, 1.0].map(|hardness| {
         let project = Project::with_rows(&format!(r#"(name: "earth", like: "dirt", hardness: {hardness})"#));
-        let pipeline = || ["topsoil", "soil", "subsoil", "deep_soil"].iter().fold(project.pipeline(96), |all, layer| all.set(layer, "earth"));
+        let pipeline = || {
+            ["topsoil", "soil", "subsoil", "deep_soil"]
+                .iter()
+                .fold(project.pipeline(96), |all, layer| all.set(layer, "earth"))
+        };
         seeds(2, 10).map(|seed| excavated(diggers(pipeline(), 32, seed))).collect::<Vec<_>>()
     });
     println!("cells dug at hardness 0.1, 0.7, 0.9 and 1: {:?}", dug.each_ref().map(|cells| spread(cells)));

@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use passgraph::{Pipeline, Loader, Simulation};
+use passgraph::{Loader, Pipeline, Simulation};
 use tempfile::TempDir;
 
 use super::state::{AIR, Ant, Cells, Grid, Scent};

@@ -30,7 +30,8 @@ fn water_levels_in_an_open_basin() {
 
 #[test]
 fn viscosity_slows_a_liquid() {
-    let row = |name, viscosity| format!(r##"(name: "{name}", behavior: Liquid, viscosity: {viscosity}, color: "#00f"),"##);
+    let row =
+        |name, viscosity| format!(r##"(name: "{name}", behavior: Liquid, viscosity: {viscosity}, color: "#00f"),"##);
     let project = Project::with_rows(&[row("thin", 0.0), row("thick", 0.5), row("stiff", 0.9)].concat());
     for seed in seeds(2, 10) {
         let mut farm = Farm::without_ants(project.pipeline(64), seed);
@@ -81,7 +82,9 @@ fn a_wall_one_cell_thick_holds_liquid_and_gas() {
         let mut farm = Farm::without_ants(project.pipeline(41), seed);
         // A square, and a diamond whose cells meet only at their corners.
         let shapes: [fn(i32, i32) -> i32; 2] = [|x, y| x.max(y), |x, y| x + y];
-        for (shape, name) in shapes.iter().flat_map(|shape| ["water", "sand", "light", "heavy"].map(|name| (shape, name))) {
+        for (shape, name) in
+            shapes.iter().flat_map(|shape| ["water", "sand", "light", "heavy"].map(|name| (shape, name)))
+        {
             let (id, radius) = (farm.id(name), 12 + seed as i32 % 2);
             let out = |(x, y): Place| shape((x - 20).abs(), (y - 20).abs()) - radius;
             let mut cells = farm.blank();

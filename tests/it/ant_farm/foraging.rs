@@ -24,7 +24,8 @@ fn scent_at_least_doubles_the_food_brought_home() {
         farm.sim.enable("sand", false).unwrap();
         farm.run(1500).stat("delivered")
     };
-    let (with, without): (Vec<_>, Vec<_>) = seeds(3, 20).map(|seed| (delivered(seed, 1.0), delivered(seed, 0.0))).unzip();
+    let (with, without): (Vec<_>, Vec<_>) =
+        seeds(3, 20).map(|seed| (delivered(seed, 1.0), delivered(seed, 0.0))).unzip();
     let ratios: Vec<_> = with.iter().zip(&without).map(|(with, without)| with / without).collect();
     println!("delivered with scent {}, without {}, ratio {}", spread(&with), spread(&without), spread(&ratios));
     assert!(mean(&without) > 0.0 && mean(&with) >= 2.0 * mean(&without));
@@ -76,7 +77,8 @@ fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
     let mut times = Vec::new();
     for seed in seeds(2, 10) {
         let mut farm = after_the_first_source(seed, 1.0);
-        let in_the_west = |farm: &mut Farm| farm.scent().iter().filter(|(place, at)| place.0 < 40 && at[TO_FOOD] > 0).count();
+        let in_the_west =
+            |farm: &mut Farm| farm.scent().iter().filter(|(place, at)| place.0 < 40 && at[TO_FOOD] > 0).count();
         assert!(in_the_west(&mut farm) > 100);
         times.push(f64::from(farm.ticks_until(100, 10_000, |farm| in_the_west(farm) == 0).expect("it fades")));
     }
@@ -85,7 +87,8 @@ fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
 
 /// The share of crossings of the middle column that go by the upper branch, and the two branches' lengths.
 fn bridge(seed: u32, ratio: f64) -> (f64, [f64; 2]) {
-    let pipeline = preset("double_bridge").set("world_size", 160).set("ants_start_count", 48).set("bridge_ratio", ratio);
+    let pipeline =
+        preset("double_bridge").set("world_size", 160).set("ants_start_count", 48).set("bridge_ratio", ratio);
     let mut farm = Farm::new(pipeline, seed);
     farm.sim.enable("sand", false).unwrap();
     let cells = farm.cells();
@@ -93,7 +96,9 @@ fn bridge(seed: u32, ratio: f64) -> (f64, [f64; 2]) {
     // The branches run between the two open cells on the axis that are nearest to the middle.
     let fork = (1..middle).find(|reach| cells.material((middle - reach, axis)) == AIR).unwrap();
     let steps = cells.steps_from(&[(middle - fork, axis)]);
-    let length = |rows: std::ops::Range<i32>| f64::from(2 * rows.filter_map(|y| steps.get((middle, y)).flatten()).min().unwrap());
+    let length = |rows: std::ops::Range<i32>| {
+        f64::from(2 * rows.filter_map(|y| steps.get((middle, y)).flatten()).min().unwrap())
+    };
 
     let mut last = farm.run(600).ants();
     let mut crossings = [0.0; 2];

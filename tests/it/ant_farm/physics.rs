@@ -11,10 +11,16 @@ fn an_unsupported_ant_falls_straight_until_it_lands() {
         let mut farm = Farm::empty(shipped(64), seed);
         // In the open, along both edges, and through a cave that is too wide to brace in.
         let ants = [(0, 0), (63, 0), (10, 3), (40, 0)].map(Ant::forager);
-        farm.lay_out(farm.blank().fill(25..55, 0..50, UNDERGROUND).fill(0..64, 50..51, ROCK).fill(25..55, 0..10, AIR), &ants);
+        farm.lay_out(
+            farm.blank().fill(25..55, 0..50, UNDERGROUND).fill(0..64, 50..51, ROCK).fill(25..55, 0..10, AIR),
+            &ants,
+        );
         for tick in 1..=40 {
             for (ant, start) in farm.run(1).ants().iter().zip(&ants) {
-                assert_eq!((ant.place, ant.heading, ant.level), ((start.place.0, start.place.1 + tick), 0, Level::Fall));
+                assert_eq!(
+                    (ant.place, ant.heading, ant.level),
+                    ((start.place.0, start.place.1 + tick), 0, Level::Fall)
+                );
             }
         }
         assert!(farm.run(60).ants().iter().all(|ant| (44..50).contains(&ant.place.1)));
@@ -44,7 +50,8 @@ fn a_buried_ant_is_pushed_out_or_digs_out_or_goes_home() {
         let mut farm = Farm::empty(shipped(64), seed);
         let mut cells = farm.blank();
         cells.fill(0..32, 20..64, DIRT).fill(32..64, 20..64, ROCK).fill(60..64, 18..20, HOME).set((50, 50), AIR);
-        let ants = [(40, 20), (10, 30), (45, 40), (50, 50)].map(|place| Ant::forager(place).carrying(FOOD).living_at((35, 19)));
+        let ants = [(40, 20), (10, 30), (45, 40), (50, 50)]
+            .map(|place| Ant::forager(place).carrying(FOOD).living_at((35, 19)));
         // This one remembers a place that has since been filled in.
         let homeless = Ant::forager((55, 55)).living_at((40, 60));
         farm.lay_out(&cells, &[&ants[..], &[homeless]].concat());
@@ -117,7 +124,9 @@ fn no_ant_circles_for_ever_on_a_ring_of_scent() {
             let ant = Ant { store: u16::MAX, ..Ant::forager((48 + radius, 48)) };
             farm.lay_out(&farm.blank(), &[[ant; 16], [ant.carrying(FOOD); 16]].concat());
             let mut ring = farm.scent();
-            for (place, _) in farm.blank().iter().filter(|&(place, _)| (distance(place, (48, 48)) - f64::from(radius)).abs() < 2.0) {
+            for (place, _) in
+                farm.blank().iter().filter(|&(place, _)| (distance(place, (48, 48)) - f64::from(radius)).abs() < 2.0)
+            {
                 ring.set(place, [u16::MAX, 0, u16::MAX, 0]);
             }
             farm.set_scent(&ring);

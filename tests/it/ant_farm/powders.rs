@@ -55,7 +55,10 @@ fn falling_sand_has_no_bands() {
         farm.run(50);
         for _ in 0..4 {
             let grains = farm.run(1).cells().places_of(SAND);
-            assert!(grains.iter().filter(|(_, y)| (16..120).contains(y)).count() > grains.len() / 2, "it is in the air");
+            assert!(
+                grains.iter().filter(|(_, y)| (16..120).contains(y)).count() > grains.len() / 2,
+                "it is in the air"
+            );
             shares.push(grains.iter().filter(|(_, y)| y % 2 == 0).count() as f64 / grains.len() as f64);
         }
     }

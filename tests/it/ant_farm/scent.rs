@@ -31,7 +31,9 @@ fn a_wall_one_cell_thick_holds_scent() {
             farm.lay_out(&cells, &[]);
             farm.set_scent(Grid::filled(41, 41, [0; 4]).fill(18..23, 18..23, [60_000, 60_000, 60_000, 0]));
             let scent = farm.run(300).scent();
-            assert!(scent.iter().all(|(place, levels)| levels[..3].iter().all(|&level| (level > 0) == (out(place) < 0))));
+            assert!(
+                scent.iter().all(|(place, levels)| levels[..3].iter().all(|&level| (level > 0) == (out(place) < 0)))
+            );
             assert_eq!(scent.total(TO_HOME), 25 * 60_000, "diffusion alone loses nothing");
         }
     }
@@ -43,7 +45,8 @@ fn each_scent_spreads_evenly_at_its_own_rate() {
     farm.set_scent(Grid::filled(64, 64, [0; 4]).fill(30..34, 30..34, [60_000, 60_000, 60_000, 0]));
     let scent = farm.run(200).scent();
     let moment = |channel: usize, of: fn(f64, f64) -> f64| {
-        let weighted = scent.iter().map(|((x, y), at)| of(f64::from(x) - 31.5, f64::from(y) - 31.5) * f64::from(at[channel]));
+        let weighted =
+            scent.iter().map(|((x, y), at)| of(f64::from(x) - 31.5, f64::from(y) - 31.5) * f64::from(at[channel]));
         weighted.sum::<f64>() / scent.total(channel) as f64
     };
     let [slow, fast, still] = [0, 1, 2].map(|channel| moment(channel, |x, _| x * x));
@@ -90,7 +93,12 @@ fn a_trail_is_strongest_near_its_source() {
     farm.lay_out(&cells, &[Ant::forager((2, 48)); 16]);
     let scent = farm.run(600).scent();
     let along = |channel: usize| -> [u32; 3] {
-        [8, 34, 60].map(|start| (start..start + 16).flat_map(|x| (46..51).map(move |y| (x, y))).map(|place| u32::from(scent.get(place).unwrap()[channel])).sum())
+        [8, 34, 60].map(|start| {
+            (start..start + 16)
+                .flat_map(|x| (46..51).map(move |y| (x, y)))
+                .map(|place| u32::from(scent.get(place).unwrap()[channel]))
+                .sum()
+        })
     };
     assert!(along(TO_FOOD).is_sorted_by(|a, b| a < b), "{:?}", along(TO_FOOD));
     assert!(along(TO_HOME).is_sorted_by(|a, b| a > b), "{:?}", along(TO_HOME));

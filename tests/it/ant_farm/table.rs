@@ -17,7 +17,9 @@ fn no_shader_names_a_material_beyond_the_base_six() {
     let base = ["air", "sand", "dirt", "rock", "food", "home"];
     assert_eq!(base.map(|name| farm.id(name)), [0, 1, 2, 3, 4, 5]);
 
-    let text = |folder: &str| -> String { files_under(Path::new(folder)).iter().map(|file| fs::read_to_string(file).unwrap()).collect() };
+    let text = |folder: &str| -> String {
+        files_under(Path::new(folder)).iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+    };
     let (rows, shaders) = (text("materials/ant_farm"), text("shaders/ant_farm").to_uppercase());
     let names: Vec<_> = rows.split("name: \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(names.len() >= 20);
@@ -29,7 +31,10 @@ fn no_shader_names_a_material_beyond_the_base_six() {
 
 #[test]
 fn adding_and_reordering_rows_changes_no_cell_or_cargo() {
-    let rows = [r##"(name: "nut", like: "food", color: "#A52")"##, r##"(name: "chalk", like: "dirt", color: (240, 240, 230))"##];
+    let rows = [
+        r##"(name: "nut", like: "food", color: "#A52")"##,
+        r##"(name: "chalk", like: "dirt", color: (240, 240, 230))"##,
+    ];
     let project = Project::with_rows(&rows.join(",\n"));
     let mut farm = Farm::empty(project.pipeline(48), 1);
     let names = ["nut", "chalk", "honey", "ice"];
@@ -79,9 +84,13 @@ fn edits_to_properties_and_reactions_act_at_once() {
 fn a_new_edible_material_is_foraged() {
     for seed in seeds(2, 6) {
         let project = Project::new();
-        let mut farm = Farm::new(project.pipeline(48).set("view", "Top").set("food_piles", 0).set("ants_start_count", 30), seed);
+        let mut farm =
+            Farm::new(project.pipeline(48).set("view", "Top").set("food_piles", 0).set("ants_start_count", 30), seed);
         assert_eq!(farm.run(50).stat("food_total"), 0.0);
-        project.write("materials/ant_farm/jam.ron", r##"[(name: "jam", behavior: Liquid, color: "#c03", tags: [edible])]"##);
+        project.write(
+            "materials/ant_farm/jam.ron",
+            r##"[(name: "jam", behavior: Liquid, color: "#c03", tags: [edible])]"##,
+        );
         farm.sim.reload().unwrap();
         farm.sim.set("brush", "jam").unwrap();
         farm.sim.pointer([8.0, 24.0], 1).unwrap();

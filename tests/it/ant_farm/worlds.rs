@@ -36,7 +36,8 @@ fn totals_stay_exact_for_2000_ticks() {
         for seed in seeds(1, 6) {
             let mut farm = Farm::new(shipped(size).set("view", view).set("ants_start_count", 150), seed);
             let start = farm.amounts();
-            let powder: u32 = start.iter().sum::<u32>() - [ROCK, FOOD, HOME].map(|id| start[id as usize]).iter().sum::<u32>();
+            let powder: u32 =
+                start.iter().sum::<u32>() - [ROCK, FOOD, HOME].map(|id| start[id as usize]).iter().sum::<u32>();
             for _ in 0..8 {
                 assert_eq!(farm.run(250).amounts(), start);
                 assert_eq!(farm.stat("food_total"), f64::from(start[FOOD as usize]));
