@@ -6,6 +6,7 @@ use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::files::{Files, SimpleFiles};
 use codespan_reporting::term;
 use serde::Serialize;
+use strsim::osa_distance;
 
 use crate::limits;
 use crate::source::{FileId, FilePath, Sources, Span};
@@ -224,11 +225,12 @@ fn render(problem: &Problem, files: &SimpleFiles<String, &str>) -> Diagnostic {
 /// The known name that `name` is most likely a typo of.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
     const LONGEST_NAME: usize = 200;
-    let name = Some(name.to_lowercase()).filter(|name| name.len() < LONGEST_NAME)?;
-    let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
+    let lower = Some(name.to_lowercase()).filter(|name| name.len() < LONGEST_NAME)?;
+    // Letter case only breaks ties.
+    let distance = |other: &str| [osa_distance(&lower, &other.to_lowercase()), osa_distance(name, other)];
     let short = known.into_iter().filter(|other| other.as_ref().len() < LONGEST_NAME);
     let near = short.map(|other| (distance(other.as_ref()), other)).min_by_key(|(distance, _)| *distance);
-    near.filter(|(distance, _)| *distance <= name.chars().count().div_ceil(3)).map(|(_, other)| other)
+    near.filter(|(distance, _)| distance[0] <= name.chars().count().div_ceil(3)).map(|(_, other)| other)
 }
 
 /// "did you mean", or else the list of names if it is short.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::Diagnostic;
 
 /// Everything that can go wrong. Its `Display` is written for the user.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Mistakes in a pipeline's files, or things that the adapter cannot do for it. Warnings come along.
@@ -28,6 +28,13 @@ pub enum Error {
     /// One of the pipeline's `checks` does not hold.
     #[error(transparent)]
     Check(CheckFailure),
+}
+
+/// The same as `Display`, so that `unwrap`, and `?` in `main`, show diagnostics as they are meant to be read.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

@@ -4,8 +4,10 @@
 pub const TEXT_BYTES: usize = 16 << 20;
 /// Bytes in an image or `.npy` file.
 pub const DATA_BYTES: usize = 2 << 30;
-/// Depth of `#import`s, of `Include`s, and of `Loop`s.
+/// Depth of `#import`s, and of `Include`s.
 pub const DEPTH: usize = 32;
+/// Depth of `Loop`s.
+pub const LOOP_DEPTH: usize = 16;
 /// Passes, loops and includes in a pipeline, after includes are expanded.
 pub const PASSES: usize = 16_384;
 /// A loop's `max`.

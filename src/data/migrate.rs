@@ -34,7 +34,7 @@ pub fn carry_over(old: &Contents, new: &mut Contents) -> usize {
 fn plan(from: &Layout, to: &Layout, grids: [[usize; 3]; 2], path: &str, losses: &mut Vec<Loss>) -> Option<Move> {
     let place = if path.is_empty() { String::new() } else { format!(" in `{path}`") };
     match (from, to, from.lanes().zip(to.lanes())) {
-        _ if from == to && from.tail().is_none() => Some(Move::Bytes(from.size(0))),
+        _ if from.agrees_with(to) && from.tail().is_none() => Some(Move::Bytes(from.size(0))),
         (_, _, Some(((from, old_lanes), (to, lanes)))) => {
             losses.extend((old_lanes > lanes).then(|| format!("keeps {lanes} of its {old_lanes} components{place}")));
             Some(Move::Numbers { from, to, lanes: lanes.min(old_lanes) })

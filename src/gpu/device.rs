@@ -55,6 +55,11 @@ impl Gpu {
         &self.device
     }
 
+    /// The device's queue. Work submitted to it runs after the ticks and frames asked for so far.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
     pub(crate) fn open(name: Option<&str>) -> Result<Self> {
         let instance = adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle());
         Self::on(adapter::choose(adapter::adapters(&instance), name)?)

@@ -170,17 +170,22 @@ impl Engine {
         self.submit_with(what, ticks, |engine, encoder| engine.encode(model, recording, commands, encoder, None))
     }
 
-    /// Submits each step on its own, so that a hang or a loss can be blamed on one.
+    /// Submits each step on its own and waits for it, so that a hang or a loss can be blamed on one.
     pub fn submit_stepwise(&mut self, model: &Model, recording: &Recording, what: &str, ticks: u32) -> Result<()> {
         let outermost =
             |step: Option<Step>| std::iter::successors(step, |&step| model.parent(step).map(Step::Loop)).last();
-        let mut start = 0;
+        self.finish()?;
+        let (mut start, started) = (0, std::time::Instant::now());
         for group in recording.commands.chunk_by(|a, b| outermost(a.owner) == outermost(b.owner)) {
             let what = outermost(group[0].owner)
                 .map_or(what.into(), |step| format!("pass \"{}\" in {what}", model.step_name(step)));
             let end = start + group.len();
-            self.submit(model, recording, start..end, what, if end == recording.commands.len() { ticks } else { 0 })?;
+            self.submit(model, recording, start..end, what, 0)?;
+            self.finish()?;
             start = end;
+        }
+        if ticks > 0 {
+            self.flights.note(ticks, started.elapsed() / ticks);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use wgpu::{TextureFormatFeatureFlags as Flags, TextureUsages, TextureViewDimensi
 
 use super::Gpu;
 use crate::diagnostic::Problems;
-use crate::model::{Binding, Bound, Env, Model, Pass, PassKind, Program, Resource, Shape};
+use crate::model::{Binding, Bound, Env, How, Model, Pass, PassKind, Program, Resource, Shape};
 use crate::plan::{Plan, Slot};
 use crate::source::Span;
 use crate::syntax::pass::Blend;
@@ -13,13 +13,14 @@ use crate::syntax::pass::Blend;
 struct Fit<'a> {
     gpu: &'a Gpu,
     model: &'a Model,
+    plan: &'a Plan,
     env: &'a Env,
     limits: wgpu::Limits,
     problems: &'a mut Problems,
 }
 
 pub fn check_fit(gpu: &Gpu, model: &Model, plan: &Plan, env: &Env, problems: &mut Problems) {
-    let mut fit = Fit { gpu, model, env, limits: gpu.device.limits(), problems };
+    let mut fit = Fit { gpu, model, plan, env, limits: gpu.device.limits(), problems };
     plan.slots.iter().for_each(|slot| fit.slot(slot));
     for pass in &model.passes {
         if let Some(program) = pass.kind.program() {
@@ -84,12 +85,33 @@ impl Fit<'_> {
             let usage = if lacking.contains(TextureUsages::STORAGE_BINDING) {
                 "write from a compute shader"
             } else {
-                "render to or clear"
+                "render to or clear; try another format, or a Compute pass"
             };
-            self.refuse(*span, format!("`{name}` is a {format:?} texture, which this adapter cannot {usage}"));
+            self.refuse(*span, format!("`{name}` has the format {format:?}, which this adapter cannot {usage}"));
         } else if self.gpu.is_gl() && texture.dimension == TextureViewDimension::D3 && stored {
             self.refuse(*span, format!("wgpu's OpenGL back end cannot write the 3D texture `{name}`"));
+        } else if self.gpu.is_gl() && stored && shape.mips > 1 && self.is_sampled_by_mip(slot) {
+            // Sampling one mip narrows the whole texture to it, after which stores to the others are dropped.
+            let way_out = "use Render passes, or a texture for each level";
+            self.refuse(
+                *span,
+                format!(
+                    "on OpenGL, a compute shader cannot write `{name}` if one of its mips is read alone; {way_out}"
+                ),
+            );
         }
+    }
+
+    fn is_sampled_by_mip(&self, slot: &Slot) -> bool {
+        self.model.passes.iter().any(|pass| {
+            let mut uses = pass
+                .uses
+                .iter()
+                .filter(|it| self.plan.slots[self.plan.slot_of[it.view.resource]].resource == slot.resource);
+            uses.any(|it| {
+                !it.writes && ((it.how == How::Sampled && it.view.mip.is_some()) || self.model.is_gated(pass))
+            })
+        })
     }
 
     fn code(&mut self, pass: &Pass, program: &Program) {

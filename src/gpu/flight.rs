@@ -28,8 +28,6 @@ pub struct Flights {
     list: VecDeque<Flight>,
     /// When the last submission with ticks in it was seen to have finished.
     landed: Option<Instant>,
-    /// The submission time of parts of a tick that have finished.
-    started: Option<Instant>,
     per_tick: Option<Duration>,
     most_ticks: u32,
     pub waited: Duration,
@@ -75,24 +73,24 @@ impl Flights {
                 gpu.wait(Some(flight.index.clone()), &flight.what)?;
                 self.waited += since.elapsed();
             }
-            let (done, start) = (
-                flight.done.get().copied().unwrap_or_else(Instant::now),
-                *self.started.get_or_insert(flight.submitted),
-            );
-            if flight.ticks > 0 {
-                let per_tick = done.saturating_duration_since(start.max(self.landed.unwrap_or(start))) / flight.ticks;
+            let (done, ticks) = (flight.done.get().copied().unwrap_or_else(Instant::now), flight.ticks);
+            if ticks > 0 {
+                let start = flight.submitted.max(self.landed.unwrap_or(flight.submitted));
                 // Two submissions may be seen to finish at once, so one fast reading is not trusted in full.
-                self.per_tick = Some(
-                    self.per_tick.map_or(per_tick, |before| per_tick.max(before / 2)).max(Duration::from_nanos(1)),
+                self.note(
+                    ticks,
+                    (done.saturating_duration_since(start) / ticks).max(self.per_tick.unwrap_or_default() / 2),
                 );
-                (self.most_ticks, self.landed, self.started) =
-                    (self.most_ticks.max(flight.ticks * 4), Some(done), None);
+                self.landed = Some(done);
             }
             self.list.pop_front();
         }
-        if self.list.is_empty() {
-            self.started = None;
-        }
         Ok(())
+    }
+
+    /// Takes in how long each of `ticks` ticks took.
+    pub fn note(&mut self, ticks: u32, per_tick: Duration) {
+        self.per_tick = Some(per_tick.max(Duration::from_nanos(1)));
+        self.most_ticks = self.most_ticks.max(ticks * 4);
     }
 }

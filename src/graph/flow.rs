@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Access, accesses, sequence};
 use crate::diagnostic::Problems;
-use crate::model::{Model, PassId, PassKind, ResourceId, Role, Step};
+use crate::model::{How, Model, Pass, PassId, PassKind, ResourceId, Role, Step};
 use crate::syntax::pipeline::Stage;
 
 /// The passes whose writes nothing can observe.
@@ -110,6 +110,11 @@ fn check_written_first(model: &Model, steps: &[Step], written: &mut HashSet<Reso
     }
 }
 
+/// Indirect counts are often constants, for which a `Clear` is just right.
+fn reads_as_data(pass: &Pass, resource: ResourceId) -> bool {
+    pass.uses.iter().any(|it| it.view.resource == resource && it.reads && it.how != How::Indirect)
+}
+
 fn check_cleared_reads(model: &Model, stage: Stage, problems: &mut Problems) {
     let fed_between_ticks: HashSet<_> =
         touches(model, model.stage(Stage::Input)).filter(|(_, it)| it.writes).map(|(_, it)| it.resource).collect();
@@ -123,7 +128,9 @@ fn check_cleared_reads(model: &Model, stage: Stage, problems: &mut Problems) {
             match (clear, cleared.get(&access.resource)) {
                 (Some(clear), _) => drop(cleared.insert(access.resource, clear)),
                 _ if access.writes => drop(cleared.remove(&access.resource)),
-                (_, Some(clear)) if access.reads && pass.is_some_and(|pass| pass.parent == clear.parent) => {
+                (_, Some(clear))
+                    if pass.is_some_and(|pass| pass.parent == clear.parent && reads_as_data(pass, access.resource)) =>
+                {
                     let (pass, resource) = (model.step_name(step), &model.resources[access.resource].name);
                     let message = format!("pass \"{pass}\" reads `{resource}`, whose last write was a Clear");
                     problems.warning(model.step_span(step), message).also(clear.span, "cleared here");

@@ -106,6 +106,27 @@ impl Layout {
         }
     }
 
+    /// Whether two shaders that declare these see the same values. WGSL has no vector of atomics, so an array may
+    /// stand for a vector.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (&Self::Vector(scalar, lanes), array @ Self::Array { .. })
+            | (array @ Self::Array { .. }, &Self::Vector(scalar, lanes)) => {
+                *array == Self::Array { item: Box::new(Self::Scalar(scalar)), len: Some(lanes), stride: scalar.size() }
+            }
+            (Self::Array { item, len, stride }, Self::Array { item: theirs, len: their_len, stride: their_stride }) => {
+                (len, stride) == (their_len, their_stride) && item.agrees_with(theirs)
+            }
+            (Self::Struct { fields, size }, Self::Struct { fields: theirs, size: their_size }) => {
+                let same = |(a, b): (&Field, &Field)| {
+                    (&a.name, a.offset) == (&b.name, b.offset) && a.layout.agrees_with(&b.layout)
+                };
+                (size, fields.len()) == (their_size, theirs.len()) && fields.iter().zip(theirs).all(same)
+            }
+            _ => self == other,
+        }
+    }
+
     /// The scalar type, if there is only one.
     pub fn sole_scalar(&self) -> Option<Scalar> {
         match self {

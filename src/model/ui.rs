@@ -1,7 +1,8 @@
 //! Presets, checks, and what the viewer shows.
 
+use super::Model;
 use super::expr::{Env, Formula, Lens, Outside};
-use super::table::{Table, TableId};
+use super::table::TableId;
 use super::variable::UniformId;
 use crate::syntax::ui::Fit;
 use crate::syntax::value::Value;
@@ -104,10 +105,12 @@ pub enum Style {
     Decimals(usize),
     Percent,
     Row(TableId),
+    /// The name of this `Choice`'s option.
+    Option(UniformId),
 }
 
 impl Piece {
-    pub fn show(&self, env: &Env, tables: &[Table], outside: &dyn Fn(&Outside) -> f64) -> String {
+    pub fn show(&self, env: &Env, model: &Model, outside: &dyn Fn(&Outside) -> f64) -> String {
         let (value, style) = match self {
             Self::Text(text) => return text.clone(),
             Self::Value(formula, style) => (formula.expr.eval(env, outside), *style),
@@ -118,7 +121,8 @@ impl Piece {
             Style::Plain => format!("{value:.3}"),
             Style::Decimals(decimals) => format!("{value:.decimals$}"),
             Style::Percent => format!("{:.0}%", value * 100.0),
-            Style::Row(table) => tables[table]
+            Style::Option(id) => model.uniforms[id].variable.options(&[])[value as usize].clone(),
+            Style::Row(table) => model.tables[table]
                 .rows
                 .get(value as usize)
                 .filter(|_| value >= 0.0)

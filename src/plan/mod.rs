@@ -121,6 +121,12 @@ impl Plan {
 
     fn infer_usage(&mut self, model: &Model) {
         self.slots[self.slot_of[SCREEN]].texture_usage |= TextureUsages::RENDER_ATTACHMENT;
+        let by_mip = model
+            .passes
+            .iter()
+            .flat_map(|pass| &pass.uses)
+            .filter(|it| it.how == How::Sampled && it.view.mip.is_some());
+        let sampled_by_mip: HashSet<_> = by_mip.map(|it| it.view.resource).collect();
         for pass in &model.passes {
             let gated = model.is_gated(pass);
             for used in &pass.uses {
@@ -135,8 +141,9 @@ impl Plan {
                     continue;
                 };
                 let needs_clearing = matches!(pass.kind, PassKind::Clear(_)) || resource.role == Role::Transient;
-                // OpenGL ES cannot store to the formats of two channels.
-                let dispatchable = texture.is_storable() && (gated || texture.format.components() != 2);
+                // OpenGL ES cannot store to formats of two channels, nor OpenGL to one mip after sampling another.
+                let is_plain = texture.format.components() != 2 && !sampled_by_mip.contains(&used.view.resource);
+                let dispatchable = texture.is_storable() && (gated || is_plain);
                 slot.texture_usage |= match used.how {
                     How::Storage => TextureUsages::STORAGE_BINDING,
                     How::Attachment => TextureUsages::RENDER_ATTACHMENT,

@@ -95,9 +95,14 @@ impl Run<'_> {
         let [Some(source), Some(target)] = resources.map(|id| self.model.resources[id].texture) else {
             return self.copy_words(places, [0; 2], self.bytes_of(resources[0]));
         };
-        // OpenGL cannot sample one layer of an array, so a dispatch does that only where nothing else will.
+        // OpenGL has trouble sampling one layer or mip, so a dispatch does that only where nothing else will.
+        let is_flat = resources.iter().all(|&id| self.env.shapes[id].mips == 1);
         let dispatched = self.gated
-            || (self.plan.is_storage(resources[1]) && source == target && from.layer.is_none() && to.layer.is_none());
+            || (is_flat
+                && self.plan.is_storage(resources[1])
+                && source == target
+                && from.layer.is_none()
+                && to.layer.is_none());
         for (from_mip, to_mip) in from.mips(self.env.shapes[resources[0]]).zip(to.mips(self.env.shapes[resources[1]])) {
             let (mut from, mut to) = (Part { mip: Some(from_mip), ..from }, Part { mip: Some(to_mip), ..to });
             let size = self.size_of(resources[0], from);

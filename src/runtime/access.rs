@@ -46,14 +46,23 @@ impl Simulation {
     pub(crate) fn readable(&self, name: &str) -> Result<ResourceId> {
         let id = self.model().resource(name).map_err(Error::Input)?;
         let resource = &self.model().resources[id];
-        match resource.texture.map(|texture| texture.format) {
-            _ if resource.role == Role::Transient => {
-                Err(Error::Input(format!("`{name}` is transient, and holds nothing between ticks")))
-            }
-            Some(wgpu::TextureFormat::Depth24Plus) => {
-                Err(Error::Input(format!("`{name}` is Depth24Plus, which cannot be read")))
+        match resource.role {
+            Role::Transient => Err(Error::Input(format!("`{name}` is transient, and holds nothing between ticks"))),
+            _ if !self.can_read(id) => {
+                Err(Error::Input(format!("this adapter cannot read back the depth texture `{name}`")))
             }
             _ => Ok(id),
+        }
+    }
+
+    pub(super) fn can_read(&self, id: ResourceId) -> bool {
+        let flags = self.engine.gpu.adapter.get_downlevel_capabilities().flags;
+        match self.model().resources[id].texture.map(|texture| texture.format) {
+            Some(wgpu::TextureFormat::Depth24Plus) => false,
+            Some(format) if format.is_depth_stencil_format() => {
+                flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
+            }
+            _ => true,
         }
     }
 

@@ -61,10 +61,7 @@ impl Simulation {
                     continue;
                 }
             }
-            if pipeline.model().resources[resource]
-                .texture
-                .is_none_or(|it| it.format != wgpu::TextureFormat::Depth24Plus)
-            {
+            if self.can_read(resource) {
                 let places = (0..self.env.shapes[resource].mips)
                     .map(|mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None }));
                 let levels = places.map(|place| self.contents_at(resource, place)).collect::<Result<_>>()?;

@@ -2,8 +2,13 @@
 
 use ron2::ast::{self, Expr};
 
+use serde::de::IgnoredAny;
+
 use crate::diagnostic::{BACKSLASH_HELP, Problems};
 use crate::source::{FileId, Sources, Span};
+
+/// ron counts each level at least once, and ron2 takes 128 levels.
+const RON_RECURSION: usize = 126;
 
 #[derive(Clone, Debug)]
 pub struct Spanned<T> {
@@ -38,16 +43,19 @@ impl Node {
     pub fn parse(sources: &Sources, file: FileId, problems: &mut Problems) -> Option<Self> {
         let text = &sources.file(file).text;
         let builder = Builder { file, text };
-        let document = match ast::parse_document(text) {
-            Ok(document) => document,
-            Err(error) => {
-                let problem = problems.error(builder.span(error.span()), format!("invalid RON: {}", error.kind()));
-                if matches!(error.kind(), ron2::error::ErrorKind::InvalidEscape(_)) {
-                    problem.help(BACKSLASH_HELP);
-                }
-                return None;
+        // ron2 keeps spans, but its error recovery can spin for ever, so it only gets what ron has found to be valid.
+        let checked = ron::Options::default().with_recursion_limit(RON_RECURSION).from_str::<IgnoredAny>(text);
+        if let Err(ron::error::SpannedError { code, span }) = checked {
+            let (start, end) = (builder.offset(span.start), builder.offset(span.end));
+            let problem = problems.error(Span { file, start: start.min(end), end }, invalid(&code));
+            if matches!(code, ron::Error::InvalidEscape(_)) {
+                problem.help(BACKSLASH_HELP);
             }
-        };
+            return None;
+        }
+        let document = ast::parse_document(text)
+            .map_err(|error| _ = problems.error(builder.span(error.span()), format!("invalid RON: {}", error.kind())))
+            .ok()?;
         match &document.value {
             Some(value) => builder.node(value, problems),
             None => problems.error(Span { file, start: 0, end: 0 }, "the file is empty").none(),
@@ -106,6 +114,14 @@ impl Node {
     }
 }
 
+fn invalid(error: &ron::Error) -> String {
+    match error {
+        ron::Error::Eof => "the file is empty, or ends too soon".into(),
+        ron::Error::ExceededRecursionLimit => "brackets are nested deeper than the limit".into(),
+        other => format!("invalid RON: {other}"),
+    }
+}
+
 struct Builder<'a> {
     file: FileId,
     text: &'a str,
@@ -115,6 +131,11 @@ impl Builder<'_> {
     fn span(&self, span: &ron2::error::Span) -> Span {
         let start = self.text.floor_char_boundary(span.start_offset);
         Span { file: self.file, start, end: self.text.ceil_char_boundary(span.end_offset).max(start) }
+    }
+
+    fn offset(&self, position: ron::error::Position) -> usize {
+        let line: usize = self.text.split_inclusive('\n').take(position.line.saturating_sub(1)).map(str::len).sum();
+        line + self.text[line..].chars().take(position.col.saturating_sub(1)).map(char::len_utf8).sum::<usize>()
     }
 
     fn name(&self, name: &ast::Ident) -> Name {

@@ -259,7 +259,7 @@ impl Builder<'_> {
             resource.layout = layout.clone();
             pairing.global.span
         });
-        if resource.layout == *layout {
+        if resource.layout.agrees_with(layout) {
             return Some(());
         }
         let problem =

@@ -234,9 +234,10 @@ impl Builder<'_> {
                 context.included_at.push((context.site.scope, outer.loops));
                 Some(self.file_steps(&context, pending))
             }
-            Body::Loop { .. } if outer.loops >= limits::DEPTH => {
-                self.problems.error(span, format!("loops are nested deeper than the limit of {}", limits::DEPTH)).none()
-            }
+            Body::Loop { .. } if outer.loops >= limits::LOOP_DEPTH => self
+                .problems
+                .error(span, format!("loops are nested deeper than the limit of {}", limits::LOOP_DEPTH))
+                .none(),
             Body::Loop { max, flag, passes } => {
                 let (id, when) = (LoopId(self.model.loops.len()), context.when.take());
                 let max = self.count(max, "`max`", limits::ROUNDS, outer).unwrap_or(Formula::number(1.0, span));

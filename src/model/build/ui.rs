@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Builder;
 use super::expr::Purpose;
 use super::scope::{MAIN, ScopeId};
-use crate::model::{Camera, Check, Key, Piece, Reading, Style, ValueType, key_names};
+use crate::model::{Camera, Check, Expr, Key, Piece, Reading, Style, ValueType, Var, key_names};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pipeline::Stage;
@@ -87,7 +87,14 @@ impl Builder<'_> {
         };
         let formula = self.overlay_formula(term);
         let style = match style.as_ref().map(|name| (name, name.value.strip_prefix('.').map(str::parse))) {
-            None => Style::Plain,
+            None => match formula.as_ref()?.expr {
+                Expr::Var(Var::Uniform(id, _)) => match self.model.uniforms[id].variable.ty {
+                    ValueType::Choice(_) => Style::Option(id),
+                    ValueType::Row(table) => Style::Row(table),
+                    _ => Style::Plain,
+                },
+                _ => Style::Plain,
+            },
             Some((_, Some(Ok(decimals @ 0..=17)))) => Style::Decimals(decimals),
             Some((name, Some(_))) => {
                 return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();

@@ -115,7 +115,7 @@ impl Worker<'_> {
         let (model, env) = (simulation.model(), simulation.env());
         let readings = Readings { ticks_per_second: self.clock.ticks_per_second(), ..frame.readings };
         let line = |pieces: &Vec<crate::model::Piece>| {
-            pieces.iter().map(|it| it.show(env, &model.tables, &|it| readings.get(it))).collect()
+            pieces.iter().map(|it| it.show(env, model, &|it| readings.get(it))).collect()
         };
         self.back.update(|status| {
             status.overlay = model.ui.overlay.iter().map(line).collect();
@@ -158,7 +158,9 @@ fn inspect(simulation: &mut Simulation, Inspection { resource: name, after }: &I
         None => simulation.readable(name).and_then(|id| simulation.levels(id)).map(Some),
     };
     match levels {
-        Ok(levels) => Ok(levels.map(Into::into).ok_or_else(|| "that pass does not run now".into())),
+        Ok(levels) => {
+            Ok(levels.map(Into::into).ok_or_else(|| "that pass does not run now, or this cannot be read back".into()))
+        }
         Err(error @ Error::Gpu(_)) => Err(error),
         Err(error) => Ok(Err(error.to_string())),
     }

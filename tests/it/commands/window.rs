@@ -1,0 +1,172 @@
+//! A real window, under Xvfb, driven by xdotool.
+
+use std::process::Command;
+
+use passgraph::Snapshot;
+
+use super::process::{Outcome, Running, counter, expect, passgraph, report};
+use crate::inline::Project;
+
+struct Window {
+    app: Running,
+    display: String,
+    _server: Running,
+}
+
+impl Window {
+    fn open(project: &Project, arguments: &str, scale: &str) -> Self {
+        let server = Running::start(Command::new("Xvfb").args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-screen",
+            "0",
+            "1600x1000x24",
+        ]));
+        let (display, mut command) = (format!(":{}", server.line()), passgraph(project, arguments));
+        command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
+        let window = Self { app: Running::start(&mut command), display, _server: server };
+        window.xdotool("search --sync --onlyvisible --name passgraph windowfocus --sync");
+        window
+    }
+
+    fn xdotool(&self, commands: &str) {
+        Outcome::of(Command::new("xdotool").env("DISPLAY", &self.display).args(commands.split(' '))).expect(0, "");
+    }
+
+    /// Presses a key, and returns the line that answers it.
+    #[track_caller]
+    fn press(&self, key: &str, answer: &str) -> String {
+        self.xdotool(&format!("key {key}"));
+        self.app.says(answer).pop().unwrap()
+    }
+
+    /// Returns once the interface has been drawn with the pipeline's panels, and has seen all earlier input.
+    fn settle(&self) {
+        self.press("F8", "saved");
+        self.press("F8", "saved");
+    }
+
+    /// The interface learns where the pointer is before the button goes down, as it would from a hand.
+    fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+        for commands in [
+            format!("mousemove {} {}", from[0], from[1]),
+            "mousedown 1".into(),
+            format!("mousemove {} {}", to[0], to[1]),
+            "mouseup 1".into(),
+        ] {
+            self.xdotool(&commands);
+            self.settle();
+        }
+    }
+}
+
+fn last_number(line: &str) -> u64 {
+    line.rsplit(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_session_in_the_ant_farm_replays_headless() {
+    let project = counter();
+    expect(&project, "new farm --from ant_farm", 0, "");
+    let run = "run farm/pipeline.ron --set world_size=64 --set brush=rock --set brush_radius=1 --set seed_world=false";
+    let window = Window::open(
+        &project,
+        &format!("{run} --size 800x500 --json --record session.ron --dump cells=cells.json"),
+        "1",
+    );
+    window.app.says("running on");
+    window.press("space", "paused");
+    window.settle();
+    window.drag([400, 300], [700, 300]);
+    window.press("space", "running");
+    window.xdotool("key a");
+    window.drag([500, 200], [520, 200]);
+    window.xdotool("key v");
+    // The first slider below the palette.
+    window.drag([130, SLIDER_ROW], [170, SLIDER_ROW]);
+
+    let (shader, good) = ("farm/shaders/ant_farm/screen.wgsl", project.read("farm/shaders/ant_farm/screen.wgsl"));
+    project.write(shader, format!("{good}\nfn broken("));
+    window.app.says("screen.wgsl:");
+    let broken_at = last_number(&window.press("space", "paused"));
+    window.press("space", "running");
+    project.write(shader, format!("{good}\n// Mended.\n"));
+    assert!(last_number(&window.app.says("reloaded at tick").pop().unwrap()) >= broken_at, "the run did not restart");
+    window.press("F12", ".png");
+
+    let live = window.app.interrupt().expect(0, "").json().pop().unwrap();
+    let session = project.read("session.ron");
+    assert!(live["readback"]["stats"]["active_ants"].as_u64() > Some(4), "A picks the ant brush: {live}");
+    assert!(session.contains(r#"key: "V", down: true"#) && session.contains(r#"values: {"brush_"#), "{session}");
+    // The world is 64 cells over the 468 pixels below the toolbar, and centred beside the controls.
+    let cells: Vec<Vec<u32>> = serde_json::from_str(&project.read("cells.json")).unwrap();
+    assert!(cells[36][14..53].iter().all(|cell| cell & 0xff == 3), "the stroke is rock with no gaps: {:?}", cells[36]);
+    assert_eq!(report(&project, "run farm/pipeline.ron --headless --script session.ron"), live);
+}
+
+const SLIDER_ROW: u32 = 438;
+
+#[test]
+fn the_pointer_maps_to_the_world_at_any_scale() {
+    let sections = r#"buffers: {"place": Buffer(readback: true)}, input: [Compute(name: "note", threads: 1, when: "buttons == 1")],
+        ui: (camera: (world: (100, 50), fit: Stretch))"#;
+    let shader = "var<uniform> pointer: vec2f;\nvar<storage, read_write> place: vec2f;\n@compute @workgroup_size(1) fn main() { place = pointer; }";
+    for scale in [1, 2] {
+        let project = Project::new(sections, shader);
+        let window = Window::open(&project, "run p.ron --size 800x400 --json", &scale.to_string());
+        window.app.says("running on");
+        window.settle();
+        window.drag([300 * scale, 200 * scale], [200 * scale, 400 * scale - 1]);
+        let place = window.app.interrupt().json().pop().unwrap()["readback"]["place"].take();
+        let [x, y]: [f64; 2] = serde_json::from_value(place).unwrap();
+        assert!((x - 25.0).abs() < 0.1 && (y - 50.0).abs() < 0.2, "({x}, {y}) at scale {scale}");
+    }
+}
+
+#[test]
+fn it_opens_on_a_broken_file_and_asks_before_losing_state() {
+    let project = counter();
+    project.edit("s.wgsl", "count +=", "count +-=");
+    let window = Window::open(&project, "run p.ron --size 640x400 --json", "1");
+    window.app.says("s.wgsl:3");
+    project.edit("p.ron", "buffers: {", r#"buffers: {"spare": Buffer(count: 1),"#);
+    project.edit("s.wgsl", "+-=", "+=");
+    window.app.says("running on");
+    project.edit("p.ron", r#""spare": Buffer(count: 1),"#, "");
+    window.app.says("this edit would lose state: `spare` is no longer declared");
+    window.press("Return", "reloaded");
+    let last = window.app.interrupt().json().pop().unwrap();
+    assert!(last["hashes"]["spare"].is_null() && last["ticks"] == last["readback"]["count"]);
+}
+
+#[test]
+fn it_pauses_on_the_tick_that_fails_a_check_and_rewinds_to_play_it_again() {
+    let project = counter();
+    project.edit("p.ron", "tick: [", r#"rate: 5000, checks: {"small": "count != 777"}, tick: ["#);
+    let window = Window::open(&project, "run p.ron --size 640x400 --json", "1");
+    window.app.says("check \"small\" failed in tick 776");
+    window.press("F8", "saved p-777.snapshot");
+    assert_eq!(Snapshot::load(project.path("p-777.snapshot")).unwrap().ticks(), 777);
+
+    let back = last_number(&window.press("F7", "rewound to tick"));
+    project.edit("s.wgsl", "+= gain", "+= 1000u * gain");
+    window.app.says("reloaded");
+    window.xdotool("key F10");
+    window.settle();
+    let last = window.app.interrupt().json().pop().unwrap();
+    assert_eq!([last["ticks"].as_u64(), last["readback"]["count"].as_u64()], [Some(back + 1), Some(back + 1000)]);
+}
+
+#[test]
+fn it_comes_back_from_its_last_snapshot_when_the_device_is_given_up() {
+    let project = super::faults::slow_project(150);
+    let window = Window::open(&project, "run p.ron --size 640x400 --json --deadline 3 --adapter llvmpipe", "1");
+    let back = last_number(&window.app.says("paused, on a new device").pop().unwrap());
+    window.app.says("took longer than the deadline");
+    window.xdotool("key s key F10");
+    window.settle();
+    let last = window.app.interrupt().json().pop().unwrap();
+    assert!(back > 0 && last["ticks"] == back + 1 && last["readback"]["count"] == back + 1, "{back}: {last}");
+}

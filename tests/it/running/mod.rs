@@ -1,0 +1,10 @@
+//! Pipelines running, through the library.
+
+mod checks;
+mod compute;
+mod includes;
+mod loops;
+mod reload;
+mod render;
+mod schedule;
+mod snapshots;
