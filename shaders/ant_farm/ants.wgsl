@@ -25,8 +25,9 @@ fn live() {
     watch_progress();
     ant.level = think();
     if plan.walks {
-        steer();
-        walk();
+        let walkable = walkable_sides();
+        steer(walkable);
+        walk(walkable);
     }
     turn_body();
 }

@@ -13,8 +13,9 @@
 
 // The pipeline's count of workgroups follows from the tile's size, in blocks.
 const TILE = vec2u(32u, 32u);
-const BLOCKS_PER_THREAD = 8u;
-const THREADS = TILE.x * TILE.y / BLOCKS_PER_THREAD;
+// A GPU is quickest with many threads, and a software adapter with few.
+override BLOCKS_PER_THREAD: u32;
+override THREADS = TILE.x * TILE.y / BLOCKS_PER_THREAD;
 
 // For tests: with this off every block goes through the rules, which must give the same bits.
 override SKIP_QUIET_BLOCKS: bool = true;

@@ -24,7 +24,7 @@ const HEADLONG = 96;
 const STRONG_TRAIL = 36000u;
 // Ants that are off duty keep this many cells of tunnel between them and the outdoors.
 const NEST_DEPTH = 32u;
-const DROP_CHANCE = CERTAIN / 10u;
+const DROP_CHANCE = CERTAIN / 8u;
 
 // With nothing to hold on to, it drops and does not steer.
 fn fall() -> bool {
@@ -80,7 +80,7 @@ fn forage() -> bool {
     } else if smells_trail() {
         go(TO_FOOD, select(with_length(-ant.home, STEADILY), onward(), on_surface()));
     } else if smells_warning() && !on_surface() {
-        go(TO_FOOD, with_length(ant.home, SLIGHTLY));
+        go(TO_FOOD, with_length(ant.home, STEADILY));
     } else {
         return false;
     }
@@ -137,7 +137,7 @@ fn work_at(side: u32) -> bool {
 fn drop_chance() -> u32 {
     if !has_gravity() { return DROP_CHANCE; }
     let back = select(1, -1, ant.clockwise);
-    let gentle = is_firm(grain_at(here() + vec2i(4 * back, 3))) && is_firm(grain_at(here() + vec2i(8 * back, 5)));
+    let gentle = is_firm(grain_at(here() + vec2i(3 * back, 3))) && is_firm(grain_at(here() + vec2i(6 * back, 5)));
     let by_a_hole = (senses.far.underground & ~senses.far.firm) != 0u;
     return select(0u, select(DROP_CHANCE / 64u, DROP_CHANCE, gentle), !by_a_hole);
 }

@@ -5,8 +5,6 @@
 
 const DEATH_CHANCE = CERTAIN / 16u;
 const ALARM_TICKS = 24u;
-// Repellent runs out this many times sooner, so it stays near what it warns of.
-const ALARM_DRAIN = 3u;
 // An ant that gets no farther than this from its landmark in this many steps is going nowhere.
 const PROGRESS = 14;
 const PATIENCE = 40u;
@@ -61,8 +59,7 @@ fn finish_deed() {
 
 // The store runs down, so a trail is strongest near where it began.
 fn keep_store() {
-    let drain = fixed(settings.store_drain) * select(1u, ALARM_DRAIN, ant.alarmed);
-    ant.store -= (ant.store * drain + CERTAIN - 1u) >> 16u;
+    ant.store -= (ant.store * fixed(settings.store_drain) + CERTAIN - 1u) >> 16u;
     if (senses.near.nest & reachable_sides()) != 0u {
         ant.home = vec2i(0);
         ant.store = FULL_SCENT;
@@ -93,8 +90,7 @@ fn is_off_duty() -> bool {
 fn watch_progress() {
     if ant.deed == WORK { return; }
     if ant.lost > 0u { ant.lost--; }
-    // Trails meet near home, and repellent there would spoil the good ones too.
-    if ant.alarmed && (ant.lost == 0u || (ant.level == FORAGE && rough_length(ant.home) <= PROGRESS)) {
+    if ant.alarmed && ant.lost == 0u {
         ant.alarmed = false;
         ant.store = 0u;
     }

@@ -57,8 +57,7 @@ fn contour() -> vec2i {
 }
 
 // Steps along its heading; where that leads into a wall or off it, along the wall instead.
-fn walk() {
-    let walkable = walkable_sides();
+fn walk(walkable: u32) {
     if walkable == 0u { return; }
     let pace = i32(min(to_taste(fixed(settings.ant_speed), PACE), CERTAIN) >> 8u);
     var next = ant.position + scaled(direction(ant.heading), pace);

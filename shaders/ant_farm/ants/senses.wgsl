@@ -25,10 +25,8 @@ fn far_step(side: u32) -> vec2i { return step_to(side) * (3 - i32(side & 1u)); }
 // A cell's qualities, one in the lowest bit of each byte, so that shifting by the side and joining makes the sets.
 fn qualities(cell: u32) -> vec2u {
     let grain = grain_of(cell);
-    let tags = materials[material_of(cell)].tags;
-    let tagged = vec3u((vec3u(tags) & vec3u(TAGS_EDIBLE, TAGS_NEST, TAGS_HARMFUL)) != vec3u(0u));
     let soil = vec3u(vec3(is_underground(cell), is_powder(grain), is_powder(grain) & !is_packed(grain)));
-    return vec2u(join_bytes(vec4u(u32(is_firm(grain)), tagged)), join_bytes(vec4u(soil, 0u)));
+    return vec2u(select(materials[material_of(cell)].feel, 1u, cell == EDGE), join_bytes(vec4u(soil, 0u)));
 }
 
 fn ring_of(joined: vec2u) -> Ring {
@@ -37,20 +35,28 @@ fn ring_of(joined: vec2u) -> Ring {
     return Ring(first.x, first.y, first.z, first.w, second.x, second.y, second.z);
 }
 
+fn qualities_at(side: u32) -> vec4u {
+    let near = qualities(cell_at(here() + step_to(side)));
+    return vec4u(near, qualities(cell_at(here() + far_step(side)))) << vec4u(side);
+}
+
+fn distant_walls_at(side: u32) -> vec2u {
+    let farther = is_firm(grain_at(here() + 2 * far_step(side)));
+    return vec2u(vec2(farther, is_firm(grain_at(here() + 3 * far_step(side))))) << vec2u(side);
+}
+
+// The sides are written out and not looped over: the offsets become constants, and the loads all start at once.
 fn feel() {
-    var near = vec2u(0u);
-    var far = vec2u(0u);
-    for (var side = 0u; side < 8u; side++) {
-        near |= qualities(cell_at(here() + step_to(side))) << vec2u(side);
-        far |= qualities(cell_at(here() + far_step(side))) << vec2u(side);
-    }
+    let felt = qualities_at(0u) | qualities_at(1u) | qualities_at(2u) | qualities_at(3u)
+        | qualities_at(4u) | qualities_at(5u) | qualities_at(6u) | qualities_at(7u);
     let smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
-    senses = Senses(cell_at(here()), smell, ring_of(near), ring_of(far), 0u, 0u);
+    senses = Senses(cell_at(here()), smell, ring_of(felt.xy), ring_of(felt.zw), 0u, 0u);
     if !in_tunnel() || (senses.near.firm | senses.far.firm) != 0u { return; }
-    for (var side = 0u; side < 8u; side++) {
-        senses.farther |= u32(is_firm(grain_at(here() + 2 * far_step(side)))) << side;
-        senses.farthest |= u32(is_firm(grain_at(here() + 3 * far_step(side)))) << side;
-    }
+
+    let walls = distant_walls_at(0u) | distant_walls_at(1u) | distant_walls_at(2u) | distant_walls_at(3u)
+        | distant_walls_at(4u) | distant_walls_at(5u) | distant_walls_at(6u) | distant_walls_at(7u);
+    senses.farther = walls.x;
+    senses.farthest = walls.y;
 }
 
 fn in_tunnel() -> bool { return has_gravity() && is_underground(senses.cell); }

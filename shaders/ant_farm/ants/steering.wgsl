@@ -7,6 +7,7 @@ const MOMENTUM = 18;
 const WHIM = 8;
 const STRONGEST_PULL = 32;
 const DREAD = 128;
+const OUT_OF_THE_QUESTION = -0x100000;
 // Scent that is much fainter than this goes unnoticed.
 const FAINT_SCENT = 64u;
 const FAINT_REPELLENT = 1024u;
@@ -22,35 +23,42 @@ fn loudness(level: u32) -> i32 {
 
 // How much the ant likes a place, from the word of scent that holds its guide.
 fn appeal(pair: vec2u, underground: bool) -> i32 {
-    let fresh_air = i32(select(FULL_SCENT, pair.y, underground));
-    switch plan.guide {
-        case TO_FOOD: { return loudness(pair.x + FAINT_SCENT) - loudness(pair.y + FAINT_REPELLENT); }
-        case TO_HOME: { return loudness(pair.x + FAINT_SCENT); }
-        case FRESH_AIR: { return fresh_air; }
-        case STALE_AIR: { return -fresh_air; }
-        default: { return 0; }
-    }
+    let trail = loudness(pair.x + FAINT_SCENT) - select(0, loudness(pair.y + FAINT_REPELLENT), plan.guide == TO_FOOD);
+    let freshness = i32(select(FULL_SCENT, pair.y, underground));
+    let air = freshness * (i32(plan.guide == FRESH_AIR) - i32(plan.guide == STALE_AIR));
+    return select(air, trail, (plan.guide == TO_FOOD) | (plan.guide == TO_HOME));
+}
+
+// What the scores of all sides have in common.
+struct Choice { sides: u32, distant: u32, underground: u32, appeal_here: i32, lean: vec2i }
+
+// The score, with the side in its lowest three bits so that the highest one names the best side.
+fn score(choice: Choice, side: u32) -> i32 {
+    let place = nearest_inside(here() + select(step_to(side), far_step(side), has_side(choice.distant, side)));
+    let smell = scent[index_of(place)];
+    let pair = halves(select(smell.y, smell.x, plan.guide == TO_FOOD));
+    let gain = appeal(pair, has_side(choice.underground, side)) - choice.appeal_here;
+    // To-home scent is laid by every ant that searches, so it is trusted less.
+    let limit = select(STRONGEST_PULL, STRONGEST_PULL / 2, plan.guide == TO_HOME);
+    let total = UNIT * (clamp(gain, -limit, limit) - select(0, DREAD, has_side(senses.far.harmful, side)))
+        + dot(choice.lean, direction(side * EIGHTH_TURN))
+        + roll_within(UNIT * WHIM);
+    return select(OUT_OF_THE_QUESTION, total, has_side(choice.sides, side)) * 8 + i32(side);
 }
 
 fn best_side(sides: u32) -> u32 {
-    let word = u32(plan.guide != TO_FOOD);
-    let appeal_here = appeal(select(senses.scent.xy, senses.scent.zw, word == 1u), is_underground(senses.cell));
     // It sniffs at arm's length where it can. On the surface, the trail is only where it can walk.
     let distant = select(~senses.far.firm, 0u, on_surface());
-    let underground = (senses.far.underground & distant) | (senses.near.underground & ~distant);
-    let lean = plan.lean + scaled(direction(ant.heading), MOMENTUM);
-    // To-home scent is laid by every ant that searches, so it is trusted less.
-    let limit = select(STRONGEST_PULL, STRONGEST_PULL / 2, plan.guide == TO_HOME);
-    var best = vec2i(0, -0x10000);
-    for (var side = 0u; side < 8u; side++) {
-        let place = nearest_inside(here() + select(step_to(side), far_step(side), has_side(distant, side)));
-        let gain = appeal(halves(scent[index_of(place)][word]), has_side(underground, side)) - appeal_here;
-        let score = UNIT * clamp(gain, -limit, limit) + roll_within(UNIT * WHIM)
-            + dot(lean, direction(side * EIGHTH_TURN))
-            - select(0, UNIT * DREAD, has_side(senses.far.harmful, side));
-        if has_side(sides, side) && score > best.y { best = vec2i(i32(side), score); }
-    }
-    return u32(best.x);
+    let choice = Choice(
+        sides,
+        distant,
+        (senses.far.underground & distant) | (senses.near.underground & ~distant),
+        appeal(select(senses.scent.zw, senses.scent.xy, plan.guide == TO_FOOD), is_underground(senses.cell)),
+        plan.lean + scaled(direction(ant.heading), MOMENTUM),
+    );
+    let straight = max(max(score(choice, 0u), score(choice, 2u)), max(score(choice, 4u), score(choice, 6u)));
+    let diagonal = max(max(score(choice, 1u), score(choice, 3u)), max(score(choice, 5u), score(choice, 7u)));
+    return u32(max(straight, diagonal)) % 8u;
 }
 
 fn turn_from_crowd() -> i32 {
@@ -58,9 +66,8 @@ fn turn_from_crowd() -> i32 {
     return excess * i32(fixed(settings.crowd_avoidance) / 4u);
 }
 
-fn steer() {
+fn steer(sides: u32) {
     var turn = roll_within(i32(to_taste(fixed(settings.restlessness), RESTLESSNESS) / 8u)) + turn_from_crowd();
-    let sides = walkable_sides();
     let has_aim = plan.guide != NO_GUIDE || any(plan.lean != vec2i(0)) || senses.far.harmful != 0u;
     if has_aim && sides != 0u {
         let wanted = turn_between(ant.heading, best_side(sides) * EIGHTH_TURN);

@@ -34,13 +34,19 @@ fn hollowness(place: vec2i) -> u32 {
     return select(select(SOUNDINGS, 1u, is_underground(cell)), 0u, is_fixed(grain));
 }
 
+fn four_ways(place: vec2i, reach: vec2i) -> u32 {
+    let across = vec2i(-reach.y, reach.x);
+    return hollowness(place + reach) + hollowness(place + across)
+        + hollowness(place - reach) + hollowness(place - across);
+}
+
 fn is_tunnel_end(place: vec2i) -> bool {
     // The soundings are turned by the place and not by chance, or asking often enough would get a yes anywhere.
     let first = hash2(world.seed, index_of(place));
     var hollow = vec2u(0u);
-    for (var sounding = 0u; sounding < SOUNDINGS; sounding++) {
+    for (var sounding = 0u; sounding < SOUNDINGS / 4u; sounding++) {
         let way = direction(first + sounding * (TURN / SOUNDINGS));
-        hollow += vec2u(hollowness(place + scaled(way, INNER_RADIUS)), hollowness(place + scaled(way, OUTER_RADIUS)));
+        hollow += vec2u(four_ways(place, scaled(way, INNER_RADIUS)), four_ways(place, scaled(way, OUTER_RADIUS)));
     }
     let outer_limit = MOST_HOLLOW_OUTSIDE + select(0u, 2u, hollow.x < MOST_HOLLOW_INSIDE - 1u);
     return hollow.x <= MOST_HOLLOW_INSIDE && hollow.y <= outer_limit;

@@ -4,6 +4,8 @@
 
 struct Material {
     bulk: u32,
+    // A byte each for firm, edible, nest and harmful.
+    feel: u32,
     tags: u32,
     slope: u32,
     anchors: u32,

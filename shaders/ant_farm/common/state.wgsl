@@ -27,7 +27,7 @@ fn with_content(cell: u32, content: u32) -> u32 { return (cell & ~CONTENT_BITS) 
 
 // ---- `scent`: four 16-bit channels for each cell, paired so that an ant needs one word of each place it sniffs ----
 
-alias StoredScent = array<u32, 2>;
+alias StoredScent = vec2u;
 
 const TO_FOOD = 0u;
 const REPELLENT = 1u;
@@ -38,7 +38,7 @@ const FULL_SCENT = 0xffffu;
 // What fresh air loses from one cell to the next.
 const STALE_PER_CELL = 8u;
 
-fn unpack_scent(stored: StoredScent) -> vec4u { return vec4u(halves(stored[0]), halves(stored[1])); }
+fn unpack_scent(stored: StoredScent) -> vec4u { return vec4u(halves(stored.x), halves(stored.y)); }
 fn pack_scent(scent: vec4u) -> StoredScent { return StoredScent(join_halves(scent.xy), join_halves(scent.zw)); }
 fn word_of_channel(channel: u32) -> u32 { return channel >> 1u; }
 

@@ -44,6 +44,11 @@ fn is_in_storey(offset: vec2i, trunk: i32, storey: i32) -> bool {
 
 fn is_in_storeys(offset: vec2i) -> bool {
     let storeys = min(i32(land.nest_levels), (world_extent().y * 6 / 10 - home_depth()) / STOREY);
+    if storeys <= 0 {
+        // Two tunnels have been begun, so that there is always an end to dig at.
+        let start = vec2i(home_chamber().x - 2, 1);
+        return is_near_line(vec2i(abs(offset.x), offset.y), start, start + min(world_extent().y / 8, 11), 2);
+    }
     for (var part = 0; part < storeys * 4; part++) {
         if is_in_storey(offset, part % 4 * 2 - 3, part / 4 + 1) { return true; }
     }

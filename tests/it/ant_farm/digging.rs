@@ -112,19 +112,21 @@ fn more_ants_dig_more() {
     assert!(mean(&dug[0]) > 0.0 && dug.is_sorted_by(|fewer, more| 1.5 * mean(fewer) < mean(more)));
 }
 
+fn in_soil_of(hardness: f64, seed: u32) -> Farm {
+    let project = Project::with_rows(&format!(r#"(name: "earth", like: "dirt", hardness: {hardness})"#));
+    let layers = ["topsoil", "soil", "subsoil", "deep_soil"];
+    diggers(layers.iter().fold(project.pipeline(96), |pipeline, layer| pipeline.set(layer, "earth")), 32, seed)
+}
+
 #[test]
 fn harder_soil_is_slower_and_the_hardest_is_never_dug() {
-    let dug = [0.1, 0.7, 0.9, 1.0].map(|hardness| {
-        let project = Project::with_rows(&format!(r#"(name: "earth", like: "dirt", hardness: {hardness})"#));
-        let pipeline = || {
-            ["topsoil", "soil", "subsoil", "deep_soil"]
-                .iter()
-                .fold(project.pipeline(96), |all, layer| all.set(layer, "earth"))
-        };
-        seeds(2, 10).map(|seed| excavated(diggers(pipeline(), 32, seed))).collect::<Vec<_>>()
-    });
-    println!("cells dug at hardness 0.1, 0.7, 0.9 and 1: {:?}", dug.each_ref().map(|cells| spread(cells)));
-    assert!(dug.is_sorted_by(|softer, harder| mean(softer) > 1.2 * mean(harder)) && mean(&dug[3]) == 0.0);
+    let dug = [0.1, 0.7, 0.9]
+        .map(|hardness| seeds(2, 10).map(|seed| excavated(in_soil_of(hardness, seed))).collect::<Vec<_>>());
+    println!("cells dug at hardness 0.1, 0.7 and 0.9: {:?}", dug.each_ref().map(|cells| spread(cells)));
+    assert!(dug.is_sorted_by(|softer, harder| mean(softer) > 1.2 * mean(harder)));
+    for seed in seeds(1, 10) {
+        assert_eq!(in_soil_of(1.0, seed).run(1000).stat("dug"), 0.0);
+    }
 }
 
 #[test]

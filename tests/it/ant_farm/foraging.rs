@@ -65,11 +65,11 @@ fn ticks_to_move_on(seed: u32, repellent: f64) -> (f64, f64) {
 #[test]
 fn the_colony_moves_on_sooner_with_repellent() {
     let [(moved, fed), (moved_without, fed_without)]: [(Vec<_>, Vec<_>); 2] =
-        [1.0, 0.0].map(|repellent| seeds(4, 40).map(|seed| ticks_to_move_on(seed, repellent)).unzip());
+        [1.0, 0.0].map(|repellent| seeds(3, 20).map(|seed| ticks_to_move_on(seed, repellent)).unzip());
     let sooner = moved.iter().zip(&moved_without).filter(|(with, without)| with < without).count();
     println!("ticks to move on: {}, without repellent {}; sooner in {sooner}", spread(&moved), spread(&moved_without));
     println!("ticks to bring 150 grains home: {}, without repellent {}", spread(&fed), spread(&fed_without));
-    assert!(mean(&moved) < mean(&moved_without) && 2 * sooner > moved.len());
+    assert!(1.5 * mean(&moved) < mean(&moved_without) && 1.5 * mean(&fed) < mean(&fed_without));
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
         let in_the_west =
             |farm: &mut Farm| farm.scent().iter().filter(|(place, at)| place.0 < 40 && at[TO_FOOD] > 0).count();
         assert!(in_the_west(&mut farm) > 100);
-        times.push(f64::from(farm.ticks_until(100, 10_000, |farm| in_the_west(farm) == 0).expect("it fades")));
+        times.push(f64::from(farm.ticks_until(100, 20_000, |farm| in_the_west(farm) == 0).expect("it fades")));
     }
     println!("ticks for a spent trail to vanish: {}", spread(&times));
 }

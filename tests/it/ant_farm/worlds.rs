@@ -73,7 +73,7 @@ fn every_adapter_gives_the_same_bits() {
 fn skipping_quiet_blocks_changes_no_bit() {
     let thorough = Project::new();
     thorough.replace("shaders/ant_farm/sand.wgsl", "SKIP_QUIET_BLOCKS: bool = true", "SKIP_QUIET_BLOCKS: bool = false");
-    let [skipping, thorough] = [shipped(99), thorough.pipeline(99)].map(|pipeline| {
+    let [skipping, thorough] = [shipped(99), thorough.pipeline(99).set("tuned_for", "Software")].map(|pipeline| {
         let mut farm = Farm::new(pipeline.set("ants_start_count", 100).set("brush_radius", 9), 3);
         for (x, material) in (10_u8..).step_by(20).zip(["water", "lava", "dirt", "snow", "smoke"]) {
             farm.run(40).sim.set("brush", material).unwrap();
