@@ -48,6 +48,9 @@ const WILL_TO_FORAGE = 2u;
 // `value`, from a quarter less to a quarter more as this ant's personality has it.
 fn to_taste(value: u32, leaning: u32) -> u32 { return value * (384u + bytes(ant.personality)[leaning]) / 512u; }
 
+// The most restless eighth of the ants take no notice of repellent, so a trail that is closed is still tried.
+fn is_scout() -> bool { return bytes(ant.personality)[RESTLESSNESS] >= 224u; }
+
 // Every move goes through here, so the path vector stays true.
 fn move_to(position: vec2i) {
     ant.home -= place_of(position) - here();

@@ -95,11 +95,12 @@ fn dig_out() {
     ant.buried = min(ant.buried, BURIED_LIMIT);
 }
 
-// To where it last touched home; if that is filled in, to the nest's door; with no nest, anywhere that is open.
+// To the first of these that is open: where it last touched home, the nest's door, the top of the world, or anywhere.
 fn return_home() {
     var place = here() + ant.home;
     if is_firm(grain_at(place)) { place = stats.door; }
-    for (var tries = 0u; tries < 32u && is_firm(grain_at(place)); tries++) {
+    if is_firm(grain_at(place)) { place = vec2i(here().x, 0); }
+    for (var tries = 0u; tries < 256u && is_firm(grain_at(place)); tries++) {
         place = vec2i(vec2u(roll_below(u32(world_extent().x)), roll_below(u32(world_extent().y))));
     }
     if is_firm(grain_at(place)) { return; }

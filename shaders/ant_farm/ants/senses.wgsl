@@ -49,7 +49,8 @@ fn distant_walls_at(side: u32) -> vec2u {
 fn feel() {
     let felt = qualities_at(0u) | qualities_at(1u) | qualities_at(2u) | qualities_at(3u)
         | qualities_at(4u) | qualities_at(5u) | qualities_at(6u) | qualities_at(7u);
-    let smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
+    var smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
+    if is_scout() { smell[REPELLENT] = 0u; }
     senses = Senses(cell_at(here()), smell, ring_of(felt.xy), ring_of(felt.zw), 0u, 0u);
     if !in_tunnel() || (senses.near.firm | senses.far.firm) != 0u { return; }
 

@@ -23,10 +23,16 @@ fn loudness(level: u32) -> i32 {
 
 // How much the ant likes a place, from the word of scent that holds its guide.
 fn appeal(pair: vec2u, underground: bool) -> i32 {
-    let trail = loudness(pair.x + FAINT_SCENT) - select(0, loudness(pair.y + FAINT_REPELLENT), plan.guide == TO_FOOD);
+    let wary = (plan.guide == TO_FOOD) & !is_scout();
+    let trail = loudness(pair.x + FAINT_SCENT) - select(0, loudness(pair.y + FAINT_REPELLENT), wary);
     let freshness = i32(select(FULL_SCENT, pair.y, underground));
     let air = freshness * (i32(plan.guide == FRESH_AIR) - i32(plan.guide == STALE_AIR));
     return select(air, trail, (plan.guide == TO_FOOD) | (plan.guide == TO_HOME));
+}
+
+fn dreaded_sides() -> u32 {
+    let harmful = senses.near.harmful | senses.far.harmful;
+    return harmful | beside(harmful, 1u) | beside(senses.near.harmful, 2u);
 }
 
 // What the scores of all sides have in common.
@@ -40,7 +46,7 @@ fn score(choice: Choice, side: u32) -> i32 {
     let gain = appeal(pair, has_side(choice.underground, side)) - choice.appeal_here;
     // To-home scent is laid by every ant that searches, so it is trusted less.
     let limit = select(STRONGEST_PULL, STRONGEST_PULL / 2, plan.guide == TO_HOME);
-    let total = UNIT * (clamp(gain, -limit, limit) - select(0, DREAD, has_side(senses.far.harmful, side)))
+    let total = UNIT * (clamp(gain, -limit, limit) - select(0, DREAD, has_side(dreaded_sides(), side)))
         + dot(choice.lean, direction(side * EIGHTH_TURN))
         + roll_within(UNIT * WHIM);
     return select(OUT_OF_THE_QUESTION, total, has_side(choice.sides, side)) * 8 + i32(side);
@@ -68,7 +74,7 @@ fn turn_from_crowd() -> i32 {
 
 fn steer(sides: u32) {
     var turn = roll_within(i32(to_taste(fixed(settings.restlessness), RESTLESSNESS) / 8u)) + turn_from_crowd();
-    let has_aim = plan.guide != NO_GUIDE || any(plan.lean != vec2i(0)) || senses.far.harmful != 0u;
+    let has_aim = plan.guide != NO_GUIDE || any(plan.lean != vec2i(0)) || dreaded_sides() != 0u;
     if has_aim && sides != 0u {
         let wanted = turn_between(ant.heading, best_side(sides) * EIGHTH_TURN);
         // Turning back by degrees would only walk it into the wall, which would turn it forward again.

@@ -11,7 +11,11 @@ fn meadow(seed: u32, home_x: i32, food: impl Fn(&mut Cells)) -> Farm {
     farm.sim.enable("sand", false).unwrap();
     let mut cells = farm.blank();
     food(cells.fill(home_x - 2..home_x + 3, 34..39, HOME));
-    let ant = |n: u16| Ant { heading: n * 1365, ..Ant::forager((home_x + [-3, 3][usize::from(n % 2)], 36)) };
+    let ant = |n: u16| Ant {
+        heading: n * 1365,
+        personality: u32::from(n).wrapping_mul(0x9e37_79b9),
+        ..Ant::forager((home_x + [-3, 3][usize::from(n % 2)], 36))
+    };
     farm.lay_out(&cells, &(0..48).map(ant).collect::<Vec<_>>());
     farm
 }
