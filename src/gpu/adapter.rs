@@ -19,6 +19,9 @@ pub fn backend_name(backend: Backend) -> &'static str {
 pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|it| it.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    // NVIDIA's EGL may give a 3.3 context that claims compute shaders, and then cannot compile one.
+    let is_old_gl = |info: wgpu::AdapterInfo| info.backend == Backend::Gl && info.driver_info.starts_with("3.");
+    adapters.retain(|adapter| !is_old_gl(adapter.get_info()));
     let frugal = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();

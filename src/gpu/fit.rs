@@ -228,6 +228,12 @@ impl Fit<'_> {
             self.refuse(pass.span, "on OpenGL, a `while` loop cannot copy from one layer of an array".into());
         }
         let PassKind::Render(_, draw) = &pass.kind else { return };
+        let downlevel = self.gpu.adapter.get_downlevel_capabilities().flags;
+        if draw.blends.windows(2).any(|pair| pair[0] != pair[1])
+            && !downlevel.contains(wgpu::DownlevelFlags::INDEPENDENT_BLEND)
+        {
+            self.refuse(pass.span, "this adapter cannot blend targets in different ways".into());
+        }
         let mut bytes = 0u32;
         for (&index, blend) in draw.targets.iter().zip(&draw.blends) {
             let view = &pass.uses[index].view;

@@ -12,6 +12,8 @@ const MOST_IN_FLIGHT: usize = 4;
 /// Long enough to hide the cost of submitting, and short enough to stay responsive.
 const SUBMISSION_TIME: Duration = Duration::from_millis(8);
 const MOST_TICKS: u32 = 256;
+/// An idle GPU gets this many at first, and then half as many again each time, so that it works while the CPU records.
+const FIRST_TICKS: u32 = 8;
 /// A tick this slow is submitted pass by pass, which costs nothing and tells which pass hangs.
 const SLOW_TICK: Duration = Duration::from_millis(250);
 
@@ -36,7 +38,8 @@ pub struct Flights {
 impl Flights {
     pub fn batch(&self) -> u32 {
         let fitting = self.per_tick.map_or(1.0, |per_tick| SUBMISSION_TIME.div_duration_f64(per_tick));
-        (fitting as u32).clamp(1, self.most_ticks.clamp(1, MOST_TICKS))
+        let in_flight = self.list.iter().map(|flight| flight.ticks).max().unwrap_or(0);
+        (fitting as u32).clamp(1, self.most_ticks.clamp(1, MOST_TICKS)).min(FIRST_TICKS.max(in_flight * 3 / 2))
     }
 
     pub fn is_slow(&self) -> bool {

@@ -52,10 +52,11 @@ impl Timings {
     pub fn wait(self, engine: &mut Engine) -> Result<Vec<Interval>> {
         let period = f64::from(engine.gpu.queue.get_timestamp_period()) * 1e-6;
         let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.download.wait(engine)?.concat());
-        let interval = |(&step, [start, end]): (_, [u64; 2])| Interval {
-            step,
-            start: start as f64 * period,
-            length: end.saturating_sub(start) as f64 * period,
+        // A pass may be stamped as begun while the one before it is still running.
+        let mut previous_end = 0;
+        let interval = |(&step, [start, end]): (_, [u64; 2])| {
+            let start = start.max(std::mem::replace(&mut previous_end, end));
+            Interval { step, start: start as f64 * period, length: end.saturating_sub(start) as f64 * period }
         };
         Ok(self.owners.iter().zip(stamps).map(interval).collect())
     }

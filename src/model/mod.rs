@@ -70,10 +70,10 @@ impl Model {
         Ok((id, checked.map_err(|cause| format!("cannot set `{name}`: {cause}"))?))
     }
 
+    /// A table is found as the first shader that binds it declares it.
     pub fn resource(&self, name: &str) -> Result<ResourceId, String> {
-        let named = || self.resource_ids().filter(|&id| self.resources[id].role != Role::Table);
-        let found = named().find(|&id| self.resources[id].name == name);
-        found.ok_or_else(|| unknown("resource", name, named().map(|id| &self.resources[id].name)))
+        let names = || self.resources.iter().map(|it| &it.name);
+        names().position(|it| it == name).map(ResourceId).ok_or_else(|| unknown("resource", name, names()))
     }
 
     /// The passes under `steps`, in order, loop bodies once.

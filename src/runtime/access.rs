@@ -28,7 +28,9 @@ impl Simulation {
         let (id, bytes): (_, &[u8]) = (self.readable(resource)?, bytemuck::cast_slice(items));
         let (declared, shape) = (&self.model().resources[id], self.env.shapes[id]);
         let size = declared.layout.size(shape.count());
-        if declared.texture.is_some_and(|texture| texture.format.is_depth_stencil_format()) {
+        if declared.role == Role::Table {
+            return Err(Error::Input(format!("`{resource}` is a table; edit its files and reload")));
+        } else if declared.texture.is_some_and(|texture| texture.format.is_depth_stencil_format()) {
             return Err(Error::Input(format!("the depth texture `{resource}` cannot be written")));
         } else if bytes.len() != size {
             return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));

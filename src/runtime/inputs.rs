@@ -192,10 +192,9 @@ impl Simulation {
 
     /// The inputs since [`Self::begin_log`], or since the run last started again.
     pub(crate) fn log(&mut self) -> Option<&mut Script> {
-        self.session.log.as_mut().map(|log| {
-            log.ticks = Some(self.env.tick);
-            log
-        })
+        let log = self.session.log.as_mut()?;
+        log.ticks = Some(self.env.tick);
+        Some(log)
     }
 }
 

@@ -36,11 +36,13 @@ pub struct TextFile {
 }
 
 type Outcome<T> = Result<T, String>;
+type Bytes = Outcome<Arc<[u8]>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     memory: Arc<HashMap<PathBuf, Arc<[u8]>>>,
-    files: HashMap<FilePath, (usize, Outcome<Arc<[u8]>>)>,
+    /// With the size limit that each was read under.
+    files: HashMap<FilePath, (usize, Bytes)>,
     folders: HashMap<FilePath, Vec<FilePath>>,
     texts: Vec<TextFile>,
     text_ids: HashMap<FilePath, FileId>,

@@ -1,7 +1,10 @@
 //! Every integration test, in one binary, because linking wgpu is slow.
 
+mod ant_farm;
 mod commands;
 mod files;
+mod gallery;
+mod hex_physics;
 mod inline;
 mod running;
 mod support;

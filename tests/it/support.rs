@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 use passgraph::Gpu;
 
 static DEFAULT: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().expect("an adapter"));
-static GL: LazyLock<Gpu> = LazyLock::new(|| Gpu::named("gl").expect("an OpenGL adapter"));
+static GL: LazyLock<Gpu> = LazyLock::new(|| {
+    // A machine with a GPU and no Mesa can name another, such as `vulkan`.
+    let name = std::env::var("PASSGRAPH_SECOND_ADAPTER").unwrap_or("gl".into());
+    Gpu::named(&name).expect("an OpenGL adapter")
+});
 
 pub fn gpu() -> &'static Gpu {
     &DEFAULT

@@ -13,6 +13,8 @@ use crate::syntax::read::{Fields, Read, Unique, all};
 use crate::syntax::value::Value;
 use crate::syntax::variable::TableDecl;
 
+type OtherFields = HashMap<String, Node>;
+
 /// What one row or rule says, before inheritance and defaults.
 #[derive(Clone, Default)]
 struct Given {
@@ -148,7 +150,7 @@ impl Builder<'_> {
         node: &Node,
         holder: Holder,
         sets: &[&str],
-    ) -> Option<(Vec<Option<Value>>, HashMap<String, Node>)> {
+    ) -> Option<(Vec<Option<Value>>, OtherFields)> {
         let others = [holder.own_fields(), sets].concat();
         let written = columns
             .iter()

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Worker;
 use crate::error::{Error, Result};
 use crate::gpu::Timings;
-use crate::model::{PassId, Role, Step, resolve_reading};
+use crate::model::{PassId, Step, resolve_reading};
 use crate::runtime::{Readings, Simulation};
 use crate::syntax::pipeline::Stage;
 use crate::viewer::link::{Inspected, Inspection, Picture, Status};
@@ -146,7 +146,7 @@ fn plot(status: &mut Status, wanted: &[String], simulation: &Simulation, reading
 
 fn inspect(simulation: &mut Simulation, Inspection { resource: name, after }: &Inspection) -> Result<Inspected> {
     let model = simulation.model();
-    let Some(id) = model.resource_ids().find(|&id| model.resources[id].name == *name) else {
+    let Some(id) = model.resource(name).ok() else {
         return Ok(Err(format!("`{name}` is no longer declared")));
     };
     let pass = after
@@ -154,7 +154,6 @@ fn inspect(simulation: &mut Simulation, Inspection { resource: name, after }: &I
         .and_then(|(stage, name)| model.passes.iter().position(|it| it.stage == *stage && it.name == *name));
     let levels = match pass {
         Some(pass) => simulation.peek(id, PassId(pass)),
-        None if model.resources[id].role == Role::Table => simulation.levels(id).map(Some),
         None => simulation.readable(name).and_then(|id| simulation.levels(id)).map(Some),
     };
     match levels {

@@ -1,1 +1,186 @@
+//! Every snippet in the manual works.
 
+use std::path::{Path, PathBuf};
+
+use super::process::{Running, counter, expect, passgraph, report};
+use crate::inline::Project;
+
+struct Snippet {
+    page: PathBuf,
+    language: String,
+    text: String,
+}
+
+impl Snippet {
+    /// The file that its first line, a comment, says that it is.
+    fn file(&self) -> Option<&str> {
+        self.text.lines().next()?.strip_prefix("// ").filter(|name| name.ends_with(&format!(".{}", self.language)))
+    }
+
+    /// Each command's arguments.
+    fn commands(&self) -> Vec<String> {
+        let lines = self.text.replace("\\\n", "");
+        let words = lines.lines().filter_map(|line| line.split(" #").next()?.strip_prefix("passgraph "));
+        words.map(|arguments| arguments.trim().to_owned()).collect()
+    }
+}
+
+fn pages() -> Vec<PathBuf> {
+    let docs = Path::new("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.is_file()).chain(["README.md".into()]).collect()
+}
+
+fn snippets(page: &Path) -> Vec<Snippet> {
+    let snippet = |block: &str| {
+        let (language, text) = block.split_once('\n').unwrap();
+        Snippet { page: page.into(), language: language.into(), text: text.into() }
+    };
+    std::fs::read_to_string(page).unwrap().split("```").skip(1).step_by(2).map(snippet).collect()
+}
+
+fn apply(project: &Project, diff: &str) {
+    for hunk in diff.split("--- ").skip(1) {
+        let (file, lines) = hunk.split_once('\n').unwrap();
+        let without = |sign: char| {
+            lines
+                .lines()
+                .filter(|line| !line.starts_with(sign))
+                .map(|line| format!("{}\n", &line[1..]))
+                .collect::<String>()
+        };
+        project.edit(file, &without('+'), &without('-'));
+    }
+}
+
+#[test]
+fn the_tutorial_works_word_for_word() {
+    let (project, mut running) = (counter(), None::<Running>);
+    let mut heard = Vec::new();
+    for snippet in snippets("docs/tutorial.md".as_ref()) {
+        for command in snippet.commands() {
+            match command.starts_with("run") {
+                true => {
+                    _ = running
+                        .insert(Running::start(&mut passgraph(
+                            &project,
+                            &format!("{command} --headless --watch --rate 5 --json --every 1"),
+                        )))
+                        .line()
+                }
+                false => _ = expect(&project, &command, 0, ""),
+            }
+        }
+        match (&*snippet.language, snippet.file()) {
+            ("diff", _) => apply(&project, &snippet.text),
+            (_, Some(file)) => project.write(file, &snippet.text),
+            _ => {}
+        }
+        if matches!(&*snippet.language, "diff" | "ron") {
+            let (running, typo) =
+                (running.as_ref().unwrap(), snippet.text.lines().last().unwrap().contains("nieghbors"));
+            heard.extend(running.says(if typo { "the last good pipeline is still running" } else { "reloaded" }));
+            let zeroes_last =
+                snippet.text.trim_end().ends_with("+        Clear(name: \"reset census\", resource: \"census\"),");
+            running.reports(|it| (it["readback"]["census"]["alive"] == 0) == zeroes_last);
+        }
+    }
+    assert_eq!(heard.iter().filter(|line| line.starts_with("reloaded")).count(), 5, "{heard:#?}");
+    assert!(heard.contains(&"help: did you mean `neighbors`?".into()));
+    expect(&project, "check my_farm --set brush=sherbet", 0, "ok");
+}
+
+#[test]
+fn commands_use_flags_that_exist() {
+    let commands: Vec<_> = pages().iter().flat_map(|page| snippets(page)).flat_map(|it| it.commands()).collect();
+    assert!(commands.len() > 10);
+    // Arguments are read in order, so a wrong one is refused before the help is reached.
+    commands.iter().for_each(|command| _ = expect(&counter(), &format!("{command} --help"), 0, "Usage"));
+}
+
+#[test]
+fn every_file_in_the_manual_is_sound() {
+    let project = counter();
+    for name in ["ant_farm", "hex_physics"] {
+        expect(&project, &format!("new {name} --from {name}"), 0, "");
+    }
+    project.write("life.wgsl", std::fs::read("tests/fixtures/life.wgsl").unwrap());
+    let all: Vec<_> =
+        pages().iter().filter(|page| !page.ends_with("tutorial.md")).flat_map(|page| snippets(page)).collect();
+    all.iter().filter_map(|it| Some((it.file()?, &it.text))).for_each(|(file, text)| project.write(file, text));
+    let table_rows = all.iter().find(|it| it.page.ends_with("tables.md") && it.text.starts_with('[')).unwrap();
+    project.write("materials.ron", &table_rows.text);
+
+    for snippet @ Snippet { page, text, .. } in all.iter().filter(|it| it.language == "ron") {
+        let simulation = if page.ends_with("hex-physics.md") { "hex_physics" } else { "ant_farm" };
+        let check = |text: String| {
+            project.write("snippet.ron", text);
+            expect(&project, "check snippet.ron", 0, "ok");
+        };
+        match text.split(['(', ':', '\n']).next().unwrap() {
+            _ if snippet.file().is_some() => {
+                _ = report(&project, &format!("run {} --headless --ticks 9", snippet.file().unwrap()))
+            }
+            "Pipeline" => check(text.replace(r#""size": U32"#, r#""tint": Vec3(), "size": U32"#)),
+            "tables" => check(format!("(version: 1, {text})")),
+            "Include" => check(format!(
+                r#"(version: 1, buffers: {{"counts": Buffer(count: 9), "starts": Buffer(count: 9)}}, tick: [{text}])"#
+            )),
+            "ui" => {
+                let declared = r#"uniforms: {"size": U32(), "tool": Choice(options: [Ants]), "erase": Bool()},
+                    buffers: {"stats": Buffer(readback: true), "cursor": Buffer(readback: true)}, tick: [Compute(name: "a", shader: "ui.wgsl", threads: 1)],
+                    tables: {"materials": Table(files: [])}"#;
+                let shader = "struct S { alive: u32, material: u32 }\nvar<storage> stats: S;\nvar<storage, read_write> cursor: S;
+                    @compute @workgroup_size(1) fn a() { cursor = stats; }";
+                project.write("ui.wgsl", crate::inline::wgsl(shader));
+                check(format!("(version: 1, {declared}, {text})"));
+            }
+            "Script" => {
+                project.write("script.ron", text);
+                report(
+                    &project,
+                    &format!("run {simulation} --headless --set world_size=64 --ticks 100 --script script.ron"),
+                );
+            }
+            _ if std::ptr::eq(snippet, table_rows) => {}
+            _ => {
+                let rows = if text.starts_with('[') { text.clone() } else { format!("[{text}]") };
+                let spells = "hex_physics/materials/hex_physics/spells.ron";
+                match (simulation, text.contains("reach:")) {
+                    ("ant_farm", _) => project.write("ant_farm/materials/ant_farm/manual.ron", rows),
+                    (_, true) => project.write(spells, project.read(spells).replacen("\n[", &format!("\n[{text}"), 1)),
+                    (_, false) => project.write(
+                        "hex_physics/materials/hex_physics.ron",
+                        project.read("hex_physics/materials/hex_physics.ron").replacen("\n[", &format!("\n[{text}"), 1),
+                    ),
+                }
+                let (name, uniform) =
+                    (text.split('"').nth(1).unwrap(), if text.contains("reach:") { "spell" } else { "brush" });
+                expect(&project, &format!("check {simulation} --set {uniform}={name}"), 0, "ok");
+            }
+        }
+    }
+}
+
+#[test]
+fn links_lead_somewhere() {
+    for page in pages() {
+        for link in
+            std::fs::read_to_string(&page).unwrap().split("](").skip(1).map(|rest| rest.split(')').next().unwrap())
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor = || {
+                let slug =
+                    |line: &str| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace('\'', "");
+                std::fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
+            assert!(
+                link.starts_with("http") || (target.exists() && (anchor.is_empty() || has_anchor())),
+                "{page:?}: {link}"
+            );
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod checks;
 mod compute;
 mod includes;
 mod loops;
+mod memory;
 mod reload;
 mod render;
 mod schedule;
