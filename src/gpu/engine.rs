@@ -7,7 +7,7 @@ use std::sync::Arc;
 use wgpu::{BindingResource, BindingType, BufferUsages};
 
 use super::flight::Flights;
-use super::kernels::{Built, Kernels, compile_pass};
+use super::kernels::{Built, Job, Kernels};
 use super::memory::{self, Memory, Object};
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
@@ -254,7 +254,7 @@ impl Engine {
         let built = match (self.ready.get(&call.kernel), call.kernel) {
             (Some(ready), _) => Some(Ok(ready.built.clone())),
             (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
-            (_, Kernel::PassPart(id)) => compile_pass(&self.gpu, model, &model.passes[id], true),
+            (_, Kernel::PassPart(id)) => Job::of(model, &model.passes[id], true).map(|job| job.run(&self.gpu)),
             (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
         };
         let built = built.expect("only passes with shaders are called")?;

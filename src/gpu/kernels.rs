@@ -1,6 +1,7 @@
 //! Compiles passes to wgpu pipelines, and keeps them so that an edit rebuilds only what it changed.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -44,47 +45,67 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
-        // OpenGL has one context, which threads would only queue for.
-        let threads = if gpu.is_gl() { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
-        let before: Vec<u64> = lock(&gpu.cache).keys().copied().collect();
-        let compile = |pass| compile_pass(gpu, model, pass, false);
-        let outcomes: Vec<_> = std::thread::scope(|scope| {
-            let shares = model.passes.chunks(model.passes.len().div_ceil(threads).max(1));
-            let workers: Vec<_> =
-                shares.map(|share| scope.spawn(|| share.iter().map(compile).collect::<Vec<_>>())).collect();
-            workers.into_iter().flat_map(|worker| worker.join().expect("wgpu's panics are caught")).collect()
-        });
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = in_parallel(&model.passes, cores, |pass| Job::of(model, pass, false));
+        let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
+        let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
+        // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
+        // thread that has ever opened an error scope, so the usual small edit starts none.
+        let threads = if gpu.is_gl() || compiled <= 2 { 1 } else { cores };
+        let outcomes = in_parallel(&jobs, threads, |job| job.as_ref().map(|job| job.run(gpu)));
         let keep = |(pass, outcome): (&Pass, Option<Result<_, String>>)| {
             let report =
                 |cause| _ = problems.error(pass.span, format!("this adapter cannot build \"{}\": {cause}", pass.name));
             outcome?.map_err(report).ok()
         };
         let passes = model.passes.iter().zip(outcomes).map(keep).collect();
-        Self { passes, compiled: lock(&gpu.cache).keys().filter(|key| !before.contains(key)).count() }
+        Self { passes, compiled }
     }
 }
 
-/// `None` for a pass with no shader. `in_parts` gives the form for a dispatch that is split.
-pub(super) fn compile_pass(
-    gpu: &Gpu,
-    model: &Model,
-    pass: &Pass,
-    in_parts: bool,
-) -> Option<Result<Arc<Built>, String>> {
-    let program = pass.kind.program()?;
-    let entries: Vec<_> = program.bindings.iter().map(|binding| (binding.visibility, binding.ty)).collect();
-    let code: Vec<_> = program.code.iter().map(|code| code.key()).collect();
-    Some(match &pass.kind {
-        PassKind::Render(_, draw) => {
-            let state = RenderState::of(model, pass, draw);
-            gpu.cached(fingerprint(&(code, &entries, &state)), || render(gpu, &pass.name, program, &entries, &state))
-        }
-        _ => gpu.cached(fingerprint(&(code, &entries, in_parts)), || {
-            let module = &program.code[0].module;
-            let module = if in_parts { with_workgroup_base(module) } else { module.clone() };
-            compute(gpu, &pass.name, wgpu::ShaderSource::Naga(Cow::Owned(module)), &entries, in_parts)
-        }),
+fn in_parallel<'a, T: Sync, R: Send>(items: &'a [T], threads: usize, work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    if threads == 1 {
+        return items.iter().map(work).collect();
+    }
+    std::thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(threads).max(1));
+        let workers: Vec<_> = shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("wgpu's panics are caught")).collect()
     })
+}
+
+/// All that decides one pass's pipeline.
+pub(super) struct Job<'a> {
+    name: &'a str,
+    program: &'a Program,
+    entries: Vec<(wgpu::ShaderStages, wgpu::BindingType)>,
+    state: Option<RenderState>,
+    in_parts: bool,
+    key: u64,
+}
+
+impl<'a> Job<'a> {
+    /// `None` for a pass with no shader. `in_parts` gives the form for a dispatch that is split.
+    pub fn of(model: &Model, pass: &'a Pass, in_parts: bool) -> Option<Self> {
+        let program = pass.kind.program()?;
+        let entries: Vec<_> = program.bindings.iter().map(|binding| (binding.visibility, binding.ty)).collect();
+        let code: Vec<_> = program.code.iter().map(|code| code.key()).collect();
+        let state =
+            if let PassKind::Render(_, draw) = &pass.kind { Some(RenderState::of(model, pass, draw)) } else { None };
+        let key = fingerprint(&(code, &entries, &state, in_parts));
+        Some(Self { name: &pass.name, program, entries, state, in_parts, key })
+    }
+
+    pub fn run(&self, gpu: &Gpu) -> Result<Arc<Built>, String> {
+        gpu.cached(self.key, || match &self.state {
+            Some(state) => render(gpu, self.name, self.program, &self.entries, state),
+            None => {
+                let module = &self.program.code[0].module;
+                let module = if self.in_parts { with_workgroup_base(module) } else { module.clone() };
+                compute(gpu, self.name, wgpu::ShaderSource::Naga(Cow::Owned(module)), &self.entries, self.in_parts)
+            }
+        })
+    }
 }
 
 impl Gpu {

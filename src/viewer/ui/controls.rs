@@ -46,7 +46,11 @@ impl Controls {
                 "" => rows(ui),
                 _ => {
                     _ = CollapsingHeader::new(theme::heading(group))
-                        .default_open(shown <= OPEN_CONTROLS || shown == uniforms.len())
+                        .default_open(
+                            shown <= OPEN_CONTROLS
+                                || shown == uniforms.len()
+                                || uniforms.iter().any(|(it, _)| has_palette(it)),
+                        )
                         .show_unindented(ui, rows)
                 }
             }
@@ -97,9 +101,8 @@ impl Controls {
                 }
                 editor(ui, model, uniform, &mut value);
             });
-            // The palette is for painting with, not for choices that restart the run.
-            if let (&ValueType::Row(table), Value::Text(chosen), false) =
-                (&uniform.variable.ty, &mut value, uniform.reset)
+            if let (&ValueType::Row(table), Value::Text(chosen), true) =
+                (&uniform.variable.ty, &mut value, has_palette(uniform))
             {
                 palette(ui, &model.tables[table], chosen);
             }
@@ -112,6 +115,11 @@ impl Controls {
             self.edits.insert(uniform.name.clone(), value);
         }
     }
+}
+
+/// A palette is for painting with, not for choices that restart the run.
+fn has_palette(uniform: &Uniform) -> bool {
+    matches!(uniform.variable.ty, ValueType::Row(_)) && !uniform.reset
 }
 
 fn set(name: &str, value: &Value) -> Request {

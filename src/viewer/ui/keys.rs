@@ -89,7 +89,12 @@ impl Keyboard {
 }
 
 pub fn help(ui: &Ui, status: &Status, open: &mut bool) {
-    let window = egui::Window::new("Keys").open(open).collapsible(false).resizable(false);
+    let window = egui::Window::new("Keys")
+        .open(open)
+        .collapsible(false)
+        .resizable(false)
+        .scroll([false, true])
+        .default_height(600.0);
     window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(ui.ctx(), |ui| {
         egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
             let declared =
