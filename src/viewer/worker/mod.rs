@@ -34,6 +34,8 @@ struct Worker<'a> {
     display: Display,
     ring: Ring,
     paused: bool,
+    /// Whether the problem on show came from running, and not from the files.
+    faulted: bool,
     /// Single steps that are asked for.
     steps: u64,
     /// A reload that would lose state, until the user decides.
@@ -50,7 +52,7 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         return first.map(drop);
     }
     let watcher = Watcher::start(gpu.clone(), options.launch.loader.clone());
-    let (wishes, clock, display, ring, paused, steps, waiting, last_snapshot) = Default::default();
+    let (wishes, clock, display, ring, paused, faulted, steps, waiting, last_snapshot) = Default::default();
     let mut worker = Worker {
         options,
         observer,
@@ -62,6 +64,7 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         display,
         ring,
         paused,
+        faulted,
         steps,
         waiting,
         last_snapshot,
@@ -86,7 +89,8 @@ impl Worker<'_> {
         });
     }
 
-    fn problem(&self, error: &Error) {
+    fn problem(&mut self, error: &Error) {
+        self.faulted = false;
         let text = if matches!(error, Error::Invalid(_)) { error.to_string() } else { format!("error: {error}") };
         if self.back.status.lock().problem.as_ref() != Some(&text) {
             (self.options.say)(&text);
@@ -264,6 +268,7 @@ impl Worker<'_> {
         }
         (self.display.drawing, self.display.stale) = (false, true);
         self.problem(&error);
+        self.faulted = true;
         self.watcher.follow(simulation.loader());
         self.publish(simulation);
         std::thread::sleep(FRAME);

@@ -22,6 +22,12 @@ impl Worker<'_> {
     /// A request that cannot be met is only a notice, unless the device is at fault.
     pub(super) fn handle(&mut self, simulation: &mut Simulation, request: Request) -> Result<()> {
         let is_sample = matches!(request, Request::Input(Event::Pointer { .. }) | Request::Wishes(_));
+        // Going on from a failed check or a fault dismisses it. A mistake in the files stays until it is mended.
+        if matches!(request, Request::TogglePause | Request::Reset { .. } | Request::Rewind(_))
+            && std::mem::take(&mut self.faulted)
+        {
+            self.back.update(|status| status.problem = None);
+        }
         let outcome = self.carry_out(simulation, request);
         self.display.stale = true;
         if !is_sample {
@@ -54,9 +60,6 @@ impl Worker<'_> {
             Request::Reset { seed } => {
                 self.take_over(simulation);
                 simulation.reset(seed)?;
-                self.back.update(|status| {
-                    status.problem.take_if(|problem| problem.starts_with("error: check ")).map_or((), drop)
-                });
             }
             Request::SavePreset(name) => {
                 simulation.save_preset(&name).map(|()| self.notice(format_args!("saved the preset \"{name}\"")))?
