@@ -38,9 +38,11 @@ fn snippets(page: &Path) -> Vec<Snippet> {
     std::fs::read_to_string(page).unwrap().split("```").skip(1).step_by(2).map(snippet).collect()
 }
 
+/// The hunks of one listing are all for one file, and make one save.
 fn apply(project: &Project, diff: &str) {
-    for hunk in diff.split("--- ").skip(1) {
-        let (file, lines) = hunk.split_once('\n').unwrap();
+    let file = &diff.lines().next().unwrap()["--- ".len()..];
+    let mut text = project.read(file);
+    for lines in diff.split(&format!("--- {file}\n")).skip(1) {
         let without = |sign: char| {
             lines
                 .lines()
@@ -48,8 +50,10 @@ fn apply(project: &Project, diff: &str) {
                 .map(|line| format!("{}\n", &line[1..]))
                 .collect::<String>()
         };
-        project.edit(file, &without('+'), &without('-'));
+        assert!(text.contains(&without('+')), "{lines}");
+        text = text.replace(&without('+'), &without('-'));
     }
+    project.write(file, text);
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn it_pauses_on_the_tick_that_fails_a_check_and_rewinds_to_play_it_again() {
 
 #[test]
 fn it_comes_back_from_its_last_snapshot_when_the_device_is_given_up() {
-    let project = super::faults::slow_project(150);
+    let project = super::faults::slow_project(900);
     let window = Window::open(&project, "run p.ron --size 640x400 --json --deadline 3 --adapter llvmpipe", "1");
     let back = last_number(&window.app.says("paused, on a new device").pop().unwrap());
     window.app.says("took longer than the deadline");
