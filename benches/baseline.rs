@@ -14,6 +14,7 @@ use wgpu::util::DeviceExt;
 mod imports;
 
 const STATE: [&str; 8] = ["cells", "scent", "presence", "ants", "marks", "ledger", "tally", "stats"];
+const CACHES: [&str; 4] = ["calm", "tile_counts", "order", "activity"];
 /// The most ticks in a submission, and the bytes between uniform blocks.
 const BATCH: u32 = 128;
 const BLOCK: usize = 256;
@@ -32,6 +33,8 @@ struct Pass {
     blocks: Vec<usize>,
     workgroups: [u32; 2],
     swaps: bool,
+    /// It runs in the ticks that are a multiple of this.
+    period: u32,
 }
 
 struct Baseline<'a> {
@@ -57,7 +60,7 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
         ("MATERIALS_MAX", _) => Some(256.0),
         (_, Some(row)) => farm.row("materials", &row.to_lowercase()).map(f64::from),
         ("VIEW_SIDE", _) => Some(0.0),
-        ("BLOCKS_PER_THREAD", _) => Some(8.0),
+        ("BLOCKS_PER_THREAD", _) => farm.value("if(few_threads, 16, 4)").ok(),
         ("WORLD_SHAPE_WIDE" | "TAGS_EDIBLE", _) => Some(1.0),
         ("TAGS_NEST", _) => Some(2.0),
         ("TAGS_HARMFUL", _) => Some(4.0),
@@ -69,7 +72,7 @@ impl<'a> Baseline<'a> {
     /// The runtime only supplies numbers: the starting bytes, the tables and the uniforms' values.
     fn new(gpu: &'a Gpu, farm: &mut Simulation) -> Self {
         let others = [("next_cells", "cells"), ("materials", "materials"), ("reactions", "materials.reactions")];
-        let buffers = STATE.map(|name| (name, name)).into_iter().chain(others).map(|(name, source)| {
+        let buffers = STATE.into_iter().chain(CACHES).map(|name| (name, name)).chain(others).map(|(name, source)| {
             let (contents, usage) =
                 (&farm.read::<u8>(source).unwrap(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
             (name, gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }))

@@ -178,6 +178,11 @@ impl Problems {
     }
 }
 
+/// Like collecting into an `Option`, but visits every item, so that each reports its errors.
+pub fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
+    items.into_iter().collect::<Vec<_>>().into_iter().collect()
+}
+
 pub const BACKSLASH_HELP: &str = r"in a RON string, write a path with `/` or `\\`: a single `\` starts an escape";
 
 fn render(problem: &Problem, files: &SimpleFiles<String, &str>) -> Diagnostic {

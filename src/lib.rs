@@ -48,6 +48,7 @@ mod runtime;
 mod shader;
 mod source;
 mod syntax;
+mod threads;
 #[cfg(feature = "cli")]
 mod viewer;
 #[cfg(feature = "cli")]

@@ -18,6 +18,8 @@ pub const WORK_PER_STAGE: usize = 262_144;
 pub const SWAPS_PER_LOOP: usize = 32;
 /// Numbers, names and operators in an expression.
 pub const EXPRESSION_TOKENS: usize = 512;
+/// The same, in a `Computed` uniform with those that it names written out.
+pub const COMPUTED_TERMS: usize = 4 * EXPRESSION_TOKENS;
 /// Operators in a row in a WGSL expression. naga recurses once for each.
 pub const SHADER_OPERATORS: usize = 1_024;
 /// A table's `max`.

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::{RecursiveMode, Watcher as _};
@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::runtime::{Loader, Prepared};
 use crate::source::{Root, Sources};
+use crate::threads::lock;
 
 /// A save is over once there has been no event for this long.
 const QUIET: Duration = Duration::from_millis(10);
@@ -41,14 +42,14 @@ impl Watcher {
         let ((sender, builds), seen) = (mpsc::channel(), loader.sources.clone());
         let loader = Arc::new(Mutex::new(loader));
         let shared = Arc::downgrade(&loader);
-        let latest = move || Some(shared.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        let latest = move || Some(lock(&*shared.upgrade()?).clone());
         std::thread::spawn(move || watch(&gpu, seen, &latest, &sender));
         Self { builds, loader }
     }
 
     /// Makes later builds with this loader's values and row ids.
     pub fn follow(&self, loader: Loader) {
-        *self.loader.lock().unwrap_or_else(PoisonError::into_inner) = loader;
+        *lock(&self.loader) = loader;
     }
 
     /// The newest build since the last call.

@@ -8,6 +8,11 @@
 #import "ants/steering.wgsl"
 
 @group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
+@group(1) @binding(5) var<storage> order: array<u32>;
+
+override THREADS: u32;
+// Whether `sort_ants` runs.
+override SORTED: bool;
 
 fn live() {
     feel();
@@ -32,10 +37,11 @@ fn live() {
     turn_body();
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(THREADS)
 fn move_ants(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x;
-    if slot >= settings.ant_budget { return; }
+    if id.x >= settings.ant_budget { return; }
+    var slot = id.x;
+    if SORTED { slot ^= order[id.x]; }
     ant = unpack_ant(ants[slot]);
     if !ant.awake { return; }
     dice = tick_hash(FOR_ANTS, slot);

@@ -1,32 +1,44 @@
-// Counts every cell and every ant. A workgroup sums in its own memory, and then adds to the tally once.
+// Counts every cell and every ant. A workgroup sums a tile and some ants in its own memory, and then adds to the tally
+// once. A tile in which no cell has changed gives its last count again.
 
+#import "common/calm.wgsl"
 #import "common/cells.wgsl"
 #import "common/tally.wgsl"
 
+const MATERIALS = 256u;
+
+struct TileCount { lying: array<u32, MATERIALS>, door: u32 }
+
 @group(1) @binding(0) var<uniform> ant_budget: u32;
 @group(1) @binding(1) var<storage> ants: array<StoredAnt>;
+@group(1) @binding(2) var<storage, read_write> tile_counts: array<TileCount>;
 
-// A thread for each material. The pipeline's count of workgroups follows from these three numbers.
-const THREADS = 256u;
-const CELLS_PER_THREAD = 16u;
-const ANTS_PER_THREAD = 4u;
+override census_threads: u32;
+override THREADS = census_threads;
+override skip_resting: bool;
 
-var<workgroup> lying: array<atomic<u32>, THREADS>;
-var<workgroup> carried: array<atomic<u32>, THREADS>;
+// A batch is a column of 16 cells.
+const BATCH = 16u;
+const BATCHES = CENSUS_TILE * CENSUS_TILE / BATCH;
+
+var<workgroup> tile_has_changed: u32;
+var<workgroup> lying: array<atomic<u32>, MATERIALS>;
+var<workgroup> carried: array<atomic<u32>, MATERIALS>;
+var<workgroup> door: atomic<u32>;
 var<workgroup> awake: atomic<u32>;
 var<workgroup> foragers: atomic<u32>;
 
-// 16 materials, a byte each. Those past the end of the world are air.
-fn load_batch(first: u32) -> vec4u {
-    let count = u32(world_extent().x * world_extent().y);
+// 16 materials, a byte each. Those beyond the world's edge are air.
+fn load_batch(top: vec2u) -> vec4u {
+    let last = vec2u(world_extent()) - 1u;
     var batch = vec4u(0u);
     for (var byte = 0u; byte < 4u; byte++) {
-        let indices = first + (vec4u(0u, 1u, 2u, 3u) + byte * 4u) * THREADS;
-        let at = min(indices, vec4u(count - 1u));
+        let rows = top.y + vec4u(0u, 1u, 2u, 3u) + byte * 4u;
+        let at = min(rows, last.yyyy) * world.world_size + min(top.x, last.x);
         let four = vec4u(cells[at.x], cells[at.y], cells[at.z], cells[at.w]) & vec4u(MATERIAL_BITS);
-        batch |= select(vec4u(0u), four, indices == at) << vec4u(byte * 8u);
+        batch |= select(vec4u(0u), four, rows <= last.yyyy) << vec4u(byte * 8u);
     }
-    return batch;
+    return select(vec4u(0u), batch, top.x <= last.x);
 }
 
 // 1 in each byte that is not 0.
@@ -34,31 +46,30 @@ fn nonzero_bytes(words: vec4u) -> vec4u {
     return ((((words & vec4u(0x7f7f7f7fu)) + 0x7f7f7f7fu) | words) >> vec4u(7u)) & vec4u(0x01010101u);
 }
 
-fn note_doors(first: u32, nests: vec4u) {
+fn note_doors(top: vec2u, nests: vec4u) {
     for (var rest = dot(nests, vec4u(1u, 2u, 4u, 8u)); rest != 0u; rest &= rest - 1u) {
         let bit = firstTrailingBit(rest);
-        let index = first + (bit / 8u * 4u + bit % 8u) * THREADS;
-        let above = max(index, world.world_size) - world.world_size;
-        if index >= world.world_size && !is_firm(grain_of(cells[above])) { atomicMax(&tally.door, ~above); }
+        let above = vec2i(top) + vec2i(0, i32(bit / 8u * 4u + bit % 8u) - 1);
+        if !is_firm(grain_at(above)) { atomicMax(&door, ~index_of(above)); }
     }
 }
 
 // A batch holds few different materials, so it is counted a material at a time, with one atomic for each.
-fn count_cells(first: u32) {
-    var batch = load_batch(first);
+fn count_cells(top: vec2u) {
+    var batch = load_batch(top);
     while any(batch != vec4u(0u)) {
         let word = max(max(batch.x, batch.y), max(batch.z, batch.w));
         let material = word >> (firstLeadingBit(word) & 24u);
         let matches = nonzero_bytes(batch ^ vec4u(material * 0x01010101u)) ^ vec4u(0x01010101u);
         atomicAdd(&lying[material], dot(countOneBits(matches), vec4u(1u)));
-        if has_tag(material, TAGS_NEST) { note_doors(first, matches); }
+        if has_tag(material, TAGS_NEST) { note_doors(top, matches); }
         batch -= matches * material;
     }
 }
 
-fn count_ants(first: u32) {
+fn count_ants(first: u32, stride: u32) {
     var found = vec2u(0u);
-    for (var slot = first; slot < min(first + ANTS_PER_THREAD * THREADS, ant_budget); slot += THREADS) {
+    for (var slot = first; slot < ant_budget; slot += stride) {
         let ant = unpack_ant(ants[slot]);
         found += vec2u(u32(ant.awake), u32(ant.awake & ant.forager));
         if ant.cargo != NO_CARGO { atomicAdd(&carried[ant.cargo], 1u); }
@@ -69,17 +80,38 @@ fn count_ants(first: u32) {
     }
 }
 
+// With many ants in a small world, there are workgroups below the last row of tiles.
 @compute @workgroup_size(THREADS)
-fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    count_cells(group.x * CELLS_PER_THREAD * THREADS + thread);
-    count_ants(group.x * ANTS_PER_THREAD * THREADS + thread);
+fn census(
+    @builtin(workgroup_id) tile: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let group = tile.y * groups.x + tile.x;
+    let corner = tile.xy * CENSUS_TILE;
+    let has_tile = is_inside(vec2i(corner));
+    if thread == 0u && has_tile { tile_has_changed = u32(tile_was_woken(census_tile(tile.xy)) || !skip_resting); }
+    count_ants(group * THREADS + thread, groups.x * groups.y * THREADS);
+    let afresh = workgroupUniformLoad(&tile_has_changed) != 0u;
+    for (var batch = thread; afresh && batch < BATCHES; batch += THREADS) {
+        count_cells(corner + vec2u(batch % CENSUS_TILE, batch / CENSUS_TILE * BATCH));
+    }
     workgroupBarrier();
 
-    let found = vec2u(atomicLoad(&lying[thread]), atomicLoad(&carried[thread]));
-    if found.x != 0u { atomicAdd(&tally.lying[thread], found.x); }
-    if found.y != 0u { atomicAdd(&tally.carried[thread], found.y); }
+    for (var material = thread; material < MATERIALS; material += THREADS) {
+        var found = vec2u(atomicLoad(&lying[material]), atomicLoad(&carried[material]));
+        if afresh {
+            tile_counts[group].lying[material] = found.x;
+        } else if has_tile {
+            found.x = tile_counts[group].lying[material];
+        }
+        if found.x != 0u { atomicAdd(&tally.lying[material], found.x); }
+        if found.y != 0u { atomicAdd(&tally.carried[material], found.y); }
+    }
     if thread != 0u { return; }
-    if group.x == 0u { atomicAdd(&tally.counts, 1u); }
+    if afresh { tile_counts[group].door = atomicLoad(&door); }
+    if has_tile && tile_counts[group].door != 0u { atomicMax(&tally.door, tile_counts[group].door); }
+    if group == 0u { atomicAdd(&tally.counts, 1u); }
     if atomicLoad(&awake) != 0u {
         atomicAdd(&tally.awake, atomicLoad(&awake));
         atomicAdd(&tally.foragers, atomicLoad(&foragers));

@@ -1,5 +1,6 @@
 // The brush. It covers the whole line from the last sample to this one, so a stroke has no gaps.
 
+#import "common/calm.wgsl"
 #import "common/geometry.wgsl"
 #import "common/ledger.wgsl"
 #import "common/pointer.wgsl"
@@ -17,4 +18,5 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     if material == material_of(cell) { return; }
     book_change(material_of(cell), material);
     cells[index_of(place)] = with_content(cell, fresh_content(material));
+    disturb(place, place);
 }

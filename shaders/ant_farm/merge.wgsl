@@ -1,5 +1,6 @@
 // Folds the ants' marks into the world. A thread for each ant: cells that no ant touches cost nothing.
 
+#import "common/calm.wgsl"
 #import "common/claims.wgsl"
 #import "common/ledger.wgsl"
 
@@ -33,7 +34,8 @@ fn lay_scent(mark: Mark) {
 
 // The cell is looked at afresh, so matter is kept even if other passes have been moved in between.
 fn exchange(slot: u32, mark: Mark) {
-    let index = index_of(claimed_place(mark));
+    let place = claimed_place(mark);
+    let index = index_of(place);
     let cell = cells[index];
     let material = material_of(cell);
     var ant = unpack_ant(ants[slot]);
@@ -47,6 +49,7 @@ fn exchange(slot: u32, mark: Mark) {
         ant.cargo = NO_CARGO;
     }
     ants[slot] = pack_ant(ant);
+    disturb(place, place);
 }
 
 @compute @workgroup_size(128)

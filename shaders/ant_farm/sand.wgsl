@@ -1,8 +1,10 @@
 // A Margolus automaton: each 2 x 2 block swaps only within itself, so no grain is lost or doubled.
 //
-// Few blocks have anything to do. So a workgroup first copies its tile and lists the blocks that are restless, and
-// then shares that list out evenly among its threads.
+// Few blocks have anything to do. So a workgroup leaves its tile alone while that sleeps. Otherwise it first copies the
+// tile and lists the blocks that are restless, and then shares that list out evenly among its threads.
 
+#import "common/activity.wgsl"
+#import "common/calm.wgsl"
 #import "common/cells.wgsl"
 #import "sand/block.wgsl"
 #import "sand/chemistry.wgsl"
@@ -11,15 +13,17 @@
 
 @group(1) @binding(0) var<storage, read_write> next_cells: array<u32>;
 
-// The pipeline's count of workgroups follows from the tile's size, in blocks.
-const TILE = vec2u(32u, 32u);
+// In blocks.
+const TILE = vec2u(SAND_TILE / 2u);
 // A GPU is quickest with many threads, and a software adapter with few.
 override BLOCKS_PER_THREAD: u32;
 override THREADS = TILE.x * TILE.y / BLOCKS_PER_THREAD;
 
-// For tests: with this off every block goes through the rules, which must give the same bits.
+// With this off every block goes through the rules, which gives the same bits.
 override SKIP_QUIET_BLOCKS: bool = true;
+override skip_resting: bool;
 
+var<workgroup> tile_is_awake: u32;
 var<workgroup> restless: array<u32, TILE.x * TILE.y>;
 var<workgroup> restless_count: atomic<u32>;
 
@@ -74,7 +78,7 @@ fn copy_or_list(first: vec2u) {
     }
 }
 
-fn advance(corner: vec2i) {
+fn advance(tile: u32, corner: vec2i) {
     dice = tick_hash(FOR_BLOCKS, index_of(corner + 1));
     let four = vec4u(pair_at(corner), pair_at(corner + vec2i(0, 1)));
     open_block(corner, four, vec4u(pair_at(corner + vec2i(0, -1)), pair_at(corner + vec2i(0, 2))));
@@ -89,13 +93,26 @@ fn advance(corner: vec2i) {
         open_to_the_sky();
     }
     mix_gases();
-    store_block(corner, close_block());
+    let next = close_block();
+    store_block(corner, next);
+    if any(next != four) { disturb(corner, corner + 1); } else if unsettled { wake_tile(tile); }
 }
 
+// The rules differ with the blocks' offset, and with whether walls weather.
+fn phase() -> u32 { return (world.tick & 1u) + 2u * u32(has_gravity() && is_time_to_weather()); }
+
 @compute @workgroup_size(THREADS)
-fn sand(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
-    copy_or_list(tile.xy * TILE + vec2u(thread % TILE.x, thread / TILE.x * BLOCKS_PER_THREAD));
+fn sand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tile = sand_tile(group.xy);
+    if thread == 0u && (!skip_resting || tile_needs_visit(tile, phase())) {
+        tile_is_awake = 1u;
+        atomicAdd(&activity.visits, 1u);
+    }
+    // The last visit to a sleeping tile changed nothing, so `next_cells` holds it already.
+    if skip_resting && workgroupUniformLoad(&tile_is_awake) == 0u { return; }
+
+    copy_or_list(group.xy * TILE + vec2u(thread % TILE.x, thread / TILE.x * BLOCKS_PER_THREAD));
     workgroupBarrier();
     let count = atomicLoad(&restless_count);
-    for (var entry = thread; entry < count; entry += THREADS) { advance(block_corner(halves(restless[entry]))); }
+    for (var entry = thread; entry < count; entry += THREADS) { advance(tile, block_corner(halves(restless[entry]))); }
 }

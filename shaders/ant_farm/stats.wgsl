@@ -1,5 +1,7 @@
 // Sums the census up into `stats`, holds it against the ledger, and empties it. One workgroup, a thread a material.
 
+#import "common/activity.wgsl"
+#import "common/calm.wgsl"
 #import "common/ledger.wgsl"
 #import "common/tally.wgsl"
 #import "common/world.wgsl"
@@ -16,19 +18,28 @@ var<workgroup> sums: array<Sums, 2>;
 var<workgroup> all_delivered: atomic<u32>;
 var<workgroup> unbalanced: atomic<u32>;
 
+// The loads come first, so that a GPU waits for them all at once.
 fn add_material(material: u32, counted_once: bool) {
-    let lying = atomicExchange(&tally.lying[material], 0u);
-    let carried = atomicExchange(&tally.carried[material], 0u);
+    let lying = atomicLoad(&tally.lying[material]);
+    let carried = atomicLoad(&tally.carried[material]);
     let delivered = atomicLoad(&ledger.delivered[material]);
+    var booked = atomicLoad(&ledger.booked[material]);
+    let opened = atomicLoad(&ledger.opened) != 0u;
+    let edible = is_edible(material);
+    let powder = is_powder(grain_of(material));
     let total = lying + carried + delivered;
-    if counted_once && atomicLoad(&ledger.opened) == 0u { atomicStore(&ledger.booked[material], total); }
-    let booked = atomicLoad(&ledger.booked[material]);
+    atomicStore(&tally.lying[material], 0u);
+    atomicStore(&tally.carried[material], 0u);
+    if counted_once & !opened {
+        booked = total;
+        atomicStore(&ledger.booked[material], total);
+    }
     if (total | booked) == 0u { return; }
 
     if total != booked { atomicAdd(&unbalanced, 1u); }
     atomicAdd(&all_delivered, delivered);
-    if !is_edible(material) && !is_powder(grain_of(material)) { return; }
-    let kind = select(INEDIBLE_POWDER, FOOD, is_edible(material));
+    if !edible && !powder { return; }
+    let kind = select(INEDIBLE_POWDER, FOOD, edible);
     atomicAdd(&sums[kind].lying, lying);
     atomicAdd(&sums[kind].carried, carried);
     atomicAdd(&sums[kind].total, total);
@@ -41,17 +52,14 @@ fn ratio(part: u32, whole: u32) -> f32 {
     return f32(((part >> excess) << 16u) / max(whole >> excess, 1u)) * (1.0 / f32(CERTAIN));
 }
 
-fn summary() -> Stats {
-    let awake = atomicExchange(&tally.awake, 0u);
-    let foragers = atomicExchange(&tally.foragers, 0u);
-    let door = atomicExchange(&tally.door, 0u);
+fn summary(awake: u32, foragers: u32, door: u32, dug: u32) -> Stats {
     var next: Stats;
     next.active_ants = awake;
     next.budget = ant_budget;
     next.foragers = foragers;
     next.forager_ratio = ratio(foragers, awake);
     next.delivered = atomicLoad(&all_delivered);
-    next.dug = atomicLoad(&ledger.dug);
+    next.dug = dug;
     next.food_left = atomicLoad(&sums[FOOD].lying);
     next.food_carried = atomicLoad(&sums[FOOD].carried);
     next.food_total = atomicLoad(&sums[FOOD].total);
@@ -64,18 +72,32 @@ fn summary() -> Stats {
     return next;
 }
 
+const ACTIVITY_TICKS = 8u;
+
+fn sum_up_activity() {
+    let tiles = ACTIVITY_TICKS * sand_tiles().x * sand_tiles().y;
+    activity.tiles_awake = f32(atomicExchange(&activity.visits, 0u)) / f32(tiles);
+}
+
 @compute @workgroup_size(256)
 fn sum_up(@builtin(local_invocation_index) material: u32) {
     let counted_once = atomicLoad(&tally.counts) == 1u;
+    let awake = atomicLoad(&tally.awake);
+    let foragers = atomicLoad(&tally.foragers);
+    let door = atomicLoad(&tally.door);
+    let dug = atomicLoad(&ledger.dug);
     add_material(material, counted_once);
     storageBarrier();
     workgroupBarrier();
     if material != 0u { return; }
 
-    let next = summary();
     atomicStore(&tally.counts, 0u);
+    atomicStore(&tally.awake, 0u);
+    atomicStore(&tally.foragers, 0u);
+    atomicStore(&tally.door, 0u);
     if counted_once {
-        stats = next;
+        stats = summary(awake, foragers, door, dug);
         atomicStore(&ledger.opened, 1u);
     }
+    if world.tick % ACTIVITY_TICKS == ACTIVITY_TICKS - 1u { sum_up_activity(); }
 }

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::PossibleValue;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::model::Lens;
 use crate::plan::GraphFormat;
 use crate::runtime::{Loader, Pipeline};
 use crate::source::builtin_names;
@@ -194,6 +196,16 @@ pub struct Bench {
     pub chrome_trace: Option<PathBuf>,
 }
 
+impl ValueEnum for GraphFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Text, Self::Dot, Self::Mermaid]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(["text", "dot", "mermaid"][*self as usize]))
+    }
+}
+
 impl Values {
     /// A file wins over a built-in of the same name.
     pub fn loader(&self, pipeline: &Path) -> Loader {
@@ -228,7 +240,7 @@ impl Device {
 
 impl Run {
     pub fn screen(&self) -> [u32; 2] {
-        self.size.unwrap_or([1280, 720])
+        self.size.unwrap_or(Lens::default().screen)
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Status, print};
 use crate::data::{check_writable, write_atomically};
 use crate::error::{Error, Result};
 use crate::gpu::{Interval, copy_bandwidth};
+use crate::model::Role;
 use crate::runtime::{LoopReport, Simulation};
 
 const WARM_UP: Duration = Duration::from_millis(500);
@@ -38,7 +39,7 @@ struct Figures {
     copy_gb_per_s: f64,
     /// The median GPU milliseconds a tick; empty if the adapter has no timestamps.
     passes: IndexMap<String, f64>,
-    /// After the last of `ticks`.
+    /// After the last of `ticks`. Unlike a report, it has caches too.
     readback: IndexMap<String, serde_json::Value>,
     loops: IndexMap<String, LoopReport>,
 }
@@ -76,7 +77,13 @@ pub fn bench(options: &Bench) -> Result<Status> {
     let sample = |index: u64| time(&mut simulation, ticks / count + u64::from(index < ticks % count));
     let samples = (0..count).map(sample).collect::<Result<Vec<_>>>()?;
     let cpu_ms_per_tick = (simulation.cpu_time() - cpu).as_secs_f64() * 1e3 / ticks as f64;
-    let report = simulation.report()?;
+    let mut report = simulation.report()?;
+    for id in simulation.readback_buffers() {
+        let resource = simulation.model().resources[id].clone();
+        if resource.role == Role::Cache {
+            report.readback.insert(resource.name, simulation.contents(id, 0)?.json());
+        }
+    }
 
     let profiled = if simulation.engine().can_time() { PROFILED.min(ticks) } else { 0 };
     let timings = (0..profiled).map(|_| simulation.timed_tick()).collect::<Result<Vec<_>>>()?;

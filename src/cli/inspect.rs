@@ -61,13 +61,7 @@ pub fn adapters() -> Result<Status> {
     }
     for info in adapters.iter().map(wgpu::Adapter::get_info) {
         let driver = format!("{} {}", info.driver, info.driver_info);
-        print(format_args!(
-            "{:<8}{} ({:?}; {})",
-            gpu::backend_name(info.backend),
-            info.name,
-            info.device_type,
-            driver.trim()
-        ))?;
+        print(format_args!("{:<8}{} ({:?}; {})", info.backend.to_str(), info.name, info.device_type, driver.trim()))?;
     }
     Ok(Status::Success)
 }

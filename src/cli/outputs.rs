@@ -109,7 +109,7 @@ impl Outputs {
 
     fn dump(&self, simulation: &mut Simulation, name: &str, path: &Path) -> Result<()> {
         let id = simulation.readable(name)?;
-        if simulation.is_drawn(id) {
+        if !simulation.is_state(id) {
             simulation.draw(self.screen)?;
         }
         let mut contents = simulation.contents(id, 0)?;
@@ -122,7 +122,7 @@ impl Outputs {
     fn add_to_series(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (Some((writer, columns)), Some(path)) = (&mut self.series, &self.asked.series) else { return Ok(()) };
         let (readings, mut values) = (simulation.readings()?, indexmap::IndexMap::new());
-        for id in simulation.readback_buffers().into_iter().filter(|&id| !simulation.is_drawn(id)) {
+        for id in simulation.readback_buffers().into_iter().filter(|&id| simulation.is_state(id)) {
             let (resource, count) = (&simulation.model().resources[id], simulation.env().shapes[id].count());
             resource.layout.each_scalar(&resource.name, 0, count, &mut |name, scalar, offset| {
                 values.insert(name.to_owned(), scalar.text(&readings.now[&id][offset..]));
@@ -163,7 +163,7 @@ impl Observer for Outputs {
                 .and_then(|format| format.check(layout))
                 .map_err(|cause| Error::Input(format!("cannot dump `{name}`: {cause}")))?;
         }
-        if self.asked.series.is_some() && simulation.readback_buffers().into_iter().all(|id| simulation.is_drawn(id)) {
+        if self.asked.series.is_some() && simulation.readback_buffers().into_iter().all(|id| !simulation.is_state(id)) {
             return Err(Error::Input("--series needs a buffer with `readback: true`".into()));
         }
         if self.asked.screenshot.is_some() || self.asked.video.is_some() {

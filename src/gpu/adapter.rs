@@ -11,10 +11,6 @@ pub fn instance(mut descriptor: InstanceDescriptor) -> wgpu::Instance {
     wgpu::Instance::new(descriptor.with_env())
 }
 
-pub fn backend_name(backend: Backend) -> &'static str {
-    backend.to_str()
-}
-
 /// The adapters that can run compute shaders, the best first.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
@@ -39,9 +35,8 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
 /// `wanted` is a back end, or part of an adapter's name, in any letter case.
 pub(super) fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
     let wanted = wanted.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
-    let label =
-        |adapter: &Adapter| format!("{} ({})", adapter.get_info().name, backend_name(adapter.get_info().backend));
-    let by_backend = adapters.iter().find(|it| backend_name(it.get_info().backend).eq_ignore_ascii_case(&wanted));
+    let label = |adapter: &Adapter| format!("{} ({})", adapter.get_info().name, adapter.get_info().backend.to_str());
+    let by_backend = adapters.iter().find(|it| it.get_info().backend.to_str().eq_ignore_ascii_case(&wanted));
     let found =
         by_backend.or_else(|| adapters.iter().find(|it| label(it).to_lowercase().contains(&wanted.to_lowercase())));
     found.cloned().ok_or_else(|| {

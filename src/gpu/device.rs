@@ -1,13 +1,14 @@
 //! A device, and every way in which it can fail.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::adapter;
 use super::kernels::Cache;
 use crate::error::{Error, Result};
 use crate::shader::OPTIONAL_FEATURES;
+use crate::threads::lock;
 
 /// A device to run pipelines on. Clones share it, and the pipelines compiled for it.
 #[derive(Clone, Debug)]
@@ -21,10 +22,6 @@ pub struct Gpu {
     /// The call that is waiting on the device: since when, and for what.
     waiting: Arc<Mutex<Option<(Instant, String)>>>,
     deadline: Duration,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
@@ -89,6 +86,10 @@ impl Gpu {
 
     pub(crate) fn is_gl(&self) -> bool {
         self.adapter.get_info().backend == wgpu::Backend::Gl
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
     pub(crate) fn health(&self) -> Result<()> {

@@ -1,9 +1,9 @@
 //! The device's side of one running pipeline.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, BufferUsages};
 
 use super::flight::Flights;
@@ -18,7 +18,7 @@ use crate::plan::{Action, Bounds, CONTROL_WORDS_PER_LOOP, Call, Kernel, Place, P
 /// A kernel, with a bind group for each set of places that it has been called with.
 pub(super) struct Ready {
     pub built: Arc<Built>,
-    pub groups: HashMap<Box<[Place]>, wgpu::BindGroup>,
+    pub groups: FxHashMap<Box<[Place]>, wgpu::BindGroup>,
 }
 
 pub struct Engine {
@@ -28,7 +28,7 @@ pub struct Engine {
     memory: Vec<Memory>,
     samplers: Vec<wgpu::Sampler>,
     kernels: Kernels,
-    pub(super) ready: HashMap<Kernel, Ready>,
+    pub(super) ready: FxHashMap<Kernel, Ready>,
     /// Group 1 of a dispatch that is split.
     pub(super) part_group: Option<wgpu::BindGroup>,
     values: Object,
@@ -66,7 +66,7 @@ impl Engine {
             memory: plan.slots.iter().map(|slot| Memory::describe(model, env, slot)).collect(),
             samplers: model.samplers.iter().map(sampler).collect(),
             kernels,
-            ready: HashMap::new(),
+            ready: FxHashMap::default(),
             part_group: None,
             values: scratch(gpu, "values", 0, BufferUsages::UNIFORM),
             arguments: scratch(gpu, "arguments", 0, BufferUsages::STORAGE | BufferUsages::INDIRECT),
@@ -265,7 +265,7 @@ impl Engine {
         let group = self.bind_group(&built.layout, &built.bindings, places);
         self.ready
             .entry(call.kernel)
-            .or_insert(Ready { built, groups: HashMap::new() })
+            .or_insert(Ready { built, groups: FxHashMap::default() })
             .groups
             .insert(places.into(), group);
         Ok(())

@@ -35,11 +35,7 @@ pub fn check_fit(gpu: &Gpu, model: &Model, plan: &Plan, env: &Env, problems: &mu
 impl Fit<'_> {
     fn refuse(&mut self, span: Span, what: String) {
         let info = self.gpu.adapter.get_info();
-        self.problems.error(span, what).help(format!(
-            "the adapter is {} ({})",
-            info.name,
-            super::backend_name(info.backend)
-        ));
+        self.problems.error(span, what).help(format!("the adapter is {} ({})", info.name, info.backend.to_str()));
     }
 
     fn at_most(&mut self, span: Span, what: std::fmt::Arguments, value: impl Into<u64>, limit: impl Into<u64>) {

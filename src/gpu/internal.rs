@@ -41,23 +41,26 @@ pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<Built>, String> {
             Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
             Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
             Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
-            Internal::CopyWords { wide } => {
-                let item = if wide { "vec4u" } else { "u32" };
-                (format!("alias Item = {item};\n{}", include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE])
-            }
+            Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),
+            Internal::CopyWords { wide } => (with_item(wide, include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE]),
             Internal::FillTexture(texture) => texel_kernel(texture, false),
             Internal::CopyTexture(texture) => texel_kernel(texture, true),
         };
-        let entries: Vec<_> = [PARAMETERS].into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
+        let parameters = (!matches!(kernel, Internal::ZeroWords { .. })).then_some(PARAMETERS);
+        let entries: Vec<_> = parameters.into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
         kernels::compute(gpu, &format!("{kernel:?}"), wgpu::ShaderSource::Wgsl(source.into()), &entries, false)
     })
 }
 
-fn texel_kernel(Texture { format, dimension: view_dimension }: Texture, copies: bool) -> (String, Vec<BindingType>) {
-    let (scalar, sample_type) = match format.sample_type(None, None) {
-        Some(TextureSampleType::Uint) => ("u32", TextureSampleType::Uint),
-        Some(TextureSampleType::Sint) => ("i32", TextureSampleType::Sint),
-        _ => ("f32", TextureSampleType::Float { filterable: false }),
+fn with_item(wide: bool, text: &str) -> String {
+    format!("alias Item = {};\n{text}", if wide { "vec4u" } else { "u32" })
+}
+
+fn texel_kernel(texture: Texture, copies: bool) -> (String, Vec<BindingType>) {
+    let (Texture { format, dimension: view_dimension }, scalar) = (texture, texture.shader_scalar());
+    let sample_type = match format.sample_type(None, None) {
+        Some(whole @ (TextureSampleType::Uint | TextureSampleType::Sint)) => whole,
+        _ => TextureSampleType::Float { filterable: false },
     };
     let (kind, at) = match view_dimension {
         TextureViewDimension::D3 => ("3d", "id"),

@@ -5,15 +5,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use naga::ShaderStage;
-use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
-use super::device::lock;
+use super::render_state::{RenderState, render};
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
-use crate::model::{Draw, Model, Pass, PassKind, Program};
+use crate::model::{Model, Pass, PassKind, Program};
 use crate::shader::{fingerprint, with_workgroup_base};
-use crate::syntax::pass::Blend;
+use crate::threads::{in_parallel, lock};
 
 /// How many pipelines that nothing uses are kept, for undoing an edit or starting a run again.
 const SPARE_PIPELINES: usize = 64;
@@ -61,17 +59,6 @@ impl Kernels {
         let passes = model.passes.iter().zip(outcomes).map(keep).collect();
         Self { passes, compiled }
     }
-}
-
-fn in_parallel<'a, T: Sync, R: Send>(items: &'a [T], threads: usize, work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
-    if threads == 1 {
-        return items.iter().map(work).collect();
-    }
-    std::thread::scope(|scope| {
-        let shares = items.chunks(items.len().div_ceil(threads).max(1));
-        let workers: Vec<_> = shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("wgpu's panics are caught")).collect()
-    })
 }
 
 /// All that decides one pass's pipeline.
@@ -134,7 +121,12 @@ pub(super) fn group_layout(gpu: &Gpu, entries: &Entries) -> wgpu::BindGroupLayou
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-fn built(gpu: &Gpu, entries: &Entries, in_parts: bool, make: impl FnOnce(&wgpu::PipelineLayout) -> Compiled) -> Built {
+pub(super) fn built(
+    gpu: &Gpu,
+    entries: &Entries,
+    in_parts: bool,
+    make: impl FnOnce(&wgpu::PipelineLayout) -> Compiled,
+) -> Built {
     let (layout, part) = (group_layout(gpu, entries), in_parts.then(|| internal::parameters_layout(gpu)));
     let groups: Vec<_> = [&layout].into_iter().chain(&part).map(Some).collect();
     let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
@@ -160,86 +152,4 @@ pub(super) fn compute(gpu: &Gpu, label: &str, source: wgpu::ShaderSource, entrie
             cache: None,
         }))
     })
-}
-
-#[derive(Default, Hash)]
-pub(super) struct RenderState {
-    pub targets: Vec<Option<wgpu::ColorTargetState>>,
-    pub depth: Option<wgpu::DepthStencilState>,
-    pub primitive: wgpu::PrimitiveState,
-}
-
-impl RenderState {
-    fn of(model: &Model, pass: &Pass, draw: &Draw) -> Self {
-        let format =
-            |index: usize| model.resources[pass.uses[index].view.resource].texture.map(|texture| texture.format);
-        let target =
-            |(&index, &blend)| Some(wgpu::ColorTargetState { blend: blend_state(blend), ..format(index)?.into() });
-        let depth = draw.depth.and_then(|depth| {
-            Some(wgpu::DepthStencilState {
-                format: format(depth.target)?,
-                depth_write_enabled: Some(depth.write),
-                depth_compare: Some(depth.compare),
-                stencil: Default::default(),
-                bias: Default::default(),
-            })
-        });
-        Self { targets: draw.targets.iter().zip(&draw.blends).map(target).collect(), depth, primitive: draw.primitive }
-    }
-
-    /// With no `vertex`, the triangle that covers the target.
-    pub fn build(
-        &self,
-        gpu: &Gpu,
-        label: &str,
-        stages: [Option<wgpu::ShaderModule>; 2],
-        constants: &[(&str, f64)],
-        entries: &Entries,
-    ) -> Built {
-        let [vertex, fragment] = stages;
-        let vertex = vertex.unwrap_or_else(|| module(gpu, internal::SCREEN_SHADER));
-        let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        built(gpu, entries, false, |layout| {
-            Compiled::Render(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(label),
-                layout: Some(layout),
-                vertex: wgpu::VertexState {
-                    module: &vertex,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                primitive: self.primitive,
-                depth_stencil: self.depth.clone(),
-                multisample: Default::default(),
-                fragment: fragment.as_ref().map(|module| wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options: options,
-                    targets: &self.targets,
-                }),
-                multiview_mask: None,
-                cache: None,
-            }))
-        })
-    }
-}
-
-fn render(gpu: &Gpu, label: &str, program: &Program, entries: &Entries, state: &RenderState) -> Built {
-    let stage = |stage| Some(module(gpu, wgpu::ShaderSource::Naga(Cow::Owned(program.stage(stage)?.module.clone()))));
-    state.build(gpu, label, [ShaderStage::Vertex, ShaderStage::Fragment].map(stage), &[], entries)
-}
-
-fn blend_state(blend: Blend) -> Option<BlendState> {
-    let (src_factor, dst_factor, operation) = match blend {
-        Blend::Replace => return None,
-        Blend::Alpha => return Some(BlendState::ALPHA_BLENDING),
-        Blend::Premultiplied => return Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        Blend::Add => (BlendFactor::One, BlendFactor::One, BlendOperation::Add),
-        Blend::Multiply => (BlendFactor::Dst, BlendFactor::Zero, BlendOperation::Add),
-        Blend::Min => (BlendFactor::One, BlendFactor::One, BlendOperation::Min),
-        Blend::Max => (BlendFactor::One, BlendFactor::One, BlendOperation::Max),
-    };
-    let component = BlendComponent { src_factor, dst_factor, operation };
-    Some(BlendState { color: component, alpha: component })
 }

@@ -1,6 +1,7 @@
 //! Runs plans on a device. It knows nothing of files or of time: it is handed recordings.
 
 mod adapter;
+mod bandwidth;
 mod device;
 mod encode;
 mod engine;
@@ -9,16 +10,18 @@ mod flight;
 mod internal;
 mod kernels;
 mod memory;
+mod render_state;
 mod screen;
 mod timing;
 mod transfer;
 
-pub use adapter::{adapters, backend_name, instance};
+pub use adapter::{adapters, instance};
+pub use bandwidth::copy_bandwidth;
 pub use device::Gpu;
 pub use encode::color_attachment;
 pub use engine::Engine;
 pub use fit::check_fit;
 pub use kernels::Kernels;
 pub use memory::Memory;
-pub use timing::{Interval, Timings, copy_bandwidth};
+pub use timing::{Interval, Timings};
 pub use transfer::Download;

@@ -3,19 +3,26 @@
 use wgpu::{BindingType, TextureFormat, TextureUsages};
 
 use super::engine::Engine;
-use super::kernels::{Compiled, RenderState, module};
+use super::kernels::{Compiled, module};
+use super::render_state::RenderState;
 use super::transfer::Download;
 use super::{encode, internal};
 use crate::error::{Error, Result};
 use crate::plan::Place;
 use crate::shader::fingerprint;
 
+/// Colour targets that hold linear light without being marked as sRGB.
+const FLOAT_FORMATS: [TextureFormat; 7] = {
+    use TextureFormat::*;
+    [R16Float, Rg16Float, Rgba16Float, R32Float, Rg32Float, Rgba32Float, Rg11b10Ufloat]
+};
+
 impl Engine {
     pub fn show(&mut self, screen: Place, target: &wgpu::TextureView, format: TextureFormat) -> Result<()> {
         let sample_type = wgpu::TextureSampleType::Float { filterable: false };
         let binding =
             BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
-        let is_linear = format.is_srgb() || format!("{format:?}").contains("loat");
+        let is_linear = format.is_srgb() || FLOAT_FORMATS.contains(&format);
         let gpu = &self.gpu;
         let built = gpu.cached(fingerprint(&("show", format)), || {
             let state = RenderState { targets: vec![Some(format.into())], ..Default::default() };

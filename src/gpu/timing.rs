@@ -1,14 +1,11 @@
-//! GPU time for each step, and the device's own copy speed to compare it with.
-
-use std::time::Instant;
+//! GPU time for each step.
 
 use wgpu::BufferUsages;
 
 use super::engine::Engine;
-use super::kernels::{Compiled, compute};
 use super::transfer::Download;
 use super::{Gpu, memory};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Model, Step};
 use crate::plan::Recording;
 
@@ -86,60 +83,4 @@ impl Engine {
         })?;
         Ok(Timings { download, owners: stamps.owners })
     }
-}
-
-/// Gigabytes read plus written each second by a compute shader that copies one `vec4u` a thread.
-pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
-    const SHADER: &str = "
-        @group(0) @binding(0) var<storage> source: array<vec4u>;
-        @group(0) @binding(1) var<storage, read_write> copy: array<vec4u>;
-        @compute @workgroup_size(256)
-        fn main(@builtin(global_invocation_id) id: vec3u) { let at = id.y * 1024u + id.x; copy[at] = source[at]; }";
-    let software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-    let (side, copies) = if software { (1024, 4) } else { (4096, 40) };
-    let bytes = (16 * side * side).min(gpu.device.limits().max_storage_buffer_binding_size >> 14 << 14);
-    let (built, groups) = gpu.guarded("the copy benchmark", || {
-        let storage = |read_only| (wgpu::ShaderStages::COMPUTE, super::internal::storage(read_only));
-        let built =
-            compute(gpu, "copy", wgpu::ShaderSource::Wgsl(SHADER.into()), &[storage(true), storage(false)], false);
-        let buffers =
-            [(); 2].map(|()| memory::buffer(gpu, "copy", bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST));
-        // Some GPUs move zeros faster than real data.
-        let noise: Vec<u32> = (0..bytes as u32 / 4).map(|at| (at ^ at >> 11).wrapping_mul(0x9e37_79b9)).collect();
-        gpu.queue.write_buffer(&buffers[0], 0, bytemuck::cast_slice(&noise));
-        let groups = [0, 1].map(|from| {
-            let entries = [0, 1].map(|at| wgpu::BindGroupEntry {
-                binding: at as u32,
-                resource: buffers[from ^ at].as_entire_binding(),
-            });
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &built.layout,
-                entries: &entries,
-            })
-        });
-        (built, groups)
-    })?;
-    let Compiled::Compute(pipeline) = &built.pipeline else {
-        return Err(Error::Gpu("the copy benchmark did not build".into()));
-    };
-    let time = |_| {
-        let start = Instant::now();
-        let index = gpu.guarded("the copy benchmark", || {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(pipeline);
-            for group in groups.iter().cycle().take(copies) {
-                pass.set_bind_group(0, group, &[]);
-                pass.dispatch_workgroups(4, (bytes / 16 / 1024) as u32, 1);
-            }
-            drop(pass);
-            gpu.queue.submit([encoder.finish()])
-        })?;
-        gpu.wait(Some(index), "the copy benchmark").map(|()| start.elapsed().as_secs_f64())
-    };
-    // The first run warms up; the median of the other three counts.
-    let mut seconds = (0..4).map(time).collect::<Result<Vec<_>>>()?.split_off(1);
-    seconds.sort_by(f64::total_cmp);
-    Ok(2.0 * bytes as f64 * copies as f64 / seconds[1] / 1e9)
 }

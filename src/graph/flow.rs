@@ -42,6 +42,12 @@ pub fn lifetimes(model: &Model, stage: Stage) -> HashMap<ResourceId, RangeInclus
     lifetimes
 }
 
+/// The caches that a pass leaves out of date: it writes something that they watch, and does not write them.
+pub fn outdated_caches(model: &Model, pass: &Pass) -> Vec<ResourceId> {
+    let writes = |id: ResourceId| pass.uses.iter().any(|it| it.writes && it.view.resource == id);
+    model.resource_ids().filter(|&id| model.resources[id].watches.iter().any(|&it| writes(it)) && !writes(id)).collect()
+}
+
 pub fn touches<'a>(model: &'a Model, steps: &[Step]) -> impl Iterator<Item = (Step, Access)> + use<'a> {
     sequence(model, steps).into_iter().flat_map(|step| accesses(model, step).into_iter().map(move |it| (step, it)))
 }
@@ -65,14 +71,13 @@ fn check_frame_writes(model: &Model, problems: &mut Problems) {
     for stage in [Stage::Init, Stage::Input, Stage::Tick] {
         for (step, access) in touches(model, model.stage(stage)) {
             let resource = &model.resources[access.resource];
-            let is_depth = resource.texture.is_some_and(|texture| texture.format.is_depth_stencil_format());
-            if resource.role == Role::Kept && is_depth {
+            if resource.role == Role::Kept && resource.is_depth() {
                 let message = format!(
                     "the depth texture `{}` cannot be saved, so outside `frame` it must be transient",
                     resource.name
                 );
                 problems.error(resource.span, message);
-            } else if resource.role == Role::Kept && stage != Stage::Init {
+            } else if matches!(resource.role, Role::Kept | Role::Cache) && stage != Stage::Init {
                 simulated.entry(access.resource).or_insert((stage, step));
             }
         }

@@ -4,6 +4,7 @@
 //! [`Uniform::structural`] takes a new model. Nothing here touches a device.
 
 mod build;
+mod env;
 mod expr;
 mod pass;
 mod resource;
@@ -11,8 +12,12 @@ mod table;
 mod ui;
 mod variable;
 
+use std::sync::Arc;
+
 pub use build::{Settings, Tuned, build, resolve_reading};
-pub use expr::{Builtin, Env, Expr, Formula, Input, Lens, Outside, Var};
+pub use env::{Builtin, Env, Input, Lens};
+pub use expr::{Expr, Formula, Outside, Var};
+use indexmap::IndexMap;
 pub use pass::*;
 pub use resource::*;
 pub use table::{PinnedRow, Pins, Table, TableId};
@@ -20,6 +25,7 @@ pub use ui::*;
 pub use variable::{Uniform, UniformId, ValueType, Variable};
 
 use crate::diagnostic::unknown;
+use crate::shader::Shader;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::resource::Sampler;
 use crate::syntax::value::Value;
@@ -45,6 +51,12 @@ pub struct Model {
     pub values: Vec<Value>,
     /// Those values as numbers, with the sizes that follow from them.
     pub env: Env,
+    /// Each `Computed` uniform, by name.
+    pub computed: IndexMap<String, Formula>,
+    /// For later builds to use again.
+    pub shaders: Vec<Arc<Shader>>,
+    /// Whether an override depends on the kind of adapter.
+    pub is_tuned: bool,
     /// Whether errors made it leave passes out.
     pub incomplete: bool,
 }
@@ -65,6 +77,9 @@ impl Model {
 
     /// A value for a uniform, in its checked form.
     pub fn check_value(&self, name: &str, value: &Value) -> Result<(UniformId, Value), String> {
+        if self.computed.contains_key(name) && self.uniform(name).is_err() {
+            return Err(format!("cannot set `{name}`: it is `Computed`"));
+        }
         let id = self.uniform(name)?;
         let checked = self.uniforms[id].variable.check(value, &self.tables);
         Ok((id, checked.map_err(|cause| format!("cannot set `{name}`: {cause}"))?))

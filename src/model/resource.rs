@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::{TextureFormat, TextureViewDimension};
+use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
-use super::expr::{Env, Formula};
+use super::env::Env;
+use super::expr::Formula;
 use crate::data::Contents;
 use crate::diagnostic::Problems;
 use crate::ids::id;
-use crate::layout::Layout;
+use crate::layout::{Layout, Scalar};
 use crate::source::Span;
 
 id!(ResourceId);
@@ -28,6 +29,8 @@ pub struct Resource {
     pub size: Size,
     pub window_sized: bool,
     pub readback: bool,
+    /// For a cache, the resources that it says something about.
+    pub watches: Vec<ResourceId>,
     /// What it starts from, if not zeros.
     pub start: Option<Arc<Contents>>,
 }
@@ -43,6 +46,8 @@ pub struct Texture {
 pub enum Role {
     Kept,
     Transient,
+    /// Lasts from tick to tick but is no part of the state, and is zeroed whenever it may be out of date.
+    Cache,
     Screen,
     /// A table, packed as some shader declares it.
     Table,
@@ -97,6 +102,15 @@ impl Texture {
         self.dimension == TextureViewDimension::D2Array
     }
 
+    /// What a shader reads from it and writes to it.
+    pub fn shader_scalar(&self) -> Scalar {
+        match self.format.sample_type(None, None) {
+            Some(TextureSampleType::Uint) => Scalar::U32,
+            Some(TextureSampleType::Sint) => Scalar::I32,
+            _ => Scalar::F32,
+        }
+    }
+
     /// Whether every adapter lets a shader write its format.
     pub fn is_storable(&self) -> bool {
         let features = self.format.guaranteed_format_features(wgpu::Features::empty());
@@ -117,6 +131,10 @@ impl Resource {
 
     pub fn mip_size(&self, shape: Shape, mip: u32) -> [u32; 3] {
         self.texture.map_or(shape.size, |texture| texture.mip_size(shape, mip))
+    }
+
+    pub fn is_depth(&self) -> bool {
+        self.texture.is_some_and(|texture| texture.format.is_depth_stencil_format())
     }
 
     pub fn is_bgra(&self) -> bool {

@@ -1,7 +1,8 @@
 //! Presets, checks, and what the viewer shows.
 
 use super::Model;
-use super::expr::{Env, Formula, Lens, Outside};
+use super::env::{Env, Lens};
+use super::expr::{Formula, Outside};
 use super::table::TableId;
 use super::variable::UniformId;
 use crate::syntax::ui::Fit;

@@ -54,10 +54,14 @@ pub enum Kernel {
     Internal(Internal),
 }
 
+/// With `wide`, a thread takes four words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Internal {
     FillWords,
-    /// With `wide`, four words a thread.
+    /// Of a whole buffer. It takes no parameters, since fetching them would take longer than a small buffer does.
+    ZeroWords {
+        wide: bool,
+    },
     CopyWords {
         wide: bool,
     },

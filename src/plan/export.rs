@@ -12,7 +12,6 @@ use crate::model::{Model, Role, Step};
 use crate::syntax::pipeline::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum GraphFormat {
     Text,
     Dot,
@@ -86,6 +85,9 @@ fn text(model: &Model, plan: &Plan, out: &mut String) -> std::fmt::Result {
                     if names.is_empty() { String::new() } else { format!("  {verb} {}", names.join(" ")) }
                 )?;
             }
+            if let Step::Pass(id) = step {
+                plan.outdated[id].iter().try_for_each(|&it| write!(out, "  zeroes {}", model.resources[it].name))?;
+            }
             writeln!(out)?;
             open.extend(if let Step::Loop(id) = step { Some(model.loops[id].steps.iter()) } else { None });
         }
@@ -99,6 +101,7 @@ fn text(model: &Model, plan: &Plan, out: &mut String) -> std::fmt::Result {
             Some(size.join("×")).filter(|size| !size.is_empty()),
             Some(format!("{} bytes", resource.bytes(shape))),
             (resource.role == Role::Transient).then(|| "transient".into()),
+            (resource.role == Role::Cache).then(|| "cache".into()),
             slot.doubled.then(|| "double-buffered".into()),
             (slot.resource != id).then(|| format!("shares memory with {}", model.resources[slot.resource].name)),
         ];

@@ -43,6 +43,8 @@ pub struct Plan {
     /// By stage.
     pub dags: [Dag; 4],
     pub dead: HashSet<PassId>,
+    /// By pass: the caches to zero after it.
+    pub outdated: Vec<Vec<ResourceId>>,
     /// By resource.
     pub slot_of: Vec<SlotId>,
     pub slots: Vec<Slot>,
@@ -57,12 +59,12 @@ impl Plan {
         let drawn: HashSet<_> = drawn.map(|(_, access)| access.resource).collect();
         let is_state = |id: &ResourceId| {
             let resource = &model.resources[*id];
-            let is_depth = resource.texture.is_some_and(|texture| texture.format.is_depth_stencil_format());
-            resource.role == Role::Kept && !resource.window_sized && !is_depth && !drawn.contains(id)
+            resource.role == Role::Kept && !resource.window_sized && !resource.is_depth() && !drawn.contains(id)
         };
         let mut plan = Self {
             dags: Stage::ALL.map(|stage| graph::dag(model, stage)),
             dead: Stage::ALL.into_iter().flat_map(|stage| flow::dead_passes(model, stage)).collect(),
+            outdated: model.passes.iter().map(|pass| flow::outdated_caches(model, pass)).collect(),
             slot_of: Vec::new(),
             slots: Vec::new(),
             state: model.resource_ids().filter(is_state).collect(),

@@ -4,7 +4,7 @@ use super::command::*;
 use super::placement::old_uses;
 use super::recorder::{Marks, Run};
 use crate::model::{
-    Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Words,
+    Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Role, Words,
 };
 
 /// The places of a pass's uses, and the resources to swap after it.
@@ -43,6 +43,7 @@ impl Run<'_> {
             let (slot, side) = self.slot(resource);
             self.recorder.sides[slot] = side.other();
         }
+        self.plan.outdated[id].iter().for_each(|&cache| self.zero(cache));
         self.mark(id);
         Some(())
     }
@@ -180,7 +181,8 @@ impl Run<'_> {
         let resources = match self.recorder.marks {
             Marks::Outputs => {
                 let accesses = crate::graph::accesses(self.model, crate::model::Step::Pass(id));
-                accesses.iter().filter(|access| access.writes).map(|access| access.resource).collect()
+                let written = accesses.iter().filter(|access| access.writes).map(|access| access.resource);
+                written.filter(|&id| self.model.resources[id].role != Role::Cache).collect()
             }
             Marks::After(pass, resource) if pass == id => vec![resource],
             _ => return,

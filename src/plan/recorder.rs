@@ -33,6 +33,8 @@ pub struct Recorder {
     /// Dead passes also run while any step is disabled, since that may be the one that hid their writes.
     pub keep_dead: bool,
     pub marks: Marks,
+    /// Whether something changed from outside, so that the next stage starts by zeroing the caches.
+    pub disturbed: bool,
     /// By loop.
     pub counts: Vec<LoopCount>,
     /// By stage: tells one run from the next.
@@ -74,6 +76,7 @@ impl Recorder {
             disabled: HashSet::new(),
             keep_dead: false,
             marks: Marks::None,
+            disturbed: true,
             counts: vec![LoopCount::default(); model.loops.len()],
             serials: [0; 4],
             bounds,
@@ -91,6 +94,9 @@ impl Recorder {
         self.serials[stage as usize] = self.serials[stage as usize].wrapping_add(1);
         env.rounds.clear();
         let mut run = self.run(model, plan, env, problems);
+        if run.recorder.disturbed {
+            model.resource_ids().filter(|&id| model.resources[id].role == Role::Cache).for_each(|id| run.zero(id));
+        }
         if stage == Stage::Frame {
             run.zero(SCREEN);
         }
@@ -98,6 +104,8 @@ impl Recorder {
         if problems.errors() > errors {
             self.recording.commands.truncate(commands);
             self.sides = sides;
+        } else {
+            self.disturbed = false;
         }
     }
 

@@ -1,6 +1,6 @@
 //! Records fills and copies, as dispatches wherever that is possible.
 
-use wgpu::{TextureSampleType, TextureViewDimension};
+use wgpu::TextureViewDimension;
 
 use super::command::*;
 use super::recorder::Run;
@@ -42,6 +42,10 @@ impl Run<'_> {
             self.fill_texture(resource, texture, part, spread(values.into_iter()));
             return Some(());
         }
+        if fill.region.is_none() && values.is_empty() {
+            self.zero_words(resource);
+            return Some(());
+        }
         let (offset, size) = fill.region.map_or((0, self.bytes_of(resource)), |region| (region.offset, region.size));
         let (count, stride) = fill.region.and_then(|region| region.repeats).map_or((1, 0), |it| (it.count, it.stride));
         let [a, b, c, d] = [0, 1, 2, 3].map(|lane| values.get(lane).map_or(0, |&value| bits(fill.scalar, value)));
@@ -51,12 +55,15 @@ impl Run<'_> {
         Some(())
     }
 
+    fn zero_words(&mut self, buffer: ResourceId) {
+        let (size, places) = (self.bytes_of(buffer), self.places([self.place(buffer, Part::default())]));
+        let wide = size % 16 == 0;
+        let call = Call { kernel: Kernel::Internal(Internal::ZeroWords { wide }), places, offsets: 0..0 };
+        self.dispatch(call, self.groups_for(size / if wide { 16 } else { 4 }));
+    }
+
     fn fill_texture(&mut self, resource: ResourceId, texture: Texture, part: Part, value: [f64; 4]) {
-        let scalar = match texture.format.sample_type(None, None) {
-            Some(TextureSampleType::Uint) => Scalar::U32,
-            Some(TextureSampleType::Sint) => Scalar::I32,
-            _ => Scalar::F32,
-        };
+        let scalar = texture.shader_scalar();
         for mip in part.mips(self.env.shapes[resource]) {
             let part = Part { mip: Some(mip), ..part };
             let place = self.place(resource, part);
@@ -132,14 +139,19 @@ impl Run<'_> {
         );
     }
 
-    /// The kernel's parameters start with the number of items, and of threads in a row of the dispatch.
-    fn for_each_item(&mut self, kernel: Internal, items: usize, parameters: &[u32], places: &[Place]) {
+    /// Workgroups for a thread an item, in as few rows as the adapter allows.
+    fn groups_for(&self, items: usize) -> [u32; 3] {
         let groups = (items as u32).div_ceil(BUFFER_WORKGROUP).max(1);
         let rows = groups.div_ceil(self.bounds().workgroups);
-        let row = groups.div_ceil(rows);
-        let (call, _) =
-            self.internal(kernel, &[&[items as u32, row * BUFFER_WORKGROUP, 0, 0], parameters].concat(), places);
-        self.dispatch(call, [row, rows, 1]);
+        [groups.div_ceil(rows), rows, 1]
+    }
+
+    /// The kernel's parameters start with the number of items, and of threads in a row of the dispatch.
+    fn for_each_item(&mut self, kernel: Internal, items: usize, parameters: &[u32], places: &[Place]) {
+        let groups = self.groups_for(items);
+        let words = [&[items as u32, groups[0] * BUFFER_WORKGROUP, 0, 0], parameters].concat();
+        let (call, _) = self.internal(kernel, &words, places);
+        self.dispatch(call, groups);
     }
 
     fn for_each_texel(

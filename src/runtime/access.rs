@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::Simulation;
 use crate::data::Contents;
 use crate::error::{Error, Result};
-use crate::model::{Part, ResourceId, Role, SCREEN};
+use crate::model::{Part, ResourceId, Role};
 use crate::plan::Place;
 
 impl Simulation {
@@ -30,12 +30,12 @@ impl Simulation {
         let size = declared.layout.size(shape.count());
         if declared.role == Role::Table {
             return Err(Error::Input(format!("`{resource}` is a table; edit its files and reload")));
-        } else if declared.texture.is_some_and(|texture| texture.format.is_depth_stencil_format()) {
+        } else if declared.is_depth() {
             return Err(Error::Input(format!("the depth texture `{resource}` cannot be written")));
         } else if bytes.len() != size {
             return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));
         }
-        self.checks.stale = true;
+        (self.checks.stale, self.recorder.disturbed) = (true, true);
         self.engine.write(self.place(id, 0), bytes)
     }
 
@@ -68,9 +68,8 @@ impl Simulation {
         }
     }
 
-    /// Whether it is drawn by `frame` rather than simulated.
-    pub(crate) fn is_drawn(&self, id: ResourceId) -> bool {
-        id == SCREEN || !self.pipeline.plan().state.contains(&id)
+    pub(crate) fn is_state(&self, id: ResourceId) -> bool {
+        self.pipeline.plan().state.contains(&id)
     }
 
     pub(super) fn place(&self, id: ResourceId, mip: u32) -> Place {

@@ -68,7 +68,7 @@ impl Simulation {
     /// Each readback buffer as it was just after `init`.
     pub(super) fn baseline(&self) -> IndexMap<String, Contents> {
         let start =
-            self.readback_buffers().into_iter().filter(|&id| !self.checks.stale && !self.is_drawn(id)).filter_map(
+            self.readback_buffers().into_iter().filter(|&id| !self.checks.stale && self.is_state(id)).filter_map(
                 |id| {
                     let (resource, bytes) = (&self.model().resources[id], self.checks.readings.start.get(&id)?);
                     Some((resource.name.clone(), resource.holding(self.env.shapes[id], 0, bytes.clone())))
@@ -106,10 +106,11 @@ impl Simulation {
     ) -> Result<()> {
         (self.env.tick, self.env.input) = (moment.ticks, moment.input);
         self.disable(&moment.disabled);
+        self.recorder.disturbed = true;
         self.restore_loops(&moment.loops)?;
         self.take_baseline()?;
         self.checks.stale = !intact;
-        for id in self.readback_buffers().into_iter().filter(|&id| intact && !self.is_drawn(id)).collect::<Vec<_>>() {
+        for id in self.readback_buffers().into_iter().filter(|&id| intact && self.is_state(id)).collect::<Vec<_>>() {
             let (resource, now) = (&self.pipeline.model().resources[id], self.checks.readings.start.get_mut(&id));
             match (baseline.get(&resource.name), now) {
                 (Some(start), Some(now)) if start.layout == resource.layout && start.bytes.len() == now.len() => {

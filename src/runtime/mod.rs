@@ -7,6 +7,7 @@ mod frame;
 mod inputs;
 mod launch;
 mod pipeline;
+mod player;
 mod preset;
 mod reload;
 mod report;
@@ -20,10 +21,10 @@ use std::time::{Duration, Instant};
 use checks::Checks;
 pub(crate) use checks::Readings;
 use indexmap::IndexMap;
-pub(crate) use inputs::Player;
 pub(crate) use launch::{Launch, Observer};
 pub(crate) use pipeline::Prepared;
 pub use pipeline::{Loader, Pipeline};
+pub(crate) use player::Player;
 pub use report::{LoopReport, Report};
 pub use snapshot::Snapshot;
 pub(crate) use trace::TraceLine;
@@ -98,7 +99,7 @@ impl Simulation {
         let engine = Engine::new(gpu, model, plan, &model.env, kernels)?;
         Ok(Self {
             recorder: Recorder::new(model, plan, engine.bounds()),
-            env: Env { seed, ..model.env.clone() },
+            env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
             values: model.values.clone(),
             checks: Checks::new(model),
             proven: false,

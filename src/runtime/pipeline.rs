@@ -147,6 +147,11 @@ impl Pipeline {
     }
 
     pub(crate) fn prepare(self, gpu: &Gpu) -> Result<Prepared> {
+        if self.model().is_tuned && self.model().env.software != gpu.is_software() {
+            let mut loader = self.loader().clone();
+            (loader.settings.software, loader.settings.shaders) = (gpu.is_software(), self.model().shaders.clone());
+            return loader.load()?.prepare(gpu);
+        }
         self.reporting(|problems| check_fit(gpu, self.model(), self.plan(), &self.model().env, problems))?;
         let kernels = self.reporting(|problems| Kernels::compile(gpu, self.model(), problems));
         gpu.health()?;

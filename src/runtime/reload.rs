@@ -42,6 +42,8 @@ impl Simulation {
             pins: model.tables.iter().map(|table| (table.name.clone(), table.pins())).collect(),
             layouts: outlines(&self.pipeline).into_iter().map(|(name, outline)| (name, outline.layout)).collect(),
             data,
+            shaders: model.shaders.clone(),
+            software: self.env.software,
             ..Settings::default()
         };
         Loader { settings, ..old.clone() }
@@ -95,7 +97,7 @@ impl Simulation {
                 {
                     shared.push((id, before));
                 }
-                Some(before) if !self.is_drawn(before) && !next.is_drawn(id) => poured.push((id, before)),
+                Some(before) if self.is_state(before) && next.is_state(id) => poured.push((id, before)),
                 _ => intact &= resource.role != Role::Kept || resource.window_sized,
             }
         }

@@ -7,7 +7,6 @@ use twox_hash::XxHash3_64;
 use super::Simulation;
 use crate::data::Contents;
 use crate::error::Result;
-use crate::gpu::backend_name;
 use crate::model::{LoopId, PassId};
 use crate::plan::{CONTROL_WORDS_PER_LOOP, LoopCount, Place};
 use crate::syntax::pipeline::Stage;
@@ -58,7 +57,7 @@ impl Simulation {
             hashes.insert(resource.name.clone(), hash(&levels));
             readback.extend(resource.readback.then(|| (resource.name.clone(), levels[0].json())));
         }
-        let (backend, loops) = (backend_name(info.backend).into(), self.loops()?);
+        let (backend, loops) = (info.backend.to_str().into(), self.loops()?);
         Ok(Report { ticks: self.env.tick, adapter: info.name, backend, readback, hashes, loops })
     }
 

@@ -1,11 +1,12 @@
 //! What one entry point needs from the pipeline.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use wgpu::{StorageTextureAccess, TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::imports::Expansion;
+use super::program::Code;
 use crate::layout::{Layout, Scalar};
 use crate::source::Span;
 
@@ -24,6 +25,8 @@ pub struct Entry {
     pub(super) module: naga::Module,
     pub(super) info: naga::valid::ModuleInfo,
     pub(super) text: Arc<Expansion>,
+    /// What it has been specialised to, for as long as some model holds that.
+    pub(super) specialised: Mutex<HashMap<u64, Weak<Code>>>,
 }
 
 #[derive(Clone, Debug)]

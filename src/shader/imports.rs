@@ -7,7 +7,10 @@ use crate::diagnostic::{Problems, nearest};
 use crate::limits;
 use crate::source::{FileId, FilePath, Sources, Span};
 
-#[derive(Debug)]
+/// Lines that start with these must come before any declaration of any file.
+const DIRECTIVES: [&str; 3] = ["enable ", "requires ", "diagnostic("];
+
+#[derive(Debug, PartialEq)]
 pub struct Expansion {
     /// Comments and import lines are blanked, so that every byte keeps its place in its line.
     pub wgsl: String,
@@ -22,7 +25,6 @@ struct Importer<'a> {
     done: HashSet<FilePath>,
     /// The files being imported, outermost first.
     open: Vec<(FilePath, FileId)>,
-    /// `enable` lines, which must come before any declaration of any file.
     directives: Vec<(Span, String)>,
     bodies: Vec<(Span, String)>,
 }
@@ -99,7 +101,7 @@ impl Importer<'_> {
             let span = Span { file, start, end: start + line.trim().len() };
             match line.trim() {
                 import if import.starts_with('#') => self.import(import, span, &source.path),
-                directive if directive.starts_with("enable ") && directive.ends_with(';') => {
+                directive if DIRECTIVES.iter().any(|it| directive.starts_with(it)) && directive.ends_with(';') => {
                     self.directives.push((span, directive.into()));
                 }
                 _ => {

@@ -8,7 +8,7 @@ mod split;
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
 use imports::Expansion;
@@ -20,6 +20,7 @@ use wgpu::{DownlevelFlags, Features};
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
 use crate::source::{FileId, Sources, Span};
+use crate::threads::lock;
 
 /// What shaders and textures may use where the adapter has it.
 pub const OPTIONAL_FEATURES: Features = Features::SHADER_F16
@@ -50,8 +51,17 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn load(sources: &mut Sources, file: FileId, problems: &mut Problems) -> Option<Self> {
+    /// One of `earlier` is used again if its text and places are the same, with all that was worked out from it.
+    pub fn load(
+        sources: &mut Sources,
+        file: FileId,
+        earlier: &[Arc<Self>],
+        problems: &mut Problems,
+    ) -> Option<Arc<Self>> {
         let text = Arc::new(Expansion::of(sources, file, problems)?);
+        if let Some(same) = earlier.iter().find(|shader| shader.text == text) {
+            return Some(same.clone());
+        }
         let module = match naga::front::wgsl::parse_str(&text.wgsl) {
             Ok(module) => module,
             Err(error) => {
@@ -61,7 +71,7 @@ impl Shader {
             }
         };
         text.validate(&module, all_capabilities(), "", problems)?;
-        Some(Self { module, text, entries: Mutex::default() })
+        Some(Arc::new(Self { module, text, entries: Mutex::default() }))
     }
 
     pub fn start(&self) -> Span {
@@ -74,7 +84,7 @@ impl Shader {
 
     pub fn entry(&self, name: &str, problems: &mut Problems) -> Option<Arc<Entry>> {
         let index = self.module.entry_points.iter().position(|entry| entry.name == name)?;
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = lock(&self.entries);
         if let Some(entry) = entries.get(&index) {
             return Some(entry.clone());
         }

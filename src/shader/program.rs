@@ -2,15 +2,17 @@
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::Capabilities;
 
 use super::entry::Entry;
+use super::fingerprint;
 use super::imports::Expansion;
 use crate::diagnostic::Problems;
 use crate::source::Span;
+use crate::threads::lock;
 
 /// A module of one entry point, with its overrides filled in and its bindings renumbered into group 0.
 #[derive(Debug)]
@@ -18,11 +20,25 @@ pub struct Code {
     pub module: naga::Module,
     pub span: Span,
     text: Arc<Expansion>,
+    key: OnceLock<u64>,
+    /// Capabilities that have been found to be enough for it.
+    enough: OnceLock<Capabilities>,
 }
 
 impl Entry {
     /// `constants` are by override name. `bindings` lists globals in the order of their new binding numbers.
-    pub fn specialise(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
+    pub fn specialise(&self, constants: &[(&str, f64)], bindings: &[&str], out: &mut Problems) -> Option<Arc<Code>> {
+        let bits: Vec<_> = constants.iter().map(|(name, value)| (name, value.to_bits())).collect();
+        let (key, mut known) = (fingerprint(&(bits, bindings)), lock(&self.specialised));
+        known.get(&key).and_then(std::sync::Weak::upgrade).or_else(|| {
+            let code = Arc::new(self.code(constants, bindings, out)?);
+            known.retain(|_, code| code.strong_count() > 0);
+            known.insert(key, Arc::downgrade(&code));
+            Some(code)
+        })
+    }
+
+    fn code(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
         let keyed = |&(name, value): &(&str, f64)| {
             let declared = self.module.overrides.iter().find(|(_, it)| it.name.as_deref() == Some(name));
             (declared.and_then(|(_, it)| it.id).map_or(name.to_owned(), |id| id.to_string()), value)
@@ -49,7 +65,7 @@ impl Entry {
             let binding = slot.unwrap_or(bindings.len() + index) as u32;
             global.binding = global.binding.map(|_| naga::ResourceBinding { group: 0, binding });
         }
-        Some(Code { module, span: self.span, text: self.text.clone() })
+        Some(Code { module, span: self.span, text: self.text.clone(), key: OnceLock::new(), enough: OnceLock::new() })
     }
 }
 
@@ -60,9 +76,11 @@ impl Code {
 
     /// Equal for equal code, so an edit to a comment or to a function that it does not call leaves it alone.
     pub fn key(&self) -> u64 {
-        let mut hasher = SpanlessHasher::default();
-        write!(hasher, "{:?}", self.module).expect("hashing cannot fail");
-        hasher.hash.finish()
+        *self.key.get_or_init(|| {
+            let mut hasher = SpanlessHasher::default();
+            write!(hasher, "{:?}", self.module).expect("hashing cannot fail");
+            hasher.hash.finish()
+        })
     }
 
     pub fn workgroup_bytes(&self) -> u64 {
@@ -73,7 +91,12 @@ impl Code {
 
     /// Reports what it uses beyond an adapter's `capabilities`.
     pub fn check_capabilities(&self, capabilities: Capabilities, problems: &mut Problems) {
-        self.text.validate(&self.module, capabilities, "this adapter cannot run the shader: ", problems);
+        let lead = "this adapter cannot run the shader: ";
+        if self.enough.get() != Some(&capabilities)
+            && self.text.validate(&self.module, capabilities, lead, problems).is_some()
+        {
+            _ = self.enough.set(capabilities);
+        }
     }
 }
 

@@ -10,10 +10,9 @@ use wgpu::{StorageTextureAccess, TextureSampleType, TextureViewDimension};
 
 use super::entry::{Entry, Global, GlobalKind, Override, Varying};
 use super::imports::Expansion;
-use crate::diagnostic::Problems;
+use crate::diagnostic::{Problems, all};
 use crate::layout::{Field, Layout, Scalar};
 use crate::source::Span;
-use crate::syntax::read::all;
 
 pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut Problems) -> Option<Entry> {
     let mut module = whole.clone();
@@ -57,6 +56,7 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
         outputs: results.iter().filter_map(|&port| varying(&module, port)).collect(),
         writes_depth: results.iter().any(|(_, binding)| **binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth)),
         text: text.clone(),
+        specialised: Default::default(),
         info,
         module,
     })

@@ -40,7 +40,7 @@ type Bytes = Outcome<Arc<[u8]>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    memory: Arc<HashMap<PathBuf, Arc<[u8]>>>,
+    memory: Arc<path::Memory>,
     /// With the size limit that each was read under.
     files: HashMap<FilePath, (usize, Bytes)>,
     folders: HashMap<FilePath, Vec<FilePath>>,

@@ -13,7 +13,7 @@ static MATERIALS: Dir = include_dir!("$CARGO_MANIFEST_DIR/materials");
 /// Paths that start with this name the library that is embedded in the binary.
 const LIBRARY: &str = "passgraph/";
 
-type Memory = HashMap<PathBuf, Arc<[u8]>>;
+pub(super) type Memory = HashMap<PathBuf, Arc<[u8]>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Root {

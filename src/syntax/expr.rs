@@ -72,6 +72,15 @@ impl Term {
         Self { kind: TermKind::Number(value), span }
     }
 
+    /// Its numbers, names, operators and calls.
+    pub fn size(&self) -> usize {
+        1 + match &self.kind {
+            TermKind::Binary(_, sides) => sides.iter().map(Self::size).sum(),
+            TermKind::Call(_, arguments) => arguments.iter().map(Self::size).sum(),
+            _ => 0,
+        }
+    }
+
     /// `start` is where `text` lies in the file, if it is there letter for letter; otherwise errors point at `whole`.
     pub fn parse(text: &str, whole: Span, start: Option<usize>, problems: &mut Problems) -> Option<Self> {
         let mut parser = Parser { text, at: 0, whole, start, tokens: 0, problems };

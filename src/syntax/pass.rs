@@ -6,7 +6,7 @@ use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
 use super::pipeline::Stage;
 use super::read::{Entries, Fields, Read, keywords, kind_of};
-use super::resource::{Axes, OrAll};
+use super::resource::{Axes, FlagOrNames, OrAll};
 use crate::diagnostic::Problems;
 use crate::source::Span;
 
@@ -48,13 +48,7 @@ pub struct Target {
 pub struct ShaderUse {
     pub shader: Option<Name>,
     pub bind: Entries<Target>,
-    pub overwrites: Overwrites,
-}
-
-#[derive(Clone, Debug)]
-pub enum Overwrites {
-    Flag(bool),
-    Named(Vec<Name>),
+    pub overwrites: FlagOrNames,
 }
 
 #[derive(Clone, Debug)]
@@ -143,15 +137,6 @@ impl Read for Target {
     }
 }
 
-impl Read for Overwrites {
-    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        match node.kind {
-            Kind::Bool(flag) => Some(Self::Flag(flag)),
-            _ => Vec::read(node, problems).map(Self::Named),
-        }
-    }
-}
-
 impl Read for DepthDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         if node.word().is_some() || node.tag().is_some_and(|tag| tag.value == "View") {
@@ -236,8 +221,7 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
 }
 
 fn shader_use(it: &mut Fields) -> ShaderUse {
-    let overwrites = it.optional("overwrites").unwrap_or(Overwrites::Flag(false));
-    ShaderUse { shader: it.optional("shader"), bind: it.or_default("bind"), overwrites }
+    ShaderUse { overwrites: it.or_default("overwrites"), shader: it.optional("shader"), bind: it.or_default("bind") }
 }
 
 /// `Some(None)` when the pass leaves it to `defaults`.

@@ -1,11 +1,12 @@
 //! A whole pipeline file.
 
+use super::expr::Term;
 use super::node::{Name, Node, Spanned};
 use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
 use super::resource::{BufferDecl, Sampler, TextureDecl};
 use super::ui::{Assignments, Formula, UiDecl};
-use super::variable::{TableDecl, UniformDecl};
+use super::variable::{TableDecl, UniformDecl, UniformEntry};
 use crate::diagnostic::Problems;
 
 /// The newest version of the pipeline and script formats.
@@ -32,6 +33,7 @@ pub struct PipelineDecl {
     pub title: Option<String>,
     pub rate: f64,
     pub uniforms: Entries<UniformDecl>,
+    pub computed: Entries<Term>,
     pub textures: Entries<TextureDecl>,
     pub buffers: Entries<BufferDecl>,
     pub samplers: Entries<Sampler>,
@@ -83,10 +85,19 @@ impl Read for PipelineDecl {
             Some(rate) if rate.value <= 0.0 => it.problems.error(rate.span, "`rate` must be above zero").none(),
             rate => rate.map(|rate| rate.value),
         };
+        let (mut uniforms, mut computed) = (Entries::default(), Entries::default());
+        for (name, entry) in it.or_default::<Entries<_>>("uniforms").0 {
+            match entry {
+                Some(UniformEntry::Computed(term)) => computed.0.push((name, Some(term))),
+                Some(UniformEntry::Plain(uniform)) => uniforms.0.push((name, Some(uniform))),
+                None => uniforms.0.push((name, None)),
+            }
+        }
         Some(Self {
             title: it.optional("title"),
             rate: rate.unwrap_or(60.0),
-            uniforms: it.or_default("uniforms"),
+            uniforms,
+            computed,
             textures: it.or_default("textures"),
             buffers: it.or_default("buffers"),
             samplers: it.or_default("samplers"),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 
 use super::node::{Kind, Name, Node, Spanned};
-use crate::diagnostic::{Problems, nearest};
+use crate::diagnostic::{Problems, all, nearest};
 use crate::source::Span;
 
 pub trait Read: Sized {
@@ -69,11 +69,6 @@ impl Read for [f64; 2] {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         Vec::read(node, problems)?.try_into().ok().or_else(|| node.expected("two numbers", problems))
     }
-}
-
-/// Like collecting into an `Option`, but visits every item, so that each reports its errors.
-pub fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
-    items.into_iter().collect::<Vec<_>>().into_iter().collect()
 }
 
 /// A map from names, in file order. A value that could not be read is `None`.

@@ -3,7 +3,7 @@
 use wgpu::{AddressMode, CompareFunction, FilterMode, TextureFormat};
 
 use super::expr::Term;
-use super::node::{Name, Node, Spanned};
+use super::node::{Kind, Name, Node, Spanned};
 use super::read::{Fields, Read, keywords};
 use crate::diagnostic::Problems;
 
@@ -54,6 +54,24 @@ impl Read for OrAll {
     }
 }
 
+/// `false`, `true`, or the resources that it is true of.
+#[derive(Clone, Debug, Default)]
+pub enum FlagOrNames {
+    #[default]
+    No,
+    Yes,
+    Named(Vec<Name>),
+}
+
+impl Read for FlagOrNames {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.kind {
+            Kind::Bool(flag) => Some(if flag { Self::Yes } else { Self::No }),
+            _ => Vec::read(node, problems).map(Self::Named),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct TextureDecl {
     pub format: Option<Spanned<TextureFormat>>,
@@ -85,16 +103,18 @@ impl Read for TextureDecl {
 pub struct BufferDecl {
     pub count: Option<Axes>,
     pub readback: bool,
+    pub cache: FlagOrNames,
     pub file: Option<Name>,
     pub transient: bool,
 }
 
 impl Read for BufferDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Buffer", &["count", "readback", "file", "transient"], problems)?;
+        let mut it = Fields::named(node, "Buffer", &["count", "readback", "file", "transient", "cache"], problems)?;
         let buffer = Self {
             count: it.optional("count"),
             readback: it.or_default("readback"),
+            cache: it.or_default("cache"),
             file: it.optional("file"),
             transient: it.or_default("transient"),
         };

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::{self, Kind, Node};
-use super::read::{Read, all};
-use crate::diagnostic::Problems;
+use super::read::Read;
+use crate::diagnostic::{Problems, all};
 
 /// A value for a uniform. Make one with `into()` from a number, a `bool`, a string or an array.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

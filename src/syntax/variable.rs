@@ -9,8 +9,8 @@ use crate::diagnostic::Problems;
 const TYPES: [&str; 14] = [
     "U32", "I32", "F32", "Bool", "Vec2", "Vec3", "Vec4", "Mat4", "Color", "Choice", "Tags", "Row", "Computed", "Rules",
 ];
-/// The last two types are only for tables.
-const UNIFORM_TYPES: usize = TYPES.len() - 2;
+/// The last type is only for tables.
+const UNIFORM_TYPES: usize = TYPES.len() - 1;
 
 /// The type of a uniform or table field. `Table` is how a table is referred to: by name here, by id once resolved.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +41,12 @@ pub struct UniformDecl {
     pub group: String,
     pub key: Option<Name>,
     pub reset: bool,
+}
+
+/// An entry of `uniforms`.
+pub enum UniformEntry {
+    Plain(UniformDecl),
+    Computed(Term),
 }
 
 #[derive(Clone, Debug)]
@@ -102,29 +108,36 @@ fn options(fields: &mut Fields, most: usize) -> Option<Vec<String>> {
     }
 }
 
-impl Read for UniformDecl {
+fn computed(node: &Node, problems: &mut Problems) -> Option<Term> {
+    match &node.kind {
+        Kind::Tuple(_, items) if items.len() == 1 => Term::read(&items[0], problems),
+        _ => problems.error(node.head(), "expected `Computed(\"expression\")`").none(),
+    }
+}
+
+impl Read for UniformEntry {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let kind = kind_of(node, "uniform type", &TYPES[..UNIFORM_TYPES], problems)?;
+        if kind == "Computed" {
+            return computed(node, problems).map(Self::Computed);
+        }
         let mut fields = Fields::new(node, kind, &field_names(kind, &["group", "key", "reset"]), problems)?;
         let (group, key, reset) = (fields.or_default("group"), fields.optional("key"), fields.or_default("reset"));
         let variable = variable(kind, &mut fields)?;
-        fields.finish(Self { variable, group, key, reset })
+        fields.finish(Self::Plain(UniformDecl { variable, group, key, reset }))
     }
 }
 
 impl Read for FieldDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        match (kind_of(node, "field type", &TYPES, problems)?, &node.kind) {
-            ("Computed", Kind::Tuple(_, items)) if items.len() == 1 => {
-                Term::read(&items[0], problems).map(Self::Computed)
-            }
-            ("Computed", _) => problems.error(node.head(), "expected `Computed(\"expression\")`").none(),
-            ("Rules", _) => {
+        match kind_of(node, "field type", &TYPES, problems)? {
+            "Computed" => computed(node, problems).map(Self::Computed),
+            "Rules" => {
                 let mut fields = Fields::new(node, "Rules", &["fields", "doc"], problems)?;
                 fields.optional::<String>("doc");
                 fields.required("fields").map(Self::Rules)
             }
-            (kind, _) => {
+            kind => {
                 let mut fields = Fields::new(node, kind, &field_names(kind, &[]), problems)?;
                 let variable = variable(kind, &mut fields)?;
                 fields.finish(Self::Plain(variable))

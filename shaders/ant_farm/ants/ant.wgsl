@@ -22,18 +22,16 @@ struct Settings {
 const STALE_AIR = 4u;
 const NO_GUIDE = 5u;
 
-struct Plan {
-    walks: bool,
-    guide: u32,
-    // A direction that it leans in as well. Its length says how much; a clear trail pulls with about 24.
-    lean: vec2i,
-}
+// A direction, of any length, and how much the ant wants to go that way. A clear trail pulls with about 24.
+struct Lean { toward: vec2i, strength: i32 }
+
+struct Plan { walks: bool, guide: u32, lean: Lean }
 
 var<private> ant: Ant;
 var<private> plan: Plan;
 
 fn here() -> vec2i { return place_of(ant.position); }
-fn go(guide: u32, lean: vec2i) { plan = Plan(true, guide, lean); }
+fn go(guide: u32, lean: Lean) { plan = Plan(true, guide, lean); }
 fn turn_round() { ant.heading = turned(ant.heading, i32(HALF_TURN)); }
 
 // The one of `sides` that takes the least turning. Chance settles a tie, or ants would all be left-handed.

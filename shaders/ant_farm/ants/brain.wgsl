@@ -14,7 +14,7 @@ fn think() -> u32 {
     return 0u;
 }
 
-// Lengths for `Plan.lean`.
+// Strengths for a `Lean`.
 const SLIGHTLY = 8;
 const STEADILY = 20;
 const FIRMLY = 32;
@@ -56,7 +56,7 @@ fn navigate() -> bool {
     if carries_food() {
         head_home();
     } else if in_tunnel() {
-        go(FRESH_AIR, vec2i(0, -SLIGHTLY));
+        go(FRESH_AIR, Lean(vec2i(0, -1), SLIGHTLY));
     } else {
         go(NO_GUIDE, onward());
     }
@@ -74,13 +74,14 @@ fn forage() -> bool {
         if !ant.alarmed { return false; }
         head_home();
     } else if food_ahead != 0u {
-        go(NO_GUIDE, with_length(step_to(side_ahead(food_ahead)), HEADLONG));
+        go(NO_GUIDE, Lean(step_to(side_ahead(food_ahead)), HEADLONG));
     } else if in_tunnel() && !(is_deep() && smells_trail() && senses.scent[TO_FOOD] > STRONG_TRAIL) {
-        go(FRESH_AIR, vec2i(clamp(-ant.home.x / 4, -SLIGHTLY, SLIGHTLY), -SLIGHTLY));
+        let up_and_away = vec2i(clamp(-ant.home.x / 4, -SLIGHTLY, SLIGHTLY), -SLIGHTLY);
+        go(FRESH_AIR, Lean(up_and_away, rough_length(up_and_away)));
     } else if smells_trail() {
-        go(TO_FOOD, select(with_length(-ant.home, STEADILY), onward(), on_surface()));
+        if on_surface() { go(TO_FOOD, onward()); } else { go(TO_FOOD, Lean(-ant.home, STEADILY)); }
     } else if smells_warning() && !on_surface() {
-        go(TO_FOOD, with_length(ant.home, STEADILY));
+        go(TO_FOOD, Lean(ant.home, STEADILY));
     } else {
         return false;
     }
@@ -95,7 +96,7 @@ fn dig() -> bool {
     if face != NO_FACE && work_at(face) { return true; }
     ant.deed = IDLE;
     if ant.lost > 0u { return false; }
-    if in_tunnel() { go(STALE_AIR, vec2i(0)); } else { head_home(); }
+    if in_tunnel() { go(STALE_AIR, Lean()); } else { head_home(); }
     return true;
 }
 
@@ -105,8 +106,8 @@ fn wander() -> bool {
 }
 
 // Outdoors in the side view, the lean that keeps an ant going the same way along the ground.
-fn onward() -> vec2i {
-    return with_length(select(-contour(), contour(), ant.clockwise), select(0, FIRMLY, on_surface()));
+fn onward() -> Lean {
+    return Lean(select(-contour(), contour(), ant.clockwise), select(0, FIRMLY, on_surface()));
 }
 
 // How far to the side of home a nest's mouth may be.
@@ -116,7 +117,7 @@ const DOORSTEP = 14;
 fn head_home() {
     if !on_surface() {
         let by_scent = senses.scent[TO_HOME] > FAINT_TRAIL && rough_length(ant.home) > 3 * DOORSTEP;
-        go(TO_HOME, with_length(ant.home, select(FIRMLY, STEADILY, by_scent)));
+        go(TO_HOME, Lean(ant.home, select(FIRMLY, STEADILY, by_scent)));
         return;
     }
     if abs(ant.home.x) > DOORSTEP { ant.clockwise = ant.home.x > 0; }

@@ -22,36 +22,54 @@ var<private> senses: Senses;
 
 fn far_step(side: u32) -> vec2i { return step_to(side) * (3 - i32(side & 1u)); }
 
-// A cell's qualities, one in the lowest bit of each byte, so that shifting by the side and joining makes the sets.
-fn qualities(cell: u32) -> vec2u {
-    let grain = grain_of(cell);
-    let soil = vec3u(vec3(is_underground(cell), is_powder(grain), is_powder(grain) & !is_packed(grain)));
-    return vec2u(select(materials[material_of(cell)].feel, 1u, cell == EDGE), join_bytes(vec4u(soil, 0u)));
+// A cell's qualities are four bits apart, so that those of four sides fit in a word. All but the cell's own `LOOSE` and
+// `UNDERGROUND` come from its material's `feel`.
+const FEELS_FIRM = 0x1u;
+const FEELS_EDIBLE = 0x10u;
+const FEELS_LIKE_NEST = 0x100u;
+const FEELS_HARMFUL = 0x100000u;
+const FEELS_LIKE_POWDER = 0x1000000u;
+const FEELS_COHESIVE = 0x10000000u;
+
+fn qualities(place: vec2i) -> u32 {
+    let cell = cells[index_of(nearest_inside(place))];
+    return select(FEELS_FIRM, materials[material_of(cell)].feel | (cell & (LOOSE | UNDERGROUND)), is_inside(place));
 }
 
-fn ring_of(joined: vec2u) -> Ring {
-    let first = bytes(joined.x);
-    let second = bytes(joined.y);
-    return Ring(first.x, first.y, first.z, first.w, second.x, second.y, second.z);
+// Near, and far.
+fn qualities_at(side: u32) -> vec2u {
+    return vec2u(qualities(here() + step_to(side)), qualities(here() + far_step(side))) << vec2u(side % 4u);
 }
 
-fn qualities_at(side: u32) -> vec4u {
-    let near = qualities(cell_at(here() + step_to(side)));
-    return vec4u(near, qualities(cell_at(here() + far_step(side)))) << vec4u(side);
+// `felt` has sides 0 to 3 in one word, and 4 to 7 in the other.
+fn sides_with(felt: vec2u, quality: u32) -> u32 { return dot((felt / quality) & vec2u(0xfu), vec2u(1u, 16u)); }
+
+fn ring_of(felt: vec2u) -> Ring {
+    let powder = sides_with(felt, FEELS_LIKE_POWDER);
+    return Ring(
+        sides_with(felt, FEELS_FIRM),
+        sides_with(felt, FEELS_EDIBLE),
+        sides_with(felt, FEELS_LIKE_NEST),
+        sides_with(felt, FEELS_HARMFUL),
+        sides_with(felt, UNDERGROUND),
+        powder,
+        powder & (sides_with(felt, LOOSE) | ~sides_with(felt, FEELS_COHESIVE)),
+    );
 }
 
 fn distant_walls_at(side: u32) -> vec2u {
-    let farther = is_firm(grain_at(here() + 2 * far_step(side)));
-    return vec2u(vec2(farther, is_firm(grain_at(here() + 3 * far_step(side))))) << vec2u(side);
+    let walls = vec2u(qualities(here() + 2 * far_step(side)), qualities(here() + 3 * far_step(side)));
+    return (walls & vec2u(FEELS_FIRM)) << vec2u(side);
 }
 
 // The sides are written out and not looped over: the offsets become constants, and the loads all start at once.
 fn feel() {
-    let felt = qualities_at(0u) | qualities_at(1u) | qualities_at(2u) | qualities_at(3u)
-        | qualities_at(4u) | qualities_at(5u) | qualities_at(6u) | qualities_at(7u);
+    let first = qualities_at(0u) | qualities_at(1u) | qualities_at(2u) | qualities_at(3u);
+    let second = qualities_at(4u) | qualities_at(5u) | qualities_at(6u) | qualities_at(7u);
     var smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
     if is_scout() { smell[REPELLENT] = 0u; }
-    senses = Senses(cell_at(here()), smell, ring_of(felt.xy), ring_of(felt.zw), 0u, 0u);
+    let near = ring_of(vec2u(first.x, second.x));
+    senses = Senses(cell_at(here()), smell, near, ring_of(vec2u(first.y, second.y)), 0u, 0u);
     if !in_tunnel() || (senses.near.firm | senses.far.firm) != 0u { return; }
 
     let walls = distant_walls_at(0u) | distant_walls_at(1u) | distant_walls_at(2u) | distant_walls_at(3u)

@@ -2,7 +2,7 @@
 
 #import "physics.wgsl"
 
-// The pull of going straight on, and the most that chance and scent can add, in the units of `Plan.lean`.
+// The pull of going straight on, and the most that chance and scent can add, in the units of `Lean.strength`.
 const MOMENTUM = 18;
 const WHIM = 8;
 const STRONGEST_PULL = 32;
@@ -52,7 +52,7 @@ fn score(choice: Choice, side: u32) -> i32 {
     return select(OUT_OF_THE_QUESTION, total, has_side(choice.sides, side)) * 8 + i32(side);
 }
 
-fn best_side(sides: u32) -> u32 {
+fn best_side(sides: u32, lean: vec2i) -> u32 {
     // It sniffs at arm's length where it can. On the surface, the trail is only where it can walk.
     let distant = select(~senses.far.firm, 0u, on_surface());
     let choice = Choice(
@@ -60,7 +60,7 @@ fn best_side(sides: u32) -> u32 {
         distant,
         (senses.far.underground & distant) | (senses.near.underground & ~distant),
         appeal(select(senses.scent.zw, senses.scent.xy, plan.guide == TO_FOOD), is_underground(senses.cell)),
-        plan.lean + scaled(direction(ant.heading), MOMENTUM),
+        lean + scaled(direction(ant.heading), MOMENTUM),
     );
     let straight = max(max(score(choice, 0u), score(choice, 2u)), max(score(choice, 4u), score(choice, 6u)));
     let diagonal = max(max(score(choice, 1u), score(choice, 3u)), max(score(choice, 5u), score(choice, 7u)));
@@ -74,9 +74,10 @@ fn turn_from_crowd() -> i32 {
 
 fn steer(sides: u32) {
     var turn = roll_within(i32(to_taste(fixed(settings.restlessness), RESTLESSNESS) / 8u)) + turn_from_crowd();
-    let has_aim = plan.guide != NO_GUIDE || any(plan.lean != vec2i(0)) || dreaded_sides() != 0u;
+    let lean = with_length(plan.lean.toward, plan.lean.strength);
+    let has_aim = plan.guide != NO_GUIDE || any(lean != vec2i(0)) || dreaded_sides() != 0u;
     if has_aim && sides != 0u {
-        let wanted = turn_between(ant.heading, best_side(sides) * EIGHTH_TURN);
+        let wanted = turn_between(ant.heading, best_side(sides, lean) * EIGHTH_TURN);
         // Turning back by degrees would only walk it into the wall, which would turn it forward again.
         turn += select(safe_div(wanted, 2), wanted, abs(wanted) > SHARP_TURN);
     }

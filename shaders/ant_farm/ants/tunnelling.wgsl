@@ -47,9 +47,10 @@ fn is_tunnel_end(place: vec2i) -> bool {
     for (var sounding = 0u; sounding < SOUNDINGS / 4u; sounding++) {
         let way = direction(first + sounding * (TURN / SOUNDINGS));
         hollow += vec2u(four_ways(place, scaled(way, INNER_RADIUS)), four_ways(place, scaled(way, OUTER_RADIUS)));
+        let outer_limit = MOST_HOLLOW_OUTSIDE + select(0u, 2u, hollow.x < MOST_HOLLOW_INSIDE - 1u);
+        if hollow.x > MOST_HOLLOW_INSIDE || hollow.y > outer_limit { return false; }
     }
-    let outer_limit = MOST_HOLLOW_OUTSIDE + select(0u, 2u, hollow.x < MOST_HOLLOW_INSIDE - 1u);
-    return hollow.x <= MOST_HOLLOW_INSIDE && hollow.y <= outer_limit;
+    return true;
 }
 
 // Diggers that find no way underground sink shafts near home. They agree on where: in every sixth column this wide.

@@ -4,7 +4,7 @@
 
 struct Material {
     bulk: u32,
-    // A byte each for firm, edible, nest and harmful.
+    // What an ant feels: ants/senses.wgsl names the bits.
     feel: u32,
     tags: u32,
     slope: u32,

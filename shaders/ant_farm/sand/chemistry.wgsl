@@ -22,6 +22,7 @@ fn turned_into(grain: u32, material: u32) -> u32 {
 fn aged(grain: u32) -> u32 {
     let age_chance = materials[material_of(grain)].age_chance;
     if age_chance == 0u { return grain; }
+    unsettled = true;
     dice = hash(dice);
     let age = (grain & AGE_BITS) + ((age_chance + (dice >> 8u)) >> 24u) * AGE_STEP;
     let newborn = grain & ~AGE_BITS;
@@ -33,6 +34,7 @@ fn reacted(pair: vec2u) -> vec2u {
     let forward = reactions[reaction_index(pair.x, pair.y)].found != 0u;
     let backward = reactions[reaction_index(pair.y, pair.x)].found != 0u;
     if !forward && !backward { return pair; }
+    unsettled = true;
 
     // Where each has a rule for the other, each rule gets its own roll, in a random order.
     var swapped = !forward || (backward && one_in(2u));

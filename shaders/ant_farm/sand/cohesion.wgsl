@@ -1,6 +1,5 @@
 // Packed powder holds a roof; loose powder packs again when it lies buried.
 
-#import "../common/geometry.wgsl"
 #import "block.wgsl"
 
 const PACK_CHANCE = CERTAIN / 6u;
@@ -13,23 +12,29 @@ fn may_pack(grain: u32, cell: u32) -> bool {
     return is_powder(grain) & ((grain & (COHESIVE | LOOSE)) == (COHESIVE | LOOSE)) & !is_underground(cell);
 }
 
-fn anchors_round(place: vec2i) -> u32 {
-    var anchors = 0u;
-    for (var side = 0u; side < 8u; side++) { anchors += u32(is_fixed(grain_at(place + step_to(side)))); }
-    return anchors;
+// The top cell of the left column is in `column` 0, and that of the right in 1.
+fn crumbles(column: u32) -> bool {
+    let grain = block.grains[column];
+    if !is_packed(grain) || is_firm(block.grains[column + 2u]) || !is_time_to_weather() { return false; }
+    let outside = block.origin + vec2i(select(-1, 2, column == 1u) * block.across, 0);
+    let down = vec2i(0, 1);
+    let fixed = vec3(is_fixed(grain_at(outside - down)), is_fixed(grain_at(outside)), is_fixed(grain_at(outside + down)));
+    return block.anchors[column] + dot(vec3u(fixed), vec3u(1u)) < materials[material_of(grain)].anchors;
 }
 
-// It looks at the left column's top cell. The mirror and the shifting blocks bring every cell there in turn.
+fn lies_buried(column: u32) -> bool {
+    let pressed = is_fixed(block.grains[column + 2u]) & is_powder(block.above[column]);
+    return pressed & may_pack(block.grains[column], block.places[column]);
+}
+
+// It acts on the left column's top cell. The mirror and the shifting blocks bring every cell there in turn.
 fn crumble_and_pack() {
-    let grain = block.grains.x;
-    let under = block.grains.z;
-    if is_packed(grain) && !is_firm(under) && is_time_to_weather() {
-        if anchors_round(block.origin) < materials[material_of(grain)].anchors { block.grains.x |= LOOSE; }
-    } else if is_fixed(under) && is_powder(block.above.x) && may_pack(grain, block.places.x) {
-        if happens(PACK_CHANCE) {
-            block.grains.x &= ~LOOSE;
-            block.places.x |= UNDERGROUND;
-        }
+    unsettled |= crumbles(1u) | lies_buried(1u);
+    if crumbles(0u) {
+        block.grains.x |= LOOSE;
+    } else if lies_buried(0u) && takes_chance(PACK_CHANCE) {
+        block.grains.x &= ~LOOSE;
+        block.places.x |= UNDERGROUND;
     }
 }
 

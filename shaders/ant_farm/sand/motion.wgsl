@@ -19,7 +19,9 @@ fn sink_chance(upper: u32, lower: u32) -> u32 {
 
 // The two grains, upper first, after their chance to change places.
 fn after_sinking(upper: u32, lower: u32, rolled: u32) -> vec2u {
-    return select(vec2u(upper, lower), vec2u(lower, upper), rolled < sink_chance(upper, lower));
+    let chance = sink_chance(upper, lower);
+    unsettled |= chance != 0u;
+    return select(vec2u(upper, lower), vec2u(lower, upper), rolled < chance);
 }
 
 // The threads on both sides of the boundary work this out from the same two cells and the same hash, so they agree.
@@ -52,6 +54,8 @@ fn is_too_steep(grain: u32, start: vec2i) -> bool {
     var walked = vec2u(1u, 0u);
     while walked.x <= SLOPE_REACH {
         let at = start + vec2i(i32(walked.x) * block.across, i32(walked.y));
+        // A change this far down would not wake the tile.
+        unsettled |= walked.y > SLOPE_REACH;
         let here = grain_at(at);
         let under = grain_at(at + vec2i(0, 1));
         if !displaces(grain, here) { return false; }
@@ -79,9 +83,10 @@ fn slide() {
     let downhill = from_top && displaces(grain, grains.w);
     if is_powder(grain) {
         let covered = is_powder(select(grains.x, block.above.x, from_top));
-        if (covered && !downhill) || !happens(ROLL_CHANCE) { return; }
-        if !is_too_steep(grain, block.origin + vec2i(0, i32(!from_top))) { return; }
-    } else if !happens(flow_chance(grain)) {
+        if covered && !downhill { return; }
+        let steep = is_too_steep(grain, block.origin + vec2i(0, i32(!from_top)));
+        if !takes_chance(select(0u, ROLL_CHANCE, steep)) { return; }
+    } else if !takes_chance(flow_chance(grain)) {
         return;
     }
     block.grains = select(select(grains.xywz, grains.yxzw, from_top), grains.wyzx, downhill);
@@ -89,7 +94,7 @@ fn slide() {
 
 fn after_mixing(pair: vec2u, rarity: u32) -> vec2u {
     if !is_gas(pair.x) || !is_gas(pair.y) || pair.x == pair.y { return pair; }
-    return select(pair, pair.yx, happens(min(flow_chance(pair.x), flow_chance(pair.y)) / rarity));
+    return select(pair, pair.yx, takes_chance(min(flow_chance(pair.x), flow_chance(pair.y)) / rarity));
 }
 
 fn mix_gases() {

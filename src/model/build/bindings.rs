@@ -11,13 +11,14 @@ use super::Builder;
 use super::expr::Purpose;
 use super::scope::{Entity, ScopeId};
 use super::steps::Context;
+use crate::diagnostic::all;
 use crate::layout::Layout;
 use crate::model::{Binding, Bound, Formula, How, Mips, PassId, ResourceId, SamplerId, Use, View};
 use crate::shader::{Entry, Global, GlobalKind};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Target;
-use crate::syntax::read::{Entries, all};
+use crate::syntax::read::Entries;
 
 /// A global with what it is bound to, for error messages.
 struct Pairing<'a> {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use wgpu::{TextureFormat, TextureViewDimension};
 
 use super::Builder;
+use super::expr::Purpose;
 use super::scope::{Entity, Scope, ScopeId};
 use crate::data::DataFile;
 use crate::layout::{Layout, Scalar};
@@ -13,10 +14,10 @@ use crate::limits;
 use crate::model::{Resource, ResourceId, Role, SamplerId, Shape, Size, Texture};
 use crate::source::{FileId, FilePath, Root, Span};
 use crate::syntax::node::{Name, Node};
-use crate::syntax::pass::{Body, PassDecl, Passes};
+use crate::syntax::pass::{Body, PassDecl, Passes, Target};
 use crate::syntax::pipeline::PipelineDecl;
 use crate::syntax::read::{Read, Unique};
-use crate::syntax::resource::{Axes, BufferDecl, TextureDecl, TextureSize};
+use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TextureDecl, TextureSize};
 
 pub struct StartFile<T> {
     pub path: FilePath,
@@ -59,6 +60,7 @@ impl Builder<'_> {
             size: Size::default(),
             window_sized: role == Role::Screen,
             readback: false,
+            watches: Vec::new(),
             start: None,
         });
         ResourceId(self.model.resources.len() - 1)
@@ -118,7 +120,7 @@ impl Builder<'_> {
             }
         }
         for (name, uniform) in &decl.uniforms.0 {
-            if self.valid_name(name) && self.find_uniform(scope, &name.value).is_none() {
+            if self.valid_name(name) && !self.is_uniform(scope, &name.value) {
                 let id = uniform.as_ref().and_then(|uniform| self.declare_uniform(scope, name, uniform));
                 self.scopes[scope].uniforms.insert(name.value.clone(), id);
             }
@@ -138,7 +140,7 @@ impl Builder<'_> {
         key.inspect(|key| self.mark_used(*key)).is_some()
     }
 
-    fn valid_name(&mut self, name: &Name) -> bool {
+    pub fn valid_name(&mut self, name: &Name) -> bool {
         let problem = match &*name.value {
             "" => "a name cannot be empty",
             "screen" => "`screen` is the window; choose another name",
@@ -221,7 +223,29 @@ impl Builder<'_> {
             self.problems.error(name.span, "a transient buffer does not last long enough for `readback`");
         }
         self.model.resources[id].readback = decl.readback;
+        if !matches!(decl.cache, FlagOrNames::No) {
+            if decl.transient || self.data.contains_key(&id) {
+                self.problems.error(name.span, "a cache cannot be transient, or start from a file");
+            }
+            self.model.resources[id].role = Role::Cache;
+        }
         id
+    }
+
+    /// Finds the resources that each cache watches, which may be declared after it.
+    pub fn resolve_caches(&mut self) {
+        for scope in (0..self.scopes.len()).map(ScopeId) {
+            for (name, buffer) in self.scopes[scope].decl.clone().buffers.good() {
+                let (FlagOrNames::Named(watched), Some(&Entity::Resource(id))) =
+                    (&buffer.cache, self.scopes[scope].names.get(&name.value))
+                else {
+                    continue;
+                };
+                let site = Purpose::BufferSize.at_top(scope);
+                let views = watched.iter().filter_map(|it| self.view(&Target::whole(&it.value, it.span), site));
+                self.model.resources[id].watches = views.map(|view| view.resource).collect();
+            }
+        }
     }
 
     fn declare_resource(

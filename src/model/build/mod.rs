@@ -1,9 +1,12 @@
 //! Builds a [`Model`] from files. Each phase carries on past errors, leaving out what they spoil.
 
 mod bindings;
+mod computed;
 mod declare;
 mod expr;
+mod keys;
 mod measure;
+mod names;
 mod order;
 mod passes;
 mod program;
@@ -49,6 +52,9 @@ pub struct Settings {
     pub tuned: IndexMap<String, Tuned>,
     pub pins: Pins,
     pub layouts: HashMap<String, Layout>,
+    pub shaders: Vec<Arc<Shader>>,
+    /// Whether the adapter runs on the CPU, once that is known.
+    pub software: bool,
 }
 
 /// A value that the user chose. It lasts until the files give the uniform something other than `base`.
@@ -72,22 +78,39 @@ struct Builder<'a> {
     /// Resources whose declarations have errors.
     spoiled: HashSet<ResourceId>,
     /// Keys of `set`, `constants` and an `Include`'s `bind`, which something must use.
-    keys: IndexMap<Span, steps::KeyUse>,
+    keys: IndexMap<Span, keys::KeyUse>,
+    computing: computed::Computing,
     /// Passes, loops and includes so far.
     entries: usize,
 }
 
 /// `None` if the main file cannot be read at all. Otherwise the model may run only if no error was reported.
 pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, problems: &mut Problems) -> Option<Model> {
-    let (model, scopes, pipelines, shaders, typed, data, spoiled, keys, entries) = Default::default();
-    let mut builder =
-        Builder { sources, problems, settings, model, scopes, pipelines, shaders, typed, data, spoiled, keys, entries };
+    let mut builder = Builder {
+        sources,
+        problems,
+        settings,
+        model: Model::default(),
+        scopes: Vec::new(),
+        pipelines: HashMap::new(),
+        shaders: IndexMap::new(),
+        typed: HashMap::new(),
+        data: HashMap::new(),
+        spoiled: HashSet::new(),
+        keys: IndexMap::new(),
+        computing: Default::default(),
+        entries: 0,
+    };
+    builder.model.env.software = settings.software;
     builder.declare_main(main)?;
     builder.load_tables();
     builder.choose_values();
     builder.resolve_sizes();
+    builder.resolve_caches();
     let pending = builder.flatten_stages();
     builder.resolve_passes(pending);
+    builder.check_computed();
     builder.resolve_ui();
+    builder.model.shaders = builder.shaders.into_values().flatten().collect();
     Some(builder.model)
 }

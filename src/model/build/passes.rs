@@ -7,12 +7,13 @@ use super::expr::Site;
 use super::program::Draft;
 use super::scope::Entity;
 use super::steps::{Context, Pending};
+use crate::diagnostic::all;
 use crate::layout::{Region, Scalar};
-use crate::model::{Formula, How, Launch, PassId, PassKind, Role, Use, Var, View, Words};
+use crate::model::{Formula, How, Launch, PassId, PassKind, Role, Use, View, Words};
 use crate::syntax::field_path::FieldPath;
 use crate::syntax::node::Name;
-use crate::syntax::pass::{Body, ComputeDecl, LaunchDecl, Overwrites, Target};
-use crate::syntax::read::all;
+use crate::syntax::pass::{Body, ComputeDecl, LaunchDecl, Target};
+use crate::syntax::resource::FlagOrNames;
 
 impl Builder<'_> {
     pub fn resolve_passes(&mut self, pending: Pending) {
@@ -62,7 +63,7 @@ impl Builder<'_> {
             let mapped = self.scopes[scope].parent.map(|parent| (parent, self.scopes[scope].mapped.clone()));
             defaults.good().for_each(|(_, target)| self.check_named(scope, target));
             if let Some((parent, mapped)) = mapped {
-                let resources = mapped.values().filter(|(_, it)| self.find_uniform(parent, &it.name.value).is_none());
+                let resources = mapped.values().filter(|(_, it)| !self.is_uniform(parent, &it.name.value));
                 resources.collect::<Vec<_>>().into_iter().for_each(|(_, target)| self.check_named(parent, target));
             }
         }
@@ -168,17 +169,17 @@ impl Builder<'_> {
         problem.also(self.typed.get(&buffer).copied(), "its type is declared here").none()
     }
 
-    pub fn promise_overwrites(&mut self, decl: &Overwrites, uses: &mut [Use], site: Site) -> Option<()> {
+    pub fn promise_overwrites(&mut self, decl: &FlagOrNames, uses: &mut [Use], site: Site) -> Option<()> {
         let promised = match decl {
-            Overwrites::Flag(false) => Vec::new(),
-            Overwrites::Flag(true) => {
+            FlagOrNames::No => Vec::new(),
+            FlagOrNames::Yes => {
                 let written = || uses.iter().filter(|it| it.writes).map(|it| it.view.resource);
                 let doubled: Vec<_> =
                     written().filter(|&id| uses.iter().any(|it| it.view.resource == id && !it.writes)).collect();
                 let transients = written().filter(|&id| self.model.resources[id].role == Role::Transient);
                 if doubled.is_empty() { transients.collect() } else { doubled }
             }
-            Overwrites::Named(names) => all(names.iter().map(|name| {
+            FlagOrNames::Named(names) => all(names.iter().map(|name| {
                 let id = self.view(&Target::whole(&name.value, name.span), site)?.resource;
                 let written = uses.iter().any(|it| it.view.resource == id && it.writes);
                 if written {
@@ -192,10 +193,5 @@ impl Builder<'_> {
             .filter(|it| it.writes && promised.contains(&it.view.resource))
             .for_each(|it| it.overwrites = true);
         Some(())
-    }
-
-    /// Whether a formula depends on a size that could not be worked out.
-    pub fn is_spoiled(&self, formula: &Formula) -> bool {
-        formula.expr.vars().iter().any(|var| matches!(var, Var::Measure(id, _) if self.spoiled.contains(id)))
     }
 }

@@ -9,12 +9,12 @@ use super::Builder;
 use super::expr::{Purpose, Site};
 use super::scope::{Entity, ScopeId};
 use super::steps::Context;
+use crate::diagnostic::all;
 use crate::layout::Scalar;
-use crate::model::{Binding, PassId, Program, Use, ValueType, Variable};
+use crate::model::{Binding, Formula, PassId, Program, Use, ValueType, Var, Variable};
 use crate::shader::{Entry, Override, Shader};
 use crate::syntax::node::Name;
 use crate::syntax::pass::ShaderUse;
-use crate::syntax::read::all;
 
 /// A program whose overrides are still to be filled, since they may depend on sizes.
 pub struct Draft {
@@ -40,7 +40,7 @@ impl Builder<'_> {
         let shader = file.and_then(|file| {
             self.shaders
                 .entry(file)
-                .or_insert_with(|| Shader::load(self.sources, file, self.problems).map(Arc::new))
+                .or_insert_with(|| Shader::load(self.sources, file, &self.settings.shaders, self.problems))
                 .clone()
         });
         decl.bind.good().for_each(|(_, target)| self.check_named(context.site.scope, target));
@@ -90,7 +90,7 @@ impl Builder<'_> {
                 .iter()
                 .map(|it| Some(self.constant(pass, it, &named, context)?.map(|value| (&*it.name, value))));
             let values: Vec<_> = all(values)?.into_iter().flatten().collect();
-            entry.specialise(&values, &names, self.problems).map(Arc::new)
+            entry.specialise(&values, &names, self.problems)
         }))?;
         let (bindings, uses) = draft.bound?;
         Some((Program { code, bindings }, uses))
@@ -107,7 +107,7 @@ impl Builder<'_> {
         let scope = context.site.scope;
         let (value, origin) = if let Some(given) = context.constants.iter().rfind(|given| given.key.value == it.name) {
             let formula = self.formula(&given.terms[0], Site { purpose: Purpose::Constant, ..given.site })?;
-            (Some(&formula).filter(|formula| !self.is_spoiled(formula))?.value(&self.model.env), Some(formula.span))
+            (self.constant_value(&formula)?, Some(formula.span))
         } else if let Some(id) = self.find_uniform(scope, &it.name) {
             let uniform = &mut self.model.uniforms[id?];
             uniform.structural = true;
@@ -117,6 +117,9 @@ impl Builder<'_> {
                 return self.problems.error(it.span, message).also(uniform.span, "declared here").none();
             }
             (self.model.env.uniforms[id?][0], Some(uniform.span))
+        } else if let Some(computed) = self.find_computed(scope, &it.name) {
+            let formula = self.compute_uniform(&computed, Purpose::Constant.at_top(scope))?;
+            (self.constant_value(&formula)?, Some(formula.span))
         } else if let Some(value) = named_constant(named, &it.name) {
             (value, None)
         } else if it.has_default {
@@ -131,6 +134,12 @@ impl Builder<'_> {
             return self.problems.error(it.span, message).also(origin, "the value comes from here").none();
         }
         Some(Some(value))
+    }
+
+    /// `None` if it depends on a size that could not be worked out.
+    fn constant_value(&self, formula: &Formula) -> Option<f64> {
+        let is_spoiled = |var: &&Var| matches!(var, Var::Measure(id, _) if self.spoiled.contains(id));
+        (!formula.expr.vars().iter().any(is_spoiled)).then(|| formula.value(&self.model.env))
     }
 
     /// Row ids and options, by the upper-case names that overrides use.

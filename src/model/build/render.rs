@@ -1,19 +1,19 @@
 //! Render passes: their targets, and how their stages fit together.
 
 use naga::ShaderStage;
-use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
+use wgpu::{TextureFormat, TextureViewDimension};
 
 use super::Builder;
 use super::expr::Site;
 use super::program::Draft;
 use super::steps::Context;
+use crate::diagnostic::all;
 use crate::layout::{Layout, Scalar};
 use crate::model::{Depth, Draw, DrawCounts, Formula, How, PassId, PassKind, Use, View};
 use crate::shader::{Entry, Varying};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Blend, RenderDecl, Target};
-use crate::syntax::read::all;
 
 const MOST_TARGETS: usize = 8;
 
@@ -162,12 +162,8 @@ impl Builder<'_> {
         }
         for (location, (view, blend)) in targets.iter().zip(blends).enumerate() {
             let resource = &self.model.resources[view.resource];
-            let Some(format) = resource.texture.map(|texture| texture.format) else { continue };
-            let scalar = match format.sample_type(None, None) {
-                Some(TextureSampleType::Uint) => Scalar::U32,
-                Some(TextureSampleType::Sint) => Scalar::I32,
-                _ => Scalar::F32,
-            };
+            let Some(texture) = resource.texture else { continue };
+            let (format, scalar) = (texture.format, texture.shader_scalar());
             if scalar != Scalar::F32 && *blend != Blend::Replace {
                 self.problems.error(view.span, format!("`{}` holds integers, which cannot be blended", resource.name));
             }

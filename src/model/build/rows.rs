@@ -5,11 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::Builder;
 use super::schema::Holder;
 use super::scope::ScopeId;
+use crate::diagnostic::all;
 use crate::model::table::{Column, OTHER, Partner, Row, Rule, THIS};
 use crate::model::{Outside, Table, TableId, ValueType};
 use crate::source::Span;
 use crate::syntax::node::{Kind, Name, Node, Spanned};
-use crate::syntax::read::{Fields, Read, Unique, all};
+use crate::syntax::read::{Fields, Read, Unique};
 use crate::syntax::value::Value;
 use crate::syntax::variable::TableDecl;
 

@@ -100,12 +100,19 @@ impl Builder<'_> {
         Some(found)
     }
 
+    pub fn is_uniform(&mut self, scope: ScopeId, name: &str) -> bool {
+        self.find_uniform(scope, name).is_some() || self.find_computed(scope, name).is_some()
+    }
+
     pub fn lineage(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
         std::iter::successors(Some(&self.scopes[scope]), |scope| Some(&self.scopes[scope.parent?]))
     }
 
     pub fn uniform_names(&self, scope: ScopeId) -> Vec<String> {
-        self.lineage(scope).flat_map(|scope| scope.uniforms.keys().cloned()).collect()
+        let names = self.lineage(scope).flat_map(|scope| {
+            scope.uniforms.keys().chain(scope.decl.computed.0.iter().map(|(name, _)| &name.value)).cloned()
+        });
+        names.collect()
     }
 
     pub fn resource_names(&self, scope: ScopeId) -> Vec<String> {

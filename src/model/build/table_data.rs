@@ -69,7 +69,7 @@ impl Builder<'_> {
         }
 
         let table = self.model.tables[id].clone();
-        let cells = crate::syntax::read::all(
+        let cells = crate::diagnostic::all(
             fields.iter().filter(|it| !it.name.starts_with('_')).map(|it| self.cell_for(&table, rules, it, global)),
         )?;
         let mut contents =

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::Builder;
 use super::expr::Purpose;
 use super::scope::{MAIN, ScopeId};
+use crate::diagnostic::all;
 use crate::model::{Camera, Check, Expr, Key, Piece, Reading, Style, ValueType, Var, key_names};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pipeline::Stage;
-use crate::syntax::read::all;
 use crate::syntax::ui::{CameraDecl, PieceDecl};
 
 impl Builder<'_> {

@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use super::Builder;
 use super::expr::{Site, round};
 use super::steps::{Context, Setting};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, all};
 use crate::layout::{Layout, Scalar};
 use crate::model::{Builtin, Expr, Formula, PassId, Slot, Var};
 use crate::shader::Global;
 use crate::source::Span;
-use crate::syntax::read::all;
 
 /// A field that is not itself a struct.
 struct Leaf<'a> {
@@ -102,6 +101,17 @@ impl Builder<'_> {
             };
             return lanes(&|lane| Expr::Var(Var::Uniform(id, first + lane)));
         }
+        if let Some(computed) = self.find_computed(site.scope, leaf.name) {
+            let types = [Scalar::F32, Scalar::U32, Scalar::I32].map(Layout::Scalar);
+            return match (types.contains(leaf.layout), leaf.read) {
+                (true, true) => self.compute_uniform(&computed, site).map(|formula| vec![formula]),
+                (true, false) => Some(Vec::new()),
+                (false, _) => {
+                    let problem = self.wrong_type(leaf.name, "Computed", &types, leaf.layout, span);
+                    problem.also(computed.name.span, "declared here").none()
+                }
+            };
+        }
         let builtin = Builtin::named(leaf.name);
         if builtin.is_some() || leaf.name == "round" {
             let types = builtin.map_or(vec![Layout::Scalar(Scalar::U32)], Builtin::shader_types);
@@ -122,8 +132,7 @@ impl Builder<'_> {
         if !leaf.read && self.keys.values().any(|key| key.name == leaf.path) {
             return Some(Vec::new());
         }
-        let builtins = Builtin::ALL.iter().map(|(name, _)| *name).chain(["round"]).map(String::from);
-        let known = self.uniform_names(site.scope).into_iter().chain(builtins);
+        let known = self.uniform_names(site.scope).into_iter().chain(Builtin::names());
         let declared = self.scopes[site.scope].decl.uniforms.0.first().map_or(pass_span, |(name, _)| name.span);
         let problem = self.problems.error(span, format!("no uniform or builtin is called `{}`", leaf.name));
         match crate::diagnostic::nearest(leaf.name, known) {

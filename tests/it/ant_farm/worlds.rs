@@ -70,19 +70,53 @@ fn every_adapter_gives_the_same_bits() {
 }
 
 #[test]
-fn skipping_quiet_blocks_changes_no_bit() {
+fn skipping_work_changes_no_bit() {
     let thorough = Project::new();
     thorough.replace("shaders/ant_farm/sand.wgsl", "SKIP_QUIET_BLOCKS: bool = true", "SKIP_QUIET_BLOCKS: bool = false");
-    let [skipping, thorough] = [shipped(99), thorough.pipeline(99).set("tuned_for", "Software")].map(|pipeline| {
-        let mut farm = Farm::new(pipeline.set("ants_start_count", 100).set("brush_radius", 9), 3);
-        for (x, material) in (10_u8..).step_by(20).zip(["water", "lava", "dirt", "snow", "smoke"]) {
-            farm.run(40).sim.set("brush", material).unwrap();
-            farm.sim.pointer([x.into(), 12.0], 1).unwrap();
+    let thorough = thorough.pipeline(160).set("skip_resting", false);
+    let pipelines = [thorough, shipped(160).set("tuned_for", "Software"), shipped(160).set("tuned_for", "Gpu")];
+    let [thorough, software, gpu] = pipelines.map(|pipeline| {
+        let mut farm = Farm::new(pipeline.set("ants_start_count", 20).set("brush_radius", 9), 3);
+        for (x, material) in (10_u8..).step_by(31).zip(["water", "lava", "dirt", "snow", "smoke"]) {
+            farm.sim.set("brush", material).unwrap();
+            farm.run(40).sim.pointer([x.into(), 12.0], 1).unwrap();
             farm.sim.pointer([x.into(), 12.0], 0).unwrap();
         }
-        farm.run(200).sim.report().unwrap().hashes
+        // This undermines soil that has long been asleep.
+        farm.run(40).sim.pointer([96.0, 100.0], 2).unwrap();
+        farm.sim.pointer([96.0, 100.0], 0).unwrap();
+        (farm.run(160).sim.report().unwrap().hashes, farm.sim.read::<f32>("activity").unwrap()[0])
     });
-    assert_eq!(skipping, thorough);
+    assert!(software.0 == thorough.0 && gpu.0 == thorough.0);
+    assert!(thorough.1 == 1.0 && software.1 < 0.7 && gpu.1 < 0.7, "tiles awake: {} and {}", software.1, gpu.1);
+}
+
+#[test]
+fn a_pass_that_knows_nothing_of_sleep_may_change_cells() {
+    let project = Project::new();
+    project.write(
+        "shaders/rain.wgsl",
+        "@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
+        @compute @workgroup_size(1) fn rain() { cells[5 * 64 + 7] = 0x1001u; }",
+    );
+    let rain = r#"Compute(name: "rain", shader: "../shaders/rain.wgsl", threads: 1, when: "tick == 30"),"#;
+    project.replace("pipelines/ant_farm.ron", "tick: [", &format!("tick: [{rain}"));
+    project.replace("pipelines/ant_farm.ron", "stats.powder_total == stats.powder_booked", "1");
+    project.replace("pipelines/ant_farm.ron", "stats.unbalanced == 0", "1");
+    let mut farm = Farm::empty(project.pipeline(64), 1);
+    assert_eq!(farm.run(24).sim.read::<f32>("activity").unwrap()[0], 0.0);
+    let grains = farm.run(200).cells().places_of(SAND);
+    assert!(matches!(grains[..], [(_, 63)]) && farm.stat("powder_total") == 1.0, "{grains:?}");
+}
+
+#[test]
+fn sorting_the_ants_changes_no_bit() {
+    let [unsorted, sorted] = ["Software", "Gpu"].map(|tuning| {
+        let pipeline = shipped(128).set("ant_budget", 70_000).set("ants_start_count", 9000).set("ants_start", "Spread");
+        let mut farm = Farm::new(pipeline.set("tuned_for", tuning), 2);
+        (farm.run(20).sim.report().unwrap().hashes, farm.sim.read::<u32>("order").unwrap())
+    });
+    assert!(sorted.0 == unsorted.0 && sorted.1 != unsorted.1);
 }
 
 #[test]

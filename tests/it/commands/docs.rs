@@ -188,3 +188,24 @@ fn links_lead_somewhere() {
         }
     }
 }
+
+fn rust_in(path: &Path) -> String {
+    match path.read_dir() {
+        Ok(entries) => entries.map(|entry| rust_in(&entry.unwrap().path())).collect(),
+        Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap_or_default(),
+    }
+}
+
+#[test]
+fn each_layer_uses_only_those_above_it() {
+    let page = std::fs::read_to_string("docs/architecture.md").unwrap();
+    let first_column = page.lines().filter_map(|line| line.strip_prefix("| `")?.split(" |").next());
+    let layers: Vec<_> = first_column.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| !it.is_empty()).collect();
+    assert_eq!(layers.len() + ["lib", "main"].len(), Path::new("src").read_dir().unwrap().count(), "{layers:?}");
+    for (depth, layer) in layers.iter().enumerate() {
+        for rest in rust_in(&Path::new("src").join(layer)).split("crate::").skip(1) {
+            let used = rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap();
+            assert!(layers[..=depth].contains(&used), "`{layer}` uses `{used}`");
+        }
+    }
+}

@@ -1,7 +1,9 @@
 //! Pipelines running, through the library.
 
+mod caches;
 mod checks;
 mod compute;
+mod computed;
 mod includes;
 mod loops;
 mod memory;
