@@ -20,9 +20,9 @@ const BATCH: u32 = 128;
 const BLOCK: usize = 256;
 const TURNS: usize = 9;
 
-const CLEAR: &str = "@group(0) @binding(0) var<storage, read_write> presence: array<u32>;
+const CLEAR: &str = "@group(0) @binding(0) var<storage, read_write> presence: array<vec4u>;
     @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
-        if id.x < arrayLength(&presence) { presence[id.x] = 0u; }
+        if id.x < arrayLength(&presence) { presence[id.x] = vec4u(); }
     }";
 
 struct Pass {
@@ -60,7 +60,6 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
         ("MATERIALS_MAX", _) => Some(256.0),
         (_, Some(row)) => farm.row("materials", &row.to_lowercase()).map(f64::from),
         ("VIEW_SIDE", _) => Some(0.0),
-        ("BLOCKS_PER_THREAD", _) => farm.value("if(few_threads, 16, 4)").ok(),
         ("WORLD_SHAPE_WIDE" | "TAGS_EDIBLE", _) => Some(1.0),
         ("TAGS_NEST", _) => Some(2.0),
         ("TAGS_HARMFUL", _) => Some(4.0),
@@ -93,20 +92,23 @@ impl<'a> Baseline<'a> {
             side: 0,
         };
 
-        let [side, ants] = ["world_size", "ant_budget"].map(|name| farm.value(name).unwrap() as u32);
+        let [side, ants, ant_threads, across, down, sorts_ants] =
+            ["world_size", "ant_budget", "ant_threads", "census_across", "census_down", "sorts_ants"]
+                .map(|name| farm.value(name).unwrap() as u32);
         let shader =
             |name: &str| imports::with_imports(format!("shaders/ant_farm/{name}.wgsl").as_ref(), &mut HashSet::new());
-        let passes = [
-            (shader("sand"), Launch::Workgroups([side / 64 + 1; 2])),
-            (shader("scent"), Launch::Threads([side / 2 + 1; 2])),
-            (shader("ants"), Launch::Threads([ants, 1])),
-            (CLEAR.into(), Launch::Threads([this.buffers["presence"].size() as u32 / 4, 1])),
-            (shader("discretize"), Launch::Threads([ants, 1])),
-            (shader("merge"), Launch::Threads([ants, 1])),
-            (shader("census"), Launch::Workgroups([(side * side).div_ceil(4096).max(ants.div_ceil(1024)), 1])),
-            (shader("stats"), Launch::Workgroups([1, 1])),
-        ];
-        passes.into_iter().for_each(|(source, launch)| this.add_pass(&source, launch, farm));
+        let presence = this.buffers["presence"].size() as u32;
+        this.add_pass(&shader("sand"), Launch::Workgroups([side / 32 + 1; 2]), farm);
+        this.add_pass(&shader("scent"), Launch::Threads([side / 2 + 1; 2]), farm);
+        if sorts_ants != 0 {
+            this.add_pass(&shader("sort_ants"), Launch::Workgroups([ants.div_ceil(4096), 1]), farm).period = 16;
+        }
+        this.add_pass(&shader("ants"), Launch::Workgroups([ants.div_ceil(ant_threads), 1]), farm);
+        this.add_pass(CLEAR, Launch::Threads([presence / 16, 1]), farm);
+        this.add_pass(&shader("discretize"), Launch::Threads([ants, 1]), farm);
+        this.add_pass(&shader("merge"), Launch::Threads([ants, 1]), farm);
+        this.add_pass(&shader("census"), Launch::Workgroups([across, down]), farm);
+        this.add_pass(&shader("stats"), Launch::Workgroups([1, 1]), farm);
         this
     }
 
@@ -131,7 +133,7 @@ impl<'a> Baseline<'a> {
         start
     }
 
-    fn add_pass(&mut self, source: &str, launch: Launch, farm: &mut Simulation) {
+    fn add_pass(&mut self, source: &str, launch: Launch, farm: &mut Simulation) -> &mut Pass {
         let (device, module) = (self.gpu.device(), naga::front::wgsl::parse_str(source).unwrap());
         let info = naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
         let used = module
@@ -214,7 +216,7 @@ impl<'a> Baseline<'a> {
             Launch::Workgroups(counts) => counts,
         };
         let swaps = globals.iter().any(|(_, global)| global.name.as_deref() == Some("next_cells"));
-        self.passes.push(Pass { pipeline, groups, blocks, workgroups, swaps });
+        self.passes.push_mut(Pass { pipeline, groups, blocks, workgroups, swaps, period: 1 })
     }
 
     fn buffer(&self, name: &str, side: usize) -> &wgpu::Buffer {
@@ -234,7 +236,7 @@ impl<'a> Baseline<'a> {
                 self.tick_offsets
                     .iter()
                     .for_each(|at| uniforms[base + at..][..4].copy_from_slice(&self.tick.to_le_bytes()));
-                for pass in &self.passes {
+                for pass in self.passes.iter().filter(|pass| self.tick.is_multiple_of(pass.period)) {
                     compute.set_pipeline(&pass.pipeline);
                     let mut offsets = pass.blocks.iter().map(|block| (base + block) as u32);
                     for (index, (group, blocks)) in (0..).zip(&pass.groups[self.side]) {

@@ -10,9 +10,9 @@
 @group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
 @group(1) @binding(5) var<storage> order: array<u32>;
 
-override THREADS: u32;
-// Whether `sort_ants` runs.
-override SORTED: bool;
+// Threads that run together wait for each other's branches. So while a GPU has room, few ants share a workgroup.
+override ant_threads: u32;
+override sorts_ants: bool;
 
 fn live() {
     feel();
@@ -37,11 +37,11 @@ fn live() {
     turn_body();
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(ant_threads)
 fn move_ants(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= settings.ant_budget { return; }
+    if id.x >= arrayLength(&ants) { return; }
     var slot = id.x;
-    if SORTED { slot ^= order[id.x]; }
+    if sorts_ants { slot ^= order[id.x]; }
     ant = unpack_ant(ants[slot]);
     if !ant.awake { return; }
     dice = tick_hash(FOR_ANTS, slot);

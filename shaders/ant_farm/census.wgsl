@@ -9,9 +9,8 @@ const MATERIALS = 256u;
 
 struct TileCount { lying: array<u32, MATERIALS>, door: u32 }
 
-@group(1) @binding(0) var<uniform> ant_budget: u32;
-@group(1) @binding(1) var<storage> ants: array<StoredAnt>;
-@group(1) @binding(2) var<storage, read_write> tile_counts: array<TileCount>;
+@group(1) @binding(0) var<storage> ants: array<StoredAnt>;
+@group(1) @binding(1) var<storage, read_write> tile_counts: array<TileCount>;
 
 override census_threads: u32;
 override THREADS = census_threads;
@@ -34,7 +33,7 @@ fn load_batch(top: vec2u) -> vec4u {
     var batch = vec4u(0u);
     for (var byte = 0u; byte < 4u; byte++) {
         let rows = top.y + vec4u(0u, 1u, 2u, 3u) + byte * 4u;
-        let at = min(rows, last.yyyy) * world.world_size + min(top.x, last.x);
+        let at = min(rows, last.yyyy) * world_width() + min(top.x, last.x);
         let four = vec4u(cells[at.x], cells[at.y], cells[at.z], cells[at.w]) & vec4u(MATERIAL_BITS);
         batch |= select(vec4u(0u), four, rows <= last.yyyy) << vec4u(byte * 8u);
     }
@@ -46,10 +45,13 @@ fn nonzero_bytes(words: vec4u) -> vec4u {
     return ((((words & vec4u(0x7f7f7f7fu)) + 0x7f7f7f7fu) | words) >> vec4u(7u)) & vec4u(0x01010101u);
 }
 
-fn note_doors(top: vec2u, nests: vec4u) {
-    for (var rest = dot(nests, vec4u(1u, 2u, 4u, 8u)); rest != 0u; rest &= rest - 1u) {
-        let bit = firstTrailingBit(rest);
-        let above = vec2i(top) + vec2i(0, i32(bit / 8u * 4u + bit % 8u) - 1);
+// `nests` has a 1 in the byte of each cell that is of this material.
+fn note_doors(top: vec2u, nests: vec4u, material: u32) {
+    let nibbles = dot(nests, vec4u(1u, 2u, 4u, 8u));
+    let rows = dot(bytes(nibbles), vec4u(0x1u, 0x10u, 0x100u, 0x1000u));
+    let covered = select(0u, rows << 1u, is_firm(grain_of(material)));
+    for (var rest = rows & ~covered; rest != 0u; rest &= rest - 1u) {
+        let above = vec2i(top) + vec2i(0, i32(firstTrailingBit(rest)) - 1);
         if !is_firm(grain_at(above)) { atomicMax(&door, ~index_of(above)); }
     }
 }
@@ -62,14 +64,14 @@ fn count_cells(top: vec2u) {
         let material = word >> (firstLeadingBit(word) & 24u);
         let matches = nonzero_bytes(batch ^ vec4u(material * 0x01010101u)) ^ vec4u(0x01010101u);
         atomicAdd(&lying[material], dot(countOneBits(matches), vec4u(1u)));
-        if has_tag(material, TAGS_NEST) { note_doors(top, matches); }
+        if has_tag(material, TAGS_NEST) { note_doors(top, matches, material); }
         batch -= matches * material;
     }
 }
 
 fn count_ants(first: u32, stride: u32) {
     var found = vec2u(0u);
-    for (var slot = first; slot < ant_budget; slot += stride) {
+    for (var slot = first; slot < arrayLength(&ants); slot += stride) {
         let ant = unpack_ant(ants[slot]);
         found += vec2u(u32(ant.awake), u32(ant.awake & ant.forager));
         if ant.cargo != NO_CARGO { atomicAdd(&carried[ant.cargo], 1u); }
@@ -90,7 +92,11 @@ fn census(
     let group = tile.y * groups.x + tile.x;
     let corner = tile.xy * CENSUS_TILE;
     let has_tile = is_inside(vec2i(corner));
-    if thread == 0u && has_tile { tile_has_changed = u32(tile_was_woken(census_tile(tile.xy)) || !skip_resting); }
+    var last_door = 0u;
+    if thread == 0u && has_tile {
+        last_door = tile_counts[group].door;
+        tile_has_changed = u32(tile_was_woken(census_tile(tile.xy)) || !skip_resting);
+    }
     count_ants(group * THREADS + thread, groups.x * groups.y * THREADS);
     let afresh = workgroupUniformLoad(&tile_has_changed) != 0u;
     for (var batch = thread; afresh && batch < BATCHES; batch += THREADS) {
@@ -109,8 +115,9 @@ fn census(
         if found.y != 0u { atomicAdd(&tally.carried[material], found.y); }
     }
     if thread != 0u { return; }
-    if afresh { tile_counts[group].door = atomicLoad(&door); }
-    if has_tile && tile_counts[group].door != 0u { atomicMax(&tally.door, tile_counts[group].door); }
+    let best_door = select(last_door, atomicLoad(&door), afresh);
+    if afresh { tile_counts[group].door = best_door; }
+    if best_door != 0u { atomicMax(&tally.door, best_door); }
     if group == 0u { atomicAdd(&tally.counts, 1u); }
     if atomicLoad(&awake) != 0u {
         atomicAdd(&tally.awake, atomicLoad(&awake));

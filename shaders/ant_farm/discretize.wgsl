@@ -3,7 +3,7 @@
 #import "common/claims.wgsl"
 #import "common/materials.wgsl"
 
-struct Settings { ant_budget: u32, trail_strength: f32, repellent_strength: f32 }
+struct Settings { trail_strength: f32, repellent_strength: f32 }
 
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage> ants: array<StoredAnt>;
@@ -22,7 +22,7 @@ fn scent_laid(ant: Ant) -> vec2u {
 @compute @workgroup_size(128)
 fn discretize(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= settings.ant_budget { return; }
+    if slot >= arrayLength(&ants) { return; }
     let ant = unpack_ant(ants[slot]);
     let place = place_of(ant.position);
     if !ant.awake || !is_inside(place) { return; }
@@ -30,6 +30,6 @@ fn discretize(@builtin(global_invocation_id) id: vec3u) {
     let laid = scent_laid(ant);
     let mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward);
     marks[slot] = pack_mark(mark);
-    atomicOr(&presence[patch_index(place, world.world_size)].occupied, patch_bit(place));
-    if has_claim(mark) { atomicMax(&presence[patch_index(claimed_place(mark), world.world_size)].claim, ticket(slot)); }
+    atomicOr(&presence[patch_index(place, world_width())].occupied, patch_bit(place));
+    if has_claim(mark) { atomicMax(&presence[patch_index(claimed_place(mark), world_width())].claim, ticket(slot)); }
 }

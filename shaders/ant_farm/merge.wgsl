@@ -4,11 +4,10 @@
 #import "common/claims.wgsl"
 #import "common/ledger.wgsl"
 
-@group(1) @binding(0) var<uniform> ant_budget: u32;
-@group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
-@group(1) @binding(2) var<storage, read_write> marks: array<vec2u>;
-@group(1) @binding(3) var<storage, read_write> cells: array<u32>;
-@group(1) @binding(4) var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
+@group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
+@group(1) @binding(1) var<storage, read_write> marks: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> cells: array<u32>;
+@group(1) @binding(3) var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
 
 // Brings a channel up to the mark's level: the highest wins in any order, and no crowd can overflow it.
 // An ant with food also wipes out repellent, since it is proof that the trail is good. That is on even ticks, and
@@ -55,11 +54,12 @@ fn exchange(slot: u32, mark: Mark) {
 @compute @workgroup_size(128)
 fn merge(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    if slot >= ant_budget || marks[slot].y == 0u { return; }
+    if slot >= arrayLength(&ants) || marks[slot].y == 0u { return; }
     let mark = unpack_mark(marks[slot]);
     marks[slot] = vec2u(0u);
+    // Asked for first and looked at last, so that a GPU waits for this and the scent at once.
+    var best = 0u;
+    if has_claim(mark) { best = atomicLoad(&presence[patch_index(claimed_place(mark), world_width())].claim); }
     lay_scent(mark);
-    if !has_claim(mark) { return; }
-    let best = atomicLoad(&presence[patch_index(claimed_place(mark), world.world_size)].claim);
-    if best == ticket(slot) { exchange(slot, mark); }
+    if has_claim(mark) && best == ticket(slot) { exchange(slot, mark); }
 }

@@ -16,8 +16,8 @@
 // In blocks.
 const TILE = vec2u(SAND_TILE / 2u);
 // A GPU is quickest with many threads, and a software adapter with few.
-override BLOCKS_PER_THREAD: u32;
-override THREADS = TILE.x * TILE.y / BLOCKS_PER_THREAD;
+override blocks_per_thread: u32;
+override THREADS = TILE.x * TILE.y / blocks_per_thread;
 
 // With this off every block goes through the rules, which gives the same bits.
 override SKIP_QUIET_BLOCKS: bool = true;
@@ -63,7 +63,7 @@ fn is_quiet(above: Row, top: Row, bottom: Row, below: Row) -> bool {
 fn copy_or_list(first: vec2u) {
     var above = row_at(block_corner(first) + vec2i(0, -1));
     var top = row_at(block_corner(first));
-    for (var step = 0u; step < BLOCKS_PER_THREAD; step++) {
+    for (var step = 0u; step < blocks_per_thread; step++) {
         let at = first + vec2u(0u, step);
         let corner = block_corner(at);
         let bottom = row_at(corner + vec2i(0, 1));
@@ -111,7 +111,7 @@ fn sand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     // The last visit to a sleeping tile changed nothing, so `next_cells` holds it already.
     if skip_resting && workgroupUniformLoad(&tile_is_awake) == 0u { return; }
 
-    copy_or_list(group.xy * TILE + vec2u(thread % TILE.x, thread / TILE.x * BLOCKS_PER_THREAD));
+    copy_or_list(group.xy * TILE + vec2u(thread % TILE.x, thread / TILE.x * blocks_per_thread));
     workgroupBarrier();
     let count = atomicLoad(&restless_count);
     for (var entry = thread; entry < count; entry += THREADS) { advance(tile, block_corner(halves(restless[entry]))); }

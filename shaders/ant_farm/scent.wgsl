@@ -20,11 +20,11 @@ const STALE_PER_DIAGONAL = 11u;
 // One cell of the block, with its channels as 0 if it cannot hold them.
 struct Sample { pheromones: vec3u, fresh_air: u32, holds_scent: bool, holds_air: bool, in_tunnel: bool }
 
-fn scent_at(place: vec2i) -> vec4u {
-    return select(vec4u(0u), unpack_scent(scent[index_of(nearest_inside(place))]), is_inside(place));
-}
+// Beyond the edge it is a neighbour's, and `sample_at` drops it.
+fn scent_at(place: vec2i) -> StoredScent { return scent[index_of(nearest_inside(place))]; }
 
-fn sample_at(place: vec2i, stored: vec4u) -> Sample {
+fn sample_at(place: vec2i, words: StoredScent) -> Sample {
+    let stored = unpack_scent(words);
     let cell = cell_at(place);
     let grain = grain_of(cell);
     let open = !is_firm(grain);
@@ -36,10 +36,10 @@ fn sample_at(place: vec2i, stored: vec4u) -> Sample {
 // What flows from `other` into `own`, as a wrapping sum. A quarter of the difference at most, which evens them out.
 fn inflow(own: Sample, other: Sample) -> vec3u {
     let diffusion = vec3f(settings.to_food_diffusion, settings.repellent_diffusion, settings.to_home_diffusion);
-    let difference = max(own.pheromones, other.pheromones) - min(own.pheromones, other.pheromones);
-    let flow = (difference * vec3u(diffusion * f32(CERTAIN / 4u))) >> vec3u(16u);
-    let inward = select(flow, vec3u(0u) - flow, own.pheromones > other.pheromones);
-    return select(vec3u(0u), inward, own.holds_scent & other.holds_scent);
+    let rate = select(vec3u(0u), vec3u(diffusion * f32(CERTAIN / 4u)), own.holds_scent & other.holds_scent);
+    let difference = other.pheromones - own.pheromones;
+    // The high half of a negative difference is all ones. Adding it makes the shift round towards zero.
+    return vec3u(vec3i(difference * rate + (difference >> vec3u(16u))) >> vec3u(16u));
 }
 
 // The rounding is dithered. Rounded down, a faint trail would last for ever; rounded up, it would go at once.
@@ -65,12 +65,12 @@ fn store(place: vec2i, pheromones: vec3u, fresh_air: u32) {
 
 // The block is  a b
 //               c d
-@compute @workgroup_size(32, 4)
+@compute @workgroup_size(16, 8)
 fn spread_scent(@builtin(global_invocation_id) id: vec3u) {
     let corner = block_corner(id.xy);
     let places = array(corner, corner + vec2i(1, 0), corner + vec2i(0, 1), corner + 1);
     let stored = array(scent_at(places[0]), scent_at(places[1]), scent_at(places[2]), scent_at(places[3]));
-    if all((stored[0] | stored[1] | stored[2] | stored[3]) == vec4u(0u)) { return; }
+    if all((stored[0] | stored[1] | stored[2] | stored[3]) == StoredScent()) { return; }
 
     let a = sample_at(places[0], stored[0]);
     let b = sample_at(places[1], stored[1]);

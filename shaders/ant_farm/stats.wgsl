@@ -68,7 +68,7 @@ fn summary(awake: u32, foragers: u32, door: u32, dug: u32) -> Stats {
     next.powder_total = atomicLoad(&sums[INEDIBLE_POWDER].total);
     next.powder_booked = atomicLoad(&sums[INEDIBLE_POWDER].booked);
     next.unbalanced = atomicLoad(&unbalanced);
-    next.door = select(vec2i(vec2u(~door % world.world_size, ~door / world.world_size)), vec2i(-1), door == 0u);
+    next.door = select(vec2i(vec2u(~door % world_width(), ~door / world_width())), vec2i(-1), door == 0u);
     return next;
 }
 

@@ -4,7 +4,6 @@
 #import "../common/geometry.wgsl"
 
 struct Settings {
-    ant_budget: u32,
     ant_speed: f32,
     restlessness: f32,
     crowd_avoidance: f32,

@@ -94,7 +94,7 @@ fn reachable_sides() -> u32 {
 fn open_sides() -> u32 { return reachable_sides() & ~senses.near.firm; }
 
 fn ants_at(place: vec2i) -> i32 {
-    let occupied = presence[patch_index(nearest_inside(place), world.world_size)].occupied;
+    let occupied = presence[patch_index(nearest_inside(place), world_width())].occupied;
     return i32(is_inside(place) & ((occupied & patch_bit(place)) != 0u));
 }
 

@@ -9,15 +9,20 @@ struct World { world_size: u32, world_shape: u32, view: u32, seed: u32, tick: u3
 
 override WORLD_SHAPE_WIDE: u32;
 override VIEW_SIDE: u32;
+// The size as constants, which is quicker; or 0 where compiling again for each size would take longer than it saves.
+override fixed_width: u32;
+override fixed_height: u32;
 
 fn world_extent() -> vec2i {
+    if fixed_width != 0u { return vec2i(vec2u(fixed_width, fixed_height)); }
     let wide = world.world_shape == WORLD_SHAPE_WIDE;
     return vec2i(vec2u(world.world_size, select(world.world_size, world.world_size * 9u / 16u, wide)));
 }
 
+fn world_width() -> u32 { return u32(world_extent().x); }
 fn is_inside(place: vec2i) -> bool { return all(vec2u(place) < vec2u(world_extent())); }
 fn nearest_inside(place: vec2i) -> vec2i { return clamp(place, vec2i(0), world_extent() - 1); }
-fn index_of(place: vec2i) -> u32 { return u32(place.y) * world.world_size + u32(place.x); }
+fn index_of(place: vec2i) -> u32 { return u32(place.y) * world_width() + u32(place.x); }
 fn has_gravity() -> bool { return world.view == VIEW_SIDE; }
 
 // The top left cell of a 2 x 2 block. The blocks shift by (1, 1) on odd ticks, and then overhang the edges.

@@ -38,7 +38,8 @@ fn grains_of(four: vec4u) -> vec4u {
 fn open_block(corner: vec2i, four: vec4u, around: vec4u) {
     let own = grains_of(four);
     let others = grains_of(around);
-    let shared_anchors = u32(is_fixed(others.x)) + u32(is_fixed(others.y)) + u32(is_fixed(own.z)) + u32(is_fixed(own.w));
+    let shared_anchors = u32(is_fixed(others.x)) + u32(is_fixed(others.y))
+        + u32(is_fixed(own.z)) + u32(is_fixed(own.w));
     let anchors = shared_anchors + vec2u(vec2(is_fixed(own.y), is_fixed(own.x)));
     block = Block(own, four & vec4u(~CONTENT_BITS), others.xy, others.zw, anchors, corner, 1);
     unsettled = false;

@@ -17,8 +17,8 @@ fn crumbles(column: u32) -> bool {
     let grain = block.grains[column];
     if !is_packed(grain) || is_firm(block.grains[column + 2u]) || !is_time_to_weather() { return false; }
     let outside = block.origin + vec2i(select(-1, 2, column == 1u) * block.across, 0);
-    let down = vec2i(0, 1);
-    let fixed = vec3(is_fixed(grain_at(outside - down)), is_fixed(grain_at(outside)), is_fixed(grain_at(outside + down)));
+    let beside = vec3u(grain_at(outside - vec2i(0, 1)), grain_at(outside), grain_at(outside + vec2i(0, 1)));
+    let fixed = vec3(is_fixed(beside.x), is_fixed(beside.y), is_fixed(beside.z));
     return block.anchors[column] + dot(vec3u(fixed), vec3u(1u)) < materials[material_of(grain)].anchors;
 }
 
