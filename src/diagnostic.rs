@@ -245,7 +245,8 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
         return Some(format!("did you mean `{}`?", near.as_ref()));
     }
     let quoted = || known.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ");
-    (1..=24).contains(&known.len()).then(|| format!("expected one of {}", quoted()))
+    let choice = if known.len() > 1 { "one of " } else { "" };
+    (1..=24).contains(&known.len()).then(|| format!("expected {choice}{}", quoted()))
 }
 
 /// The message for an unknown name that comes from an argument instead of a file.

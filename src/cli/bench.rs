@@ -19,7 +19,7 @@ const MEASURE: Duration = Duration::from_secs(2);
 /// The timed ticks are cut into this many samples.
 const SAMPLES: u64 = 9;
 /// Ticks whose passes are timed.
-const PROFILED: u64 = 15;
+const PROFILED: u64 = 16;
 /// The owner of the copies that feed the checks.
 const CHECKS: &str = "(checks)";
 
@@ -37,7 +37,7 @@ struct Figures {
     cpu_ms_per_tick: f64,
     gpu_bytes: u64,
     copy_gb_per_s: f64,
-    /// The median GPU milliseconds a tick; empty if the adapter has no timestamps.
+    /// GPU milliseconds a tick; empty if the adapter has no timestamps.
     passes: IndexMap<String, f64>,
     /// After the last of `ticks`. Unlike a report, it has caches too.
     readback: IndexMap<String, serde_json::Value>,
@@ -47,6 +47,13 @@ struct Figures {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// The median of the ticks in which a pass ran, spread over those in which it did not.
+fn cost_per_tick(times: Vec<f64>) -> f64 {
+    let ran: Vec<_> = times.iter().copied().filter(|&time| time > 0.0).collect();
+    let share = ran.len() as f64 / times.len() as f64;
+    if ran.is_empty() { 0.0 } else { median(ran) * share }
 }
 
 /// Runs ticks to their end on the GPU, and returns the milliseconds for each.
@@ -115,7 +122,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
         cpu_ms_per_tick,
         gpu_bytes: simulation.pipeline().plan().bytes(simulation.model(), simulation.env()),
         copy_gb_per_s: copy_bandwidth(&gpu)?,
-        passes: passes.into_iter().map(|(name, times)| (name, median(times))).collect(),
+        passes: passes.into_iter().map(|(name, times)| (name, cost_per_tick(times))).collect(),
         readback: report.readback,
         loops: report.loops,
     };

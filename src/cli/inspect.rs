@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::args::{Check, Target};
 use super::{Status, print, say};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Problems, Severity};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
 use crate::plan::{GraphFormat, export};
@@ -21,6 +21,11 @@ pub fn check(options: &Check) -> Result<Status> {
         let diagnostics = match checked {
             Ok(pipeline) => pipeline.warnings().to_vec(),
             Err(Error::Invalid(diagnostics)) => diagnostics,
+            Err(Error::Input(message)) => {
+                let mut problems = Problems::default();
+                problems.error(None, message);
+                problems.render(&Default::default())
+            }
             Err(other) => return Err(other),
         };
         let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error).count();

@@ -13,6 +13,12 @@ pub fn launch(run: &Run) -> Result<Launch> {
     snapshot.iter().for_each(|snapshot| snapshot.configure(&mut loader));
     let player = run.script.as_deref().map(Player::load).transpose()?.unwrap_or_default();
     player.configure(&mut loader);
+    let (from, start) = (player.script.from, snapshot.as_ref().map_or(0, Snapshot::ticks));
+    if start < from {
+        say(format_args!(
+            "warning: the script began at a snapshot of tick {from}; give that with --load, or the run may differ"
+        ));
+    }
     let seed = run.seed.or(player.script.seed).unwrap_or(0);
     Ok(Launch {
         loader,
@@ -30,6 +36,7 @@ pub fn window(run: &Run) -> Result<Status> {
     let device = run.device.clone();
     let options = viewer::Options {
         launch: launch(run)?,
+        snapshot_file: run.load.clone(),
         open_gpu: Box::new(move || device.open()),
         rate: run.rate,
         ticks: run.ticks,

@@ -50,7 +50,10 @@ pub fn main() -> ExitCode {
         Command::Adapters => inspect::adapters(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "passgraph", &mut script);
+            let names = crate::source::builtin_names().into_iter().map(|name| &*name.leak());
+            let offer_names = |from: clap::Arg| from.value_parser(names.collect::<Vec<_>>());
+            let mut command = Cli::command().mut_subcommand("new", |new| new.mut_arg("from", offer_names));
+            clap_complete::generate(shell, &mut command, "passgraph", &mut script);
             print(String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Success)
         }
     };

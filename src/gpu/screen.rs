@@ -48,7 +48,7 @@ impl Engine {
     }
 
     /// Starts to download the screen as sRGB RGBA, followed by `others`.
-    pub fn download_picture(&mut self, screen: Place, others: &[(Place, Option<usize>)]) -> Result<Download> {
+    pub fn download_picture(&mut self, screen: Place, others: &[Place]) -> Result<Download> {
         let size = self.object(screen).texture().size();
         let descriptor = wgpu::TextureDescriptor {
             label: Some("picture"),

@@ -113,9 +113,9 @@ impl Download {
 }
 
 impl Engine {
-    /// Starts to download each place: a buffer's first bytes if a length is given, or one mip of a texture.
-    pub fn download(&mut self, places: &[(Place, Option<usize>)]) -> Result<Download> {
-        places.iter().try_for_each(|(place, _)| self.ensure(&[*place])).map_err(Error::Gpu)?;
+    /// Starts to download each place: a buffer, or one mip of a texture.
+    pub fn download(&mut self, places: &[Place]) -> Result<Download> {
+        self.ensure(places).map_err(Error::Gpu)?;
         let mut download = Download::default();
         self.submit_with("a readback".into(), 0, |engine, encoder| {
             engine.add_downloads(&mut download, places, encoder)
@@ -123,17 +123,20 @@ impl Engine {
         Ok(download)
     }
 
-    pub(super) fn add_downloads(
-        &self,
-        download: &mut Download,
-        places: &[(Place, Option<usize>)],
-        encoder: &mut CommandEncoder,
-    ) {
-        for &(place, length) in places {
+    /// Starts to download a buffer's first bytes.
+    pub fn download_start(&mut self, buffer: Place, bytes: usize) -> Result<Download> {
+        self.ensure(&[buffer]).map_err(Error::Gpu)?;
+        let mut download = Download::default();
+        self.submit_with("a readback".into(), 0, |engine, encoder| {
+            download.add_buffer(&engine.gpu, encoder, engine.object(buffer).buffer(), bytes)
+        })?;
+        Ok(download)
+    }
+
+    pub(super) fn add_downloads(&self, download: &mut Download, places: &[Place], encoder: &mut CommandEncoder) {
+        for &place in places {
             match (self.object(place), place) {
-                (Object::Buffer(buffer, bytes), _) => {
-                    download.add_buffer(&self.gpu, encoder, buffer, length.unwrap_or(*bytes as usize))
-                }
+                (Object::Buffer(buffer, bytes), _) => download.add_buffer(&self.gpu, encoder, buffer, *bytes as usize),
                 (Object::Texture(texture), Place::Slot(.., Part { mip: Some(mip), .. })) => {
                     download.add_texture(&self.gpu, encoder, texture, mip)
                 }

@@ -224,6 +224,7 @@ impl Layout {
             }
             (_, Part::Field(name)) => Err(format!("a {self} has no field `{name}`")),
             (_, Part::Index(_)) => Err(format!("a {self} cannot be indexed")),
+            (_, Part::Row(_)) => Err("only checks, plots and the overlay can index by a row's name".into()),
         }
     }
 

@@ -78,7 +78,7 @@ impl Model {
     /// A value for a uniform, in its checked form.
     pub fn check_value(&self, name: &str, value: &Value) -> Result<(UniformId, Value), String> {
         if self.computed.contains_key(name) && self.uniform(name).is_err() {
-            return Err(format!("cannot set `{name}`: it is `Computed`"));
+            return Err(cannot_set_computed(name));
         }
         let id = self.uniform(name)?;
         let checked = self.uniforms[id].variable.check(value, &self.tables);
@@ -133,4 +133,8 @@ impl Model {
             Step::Loop(id) => &self.loops[id].name,
         }
     }
+}
+
+fn cannot_set_computed(name: &str) -> String {
+    format!("cannot set `{name}`: it is `Computed`")
 }

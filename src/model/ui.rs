@@ -104,7 +104,8 @@ pub enum Piece {
 pub enum Style {
     Plain,
     Decimals(usize),
-    Percent,
+    /// With this many decimals.
+    Percent(usize),
     Row(TableId),
     /// The name of this `Choice`'s option.
     Option(UniformId),
@@ -121,7 +122,7 @@ impl Piece {
             Style::Plain if value.fract() == 0.0 => value.to_string(),
             Style::Plain => format!("{value:.3}"),
             Style::Decimals(decimals) => format!("{value:.decimals$}"),
-            Style::Percent => format!("{:.0}%", value * 100.0),
+            Style::Percent(decimals) => format!("{:.decimals$}%", value * 100.0),
             Style::Option(id) => model.uniforms[id].variable.options(&[])[value as usize].clone(),
             Style::Row(table) => model.tables[table]
                 .rows

@@ -82,7 +82,7 @@ impl Simulation {
     }
 
     pub(super) fn contents_at(&mut self, id: ResourceId, place: Place) -> Result<Contents> {
-        let bytes = self.engine.download(&[(place, None)])?.wait(&mut self.engine)?.swap_remove(0);
+        let bytes = self.engine.download(&[place])?.wait(&mut self.engine)?.swap_remove(0);
         let mip = if let Place::Slot(.., part) = place { part.mip.unwrap_or(0) } else { 0 };
         Ok(self.model().resources[id].holding(self.env.shapes[id], mip, bytes))
     }

@@ -11,6 +11,7 @@ use crate::error::{CheckFailure, Error, Result};
 use crate::gpu::Download;
 use crate::model::{Check, Env, Model, Outside, ResourceId, Var, resolve_reading};
 use crate::plan::Place;
+use crate::source::is_word;
 
 /// The contents of the readback buffers at one moment.
 #[derive(Clone, Debug, Default)]
@@ -34,11 +35,18 @@ impl Readings {
     }
 }
 
+/// One submission's history, on its way from the GPU.
+struct History {
+    download: Download,
+    /// Before its first tick.
+    env: Env,
+    ticks: u32,
+}
+
 pub(super) struct Checks {
     /// The bytes of each buffer that some check reads. A tick's history is these, one after the other.
     watched: BTreeMap<ResourceId, Range<usize>>,
-    /// Histories on their way, each with the values before its first tick, and its number of ticks.
-    pending: VecDeque<(Download, Env, u32)>,
+    pending: VecDeque<History>,
     pub readings: Readings,
     /// Whether the state was changed from outside, so that `start` must be taken again after the next tick.
     pub stale: bool,
@@ -86,6 +94,10 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
         };
         values.extend((!values.contains(&value)).then_some(value));
     }
+    let words: indexmap::IndexSet<_> = check.test.text.split(|letter| !is_word(letter) && letter != '.').collect();
+    for (name, computed) in words.into_iter().filter_map(|word| model.computed.get_key_value(word)) {
+        values.push((name.clone(), computed.expr.eval(env, &|it| readings.get(it))));
+    }
     CheckFailure { name: check.name.clone(), ticks: env.tick, expression: check.test.text.clone(), values }
 }
 
@@ -108,7 +120,7 @@ impl Simulation {
     }
 
     pub(crate) fn readings(&mut self) -> Result<Readings> {
-        let places: Vec<_> = self.readback_buffers().into_iter().map(|id| (self.place(id, 0), None)).collect();
+        let places: Vec<_> = self.readback_buffers().into_iter().map(|id| self.place(id, 0)).collect();
         let buffers = self.engine.download(&places)?.wait(&mut self.engine)?;
         Ok(self.readings_of(buffers))
     }
@@ -138,8 +150,8 @@ impl Simulation {
             self.take_baseline()?;
             self.check_now();
         } else if !self.model().checks.is_empty() && ticks > 0 {
-            let download = self.engine.download(&[(Place::History, Some(self.recorder.recording.history_bytes))])?;
-            self.checks.pending.push_back((download, Env { tick: first, ..self.env.clone() }, ticks));
+            let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes)?;
+            self.checks.pending.push_back(History { download, env: Env { tick: first, ..self.env.clone() }, ticks });
         }
         Ok(())
     }
@@ -166,7 +178,8 @@ impl Simulation {
     }
 
     fn test_histories(&mut self, wait: bool) -> Result<()> {
-        while let Some((download, mut env, ticks)) = self.checks.pending.pop_front_if(|(it, ..)| wait || it.is_ready())
+        while let Some(History { download, mut env, ticks }) =
+            self.checks.pending.pop_front_if(|it| wait || it.download.is_ready())
         {
             let history = download.wait(&mut self.engine)?.swap_remove(0);
             let mut rest = &history[..];

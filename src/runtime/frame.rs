@@ -53,7 +53,7 @@ impl Simulation {
     /// What was last drawn.
     pub(crate) fn frame(&mut self) -> Result<Frame> {
         let buffers = self.readback_buffers().into_iter().map(|id| self.place(id, 0));
-        let others: Vec<_> = [Place::Control].into_iter().chain(buffers).map(|place| (place, None)).collect();
+        let others: Vec<_> = [Place::Control].into_iter().chain(buffers).collect();
         let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others)?;
         let mut items = download.wait(&mut self.engine)?.into_iter();
         let (pixels, control) = (items.next().unwrap_or_default(), items.next().unwrap_or_default());

@@ -170,6 +170,7 @@ impl Simulation {
         let names = |rows: Vec<PinnedRow>| rows.into_iter().map(|row| row.name).collect();
         let off = |pass| Timed { tick: self.env.tick, event: Event::Enable { pass, on: false }, span: None };
         let log = Script {
+            from: self.env.tick,
             ticks: None,
             seed: Some(self.env.seed),
             preset: settings.kept_preset,

@@ -62,7 +62,7 @@ impl Simulation {
     }
 
     pub(crate) fn loops(&mut self) -> Result<IndexMap<String, LoopReport>> {
-        let control = self.engine.download(&[(Place::Control, None)])?.wait(&mut self.engine)?;
+        let control = self.engine.download(&[Place::Control])?.wait(&mut self.engine)?;
         self.loops_of(&control[0])
     }
 

@@ -55,8 +55,7 @@ impl Simulation {
             self.engine.submit(pipeline.model(), &self.recorder.recording, start..index, what, 0)?;
             start = index;
             if let Some(gate) = gate {
-                let arguments =
-                    self.engine.download(&[(Place::Arguments, Some(16 * gate + 4))])?.wait(&mut self.engine)?;
+                let arguments = self.engine.download_start(Place::Arguments, 16 * gate + 4)?.wait(&mut self.engine)?;
                 if arguments[0].ends_with(&[0; 4]) {
                     continue;
                 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::diagnostic::{Problems, nearest};
 use crate::limits;
-use crate::source::{FileId, FilePath, Sources, Span};
+use crate::source::{FileId, FilePath, Sources, Span, is_word};
 
 /// Lines that start with these must come before any declaration of any file.
 const DIRECTIVES: [&str; 3] = ["enable ", "requires ", "diagnostic("];
@@ -125,10 +125,6 @@ impl Importer<'_> {
             self.add(file, Some(span));
         }
     }
-}
-
-fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
 
 /// The text with each byte of a comment turned into a space. A block comment that never ends is left for naga.

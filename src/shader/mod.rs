@@ -12,14 +12,14 @@ use std::sync::{Arc, Mutex};
 
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
 use imports::Expansion;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator};
 pub use program::Code;
 pub use split::with_workgroup_base;
 use wgpu::{DownlevelFlags, Features};
 
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources, Span, library_with};
 use crate::threads::lock;
 
 /// What shaders and textures may use where the adapter has it.
@@ -116,10 +116,30 @@ fn all_capabilities() -> Capabilities {
 impl Expansion {
     fn validate(&self, module: &naga::Module, can: Capabilities, lead: &str, out: &mut Problems) -> Option<ModuleInfo> {
         let outcome = Validator::new(ValidationFlags::all(), can).validate(module);
-        outcome.map_err(|error| self.report_invalid(&error, lead, out)).ok()
+        let report = |error: naga::WithSpan<_>| match error.as_inner() {
+            ValidationError::EntryPoint { source: EntryPointError::BindingCollision(second), .. } => {
+                self.report_collision(module, *second, out)
+            }
+            _ => self.report_invalid(&error, lead, out),
+        };
+        outcome.map_err(report).ok()
     }
 
-    fn report_invalid(&self, error: &naga::WithSpan<naga::valid::ValidationError>, lead: &str, out: &mut Problems) {
+    /// naga names only one of the two globals, and by its own number.
+    fn report_collision(&self, module: &naga::Module, one: naga::Handle<naga::GlobalVariable>, out: &mut Problems) {
+        let globals = &module.global_variables;
+        let sharing = || globals.iter().filter(|(_, it)| it.binding == globals[one].binding);
+        let names: Vec<_> = sharing().map(|(_, it)| format!("`{}`", it.name.as_deref().unwrap_or_default())).collect();
+        let labels = sharing().rev().map(|(handle, _)| (globals.get_span(handle), String::new()));
+        self.report(
+            format!("{} have the same @group and @binding", names.join(" and ")),
+            labels,
+            std::iter::empty(),
+            out,
+        );
+    }
+
+    fn report_invalid(&self, error: &naga::WithSpan<ValidationError>, lead: &str, out: &mut Problems) {
         let inner: &dyn std::error::Error = error.as_inner();
         let causes: Vec<_> = std::iter::successors(Some(inner), |it| it.source()).map(|it| it.to_string()).collect();
         // naga lists the places from the outermost inwards, and its labels are the names of its own types.
@@ -142,12 +162,15 @@ impl Expansion {
         let mut labels = labels.filter_map(|(span, label)| Some((self.locate(span)?, label)));
         let (span, label) = labels.next().unwrap_or((self.start(), String::new()));
         let unknown_name = message.strip_prefix("no definition in scope for identifier: ");
-        let near = unknown_name.and_then(|name| self.nearest_word(name.trim_matches('`')));
+        let hint = unknown_name.map(|name| name.trim_matches('`')).and_then(|name| match library_with(name) {
+            Some(file) => Some(format!("add `#import \"{file}\"`")),
+            None => Some(format!("did you mean `{}`?", self.nearest_word(name)?)),
+        });
         let problem = problems.error(span, message).here(label);
         for (span, label) in labels {
             problem.also(span, label);
         }
-        for note in notes.chain(near.map(|near| format!("did you mean `{near}`?"))) {
+        for note in notes.chain(hint) {
             problem.help(note);
         }
     }

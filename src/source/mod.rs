@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use path::{FilePath, Root, builtin_names};
+pub use path::{FilePath, Root, builtin_names, library_with};
 pub use text::encode_like;
 
 use crate::ids::id;
@@ -111,4 +111,9 @@ impl Sources {
     fn bytes(&mut self, path: &FilePath, limit: usize) -> Outcome<Arc<[u8]>> {
         self.files.entry(path.clone()).or_insert_with(|| (limit, path.read(&self.memory, limit))).1.clone()
     }
+}
+
+/// Whether it can be part of a name, in WGSL or in an expression.
+pub fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }

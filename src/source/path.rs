@@ -34,6 +34,13 @@ pub fn builtin_names() -> Vec<String> {
     files.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect()
 }
 
+/// The library shader that defines a function.
+pub fn library_with(function: &str) -> Option<FilePath> {
+    let (mut files, head) = (SHADERS.get_dir("lib")?.files(), format!("\nfn {function}("));
+    let file = files.find(|file| file.contents_utf8().is_some_and(|text| text.contains(&head)))?;
+    Some(FilePath::new(Root::Embedded, Path::new("shaders").join(file.path())))
+}
+
 impl FilePath {
     pub fn new(root: Root, path: impl AsRef<Path>) -> Self {
         let (path, tidied) = (path.as_ref(), tidy(path.as_ref()));

@@ -1,11 +1,11 @@
 //! The text of an expression to a tree.
 
-use super::field_path::FieldPath;
+use super::field_path::{FieldPath, QUOTES};
 use super::node::{self, Kind, Node};
 use super::read::Read;
 use crate::diagnostic::Problems;
 use crate::limits;
-use crate::source::Span;
+use crate::source::{Span, is_word};
 
 #[derive(Clone, Debug)]
 pub struct Term {
@@ -55,6 +55,10 @@ const OPERATORS: [(&str, Operator, u8); 13] = [
     ("/", Operator::Divide, 5),
     ("%", Operator::Remainder, 5),
 ];
+
+/// Operators of other languages, and what does their job here.
+const FOREIGN: [(&str, &str); 7] =
+    [("^", "pow(a, b)"), ("=", "=="), ("&", "&&"), ("and", "&&"), ("|", "||"), ("or", "||"), ("?", "if(test, a, b)")];
 
 impl Read for Term {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
@@ -124,10 +128,19 @@ impl<'a> Parser<'a> {
     }
 
     fn expected<T>(&mut self, what: &str) -> Option<T> {
-        let (next, from) = (self.rest().chars().next(), self.at);
-        self.at += next.map_or(0, char::len_utf8);
-        let found = next.map_or("its end".into(), |letter| format!("`{letter}`"));
-        self.problems.error(self.span(from), format!("expected {what} in the expression, found {found}")).none()
+        let (rest, from) = (self.rest(), self.at);
+        let next = match self.take(is_word) {
+            "" => &rest[..rest.chars().next().map_or(0, char::len_utf8)],
+            word => word,
+        };
+        self.at = from + next.len();
+        let span = self.span(from);
+        let found = if next.is_empty() { "its end".into() } else { format!("`{next}`") };
+        let problem = self.problems.error(span, format!("expected {what} in the expression, found {found}"));
+        if let Some((_, ours)) = FOREIGN.iter().find(|(theirs, _)| *theirs == next) {
+            problem.help(format!("write `{ours}`"));
+        }
+        None
     }
 
     fn binary(&mut self, looser: u8) -> Option<Term> {
@@ -175,7 +188,7 @@ impl<'a> Parser<'a> {
                     false => TermKind::Quoted(name.into()),
                 }
             }
-            Some(letter) if is_name(letter) => match self.take(is_name) {
+            Some(letter) if is_word(letter) => match self.take(is_word) {
                 "true" => TermKind::Number(1.0),
                 "false" => TermKind::Number(0.0),
                 name if self.eat("(") => TermKind::Call(name.into(), self.arguments()?),
@@ -190,7 +203,7 @@ impl<'a> Parser<'a> {
         let hexadecimal = self.rest().starts_with("0x");
         let mut exponent = false;
         let digits = self.take(|letter| {
-            let keep = is_name(letter) || letter == '.' || (exponent && matches!(letter, '+' | '-'));
+            let keep = is_word(letter) || letter == '.' || (exponent && matches!(letter, '+' | '-'));
             exponent = !hexadecimal && matches!(letter, 'e' | 'E');
             keep
         });
@@ -202,7 +215,12 @@ impl<'a> Parser<'a> {
 
     fn path(&mut self, root: &str, from: usize) -> Option<TermKind> {
         let stepping = self.text[self.at..].starts_with(['.', '[']);
-        let steps = self.take(|letter| stepping && (is_name(letter) || matches!(letter, '.' | '[' | ']')));
+        let mut quoted = false;
+        let steps = self.take(|letter| {
+            let is_quote = QUOTES.contains(&letter);
+            quoted ^= is_quote;
+            stepping && (quoted || is_quote || is_word(letter) || matches!(letter, '.' | '[' | ']'))
+        });
         match FieldPath::parse(&format!("{root}{steps}")) {
             Ok(path) => Some(TermKind::Path(path)),
             Err(cause) => self.problems.error(self.span(from), cause).none(),
@@ -219,8 +237,4 @@ impl<'a> Parser<'a> {
         }
         Some(arguments)
     }
-}
-
-fn is_name(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }

@@ -1,15 +1,28 @@
 //! `buffer.field[3].x`: a name, and steps into it.
 
+pub const QUOTES: [char; 2] = ['\'', '"'];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
     Field(String),
     Index(u32),
+    /// `['name']`: the index that is a table row's id.
+    Row(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldPath {
     pub root: String,
     pub parts: Vec<Part>,
+}
+
+impl Part {
+    fn index(text: &str) -> Option<Self> {
+        match text.strip_prefix(QUOTES).and_then(|rest| rest.strip_suffix(QUOTES)) {
+            Some(row) => Some(Self::Row(row.into())),
+            None => text.parse().ok().map(Self::Index),
+        }
+    }
 }
 
 impl FieldPath {
@@ -24,9 +37,11 @@ impl FieldPath {
                 rest = after;
             } else {
                 let inside = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-                let index = inside.and_then(|(index, after)| Some((index.trim().parse().ok()?, after)));
-                let (index, after) = index.ok_or_else(|| format!("in `{text}`, an index must be a whole number"))?;
-                parts.push(Part::Index(index));
+                let step = inside.and_then(|(index, after)| Some((Part::index(index.trim())?, after)));
+                let (index, after) = step.ok_or_else(|| {
+                    format!("in `{text}`, an index must be a whole number, or a row's name in quotes")
+                })?;
+                parts.push(index);
                 rest = after;
             }
         }
@@ -40,6 +55,7 @@ impl std::fmt::Display for FieldPath {
         self.parts.iter().try_for_each(|part| match part {
             Part::Field(name) => write!(f, ".{name}"),
             Part::Index(index) => write!(f, "[{index}]"),
+            Part::Row(name) => write!(f, "['{name}']"),
         })
     }
 }

@@ -152,6 +152,9 @@ pub fn kind_of(node: &Node, what: &str, kinds: &[&'static str], problems: &mut P
     nearest(&tag.value, kinds).copied()
 }
 
+/// Names that are taken for each other, though they look nothing alike.
+const SIZE_FIELDS: [&str; 4] = ["size", "count", "length", "len"];
+
 /// The named fields of a record.
 pub struct Fields<'a> {
     pub problems: &'a mut Problems,
@@ -172,10 +175,13 @@ impl<'a> Fields<'a> {
         let (mut seen, mut given) = (Unique::default(), Vec::new());
         for (key, value) in pairs {
             let exact = known.iter().find(|name| **name == key.value);
+            let synonym = known.iter().find(|name| [**name, &key.value].iter().all(|it| SIZE_FIELDS.contains(it)));
+            let likely = synonym.map_or(known, std::slice::from_ref);
             if exact.is_none() {
-                problems.unknown(key.span, "field", &key.value, known).here(format!("in {what}"));
+                problems.unknown(key.span, "field", &key.value, likely).here(format!("in {what}"));
             }
-            let meant = exact.or_else(|| nearest(&key.value, known).filter(|name| node.field(name).is_none()));
+            let guess = || synonym.or_else(|| nearest(&key.value, known)).filter(|name| node.field(name).is_none());
+            let meant = exact.or_else(guess);
             if let (true, Some(name)) = (seen.admit(key, "field", problems), meant) {
                 given.push((*name, value));
             }

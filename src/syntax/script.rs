@@ -13,6 +13,8 @@ use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
+    /// The tick of the snapshot that a recording began at; 0 if it began with the run.
+    pub from: u64,
     /// The number of ticks run when the script is over.
     pub ticks: Option<u64>,
     pub seed: Option<u32>,
@@ -65,13 +67,18 @@ fn by_name<T: Clone>(entries: Entries<T>) -> IndexMap<String, T> {
 impl Read for Script {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         check_version(node, problems)?;
-        let mut it =
-            Fields::named(node, "Script", &["version", "ticks", "seed", "preset", "set", "rows", "events"], problems)?;
+        let mut it = Fields::named(
+            node,
+            "Script",
+            &["version", "from", "ticks", "seed", "preset", "set", "rows", "events"],
+            problems,
+        )?;
         it.required::<u32>("version");
         let mut events: Vec<_> = it.or_default::<Vec<Gesture>>("events").into_iter().flat_map(|it| it.0).collect();
         events.sort_by_key(|event| event.tick);
         let (ticks, seed, preset) = (it.optional("ticks"), it.optional("seed"), it.optional("preset"));
         Some(Self {
+            from: it.or_default("from"),
             ticks,
             seed,
             preset,
@@ -88,14 +95,14 @@ struct Gesture(Vec<Timed>);
 impl Read for Gesture {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let kind = kind_of(node, "event", &["Pointer", "Stroke", "Key", "Set", "Enable"], problems)?;
-        let own = match kind {
-            "Pointer" => ["at", "buttons"],
-            "Stroke" => ["points", "buttons"],
-            "Key" => ["key", "down"],
-            "Set" => ["values"; 2],
-            _ => ["pass", "on"],
+        let known: &[_] = match kind {
+            "Pointer" => &["tick", "at", "buttons"],
+            "Stroke" => &["tick", "points", "buttons"],
+            "Key" => &["tick", "key", "down"],
+            "Set" => &["tick", "values"],
+            _ => &["tick", "pass", "on"],
         };
-        let mut it = Fields::new(node, kind, &["tick", own[0], own[1]], problems)?;
+        let mut it = Fields::new(node, kind, known, problems)?;
         let tick = it.required("tick");
         let buttons =
             it.optional::<Vec<Button>>("buttons").map(|all| all.iter().fold(0, |bits, &one| bits | one as u32));
@@ -134,6 +141,7 @@ impl Display for Script {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let text = |text: &String| Value::from(&**text);
         writeln!(f, "Script(\n    version: {VERSION},")?;
+        (self.from > 0).then(|| writeln!(f, "    from: {},", self.from)).transpose()?;
         self.ticks.iter().try_for_each(|ticks| writeln!(f, "    ticks: {ticks},"))?;
         self.seed.iter().try_for_each(|seed| writeln!(f, "    seed: {seed},"))?;
         self.preset.iter().try_for_each(|preset| writeln!(f, "    preset: {},", text(preset)))?;

@@ -14,6 +14,8 @@ use crate::runtime::{Launch, Observer};
 
 pub struct Options {
     pub launch: Launch,
+    /// Where the launch's snapshot came from.
+    pub snapshot_file: Option<std::path::PathBuf>,
     /// Called again if the device is lost.
     pub open_gpu: Box<dyn Fn() -> Result<Gpu> + Send>,
     pub rate: Option<f64>,

@@ -1,5 +1,7 @@
 // Repeats a pattern of `period` words over runs of `run` words, which start `stride` apart.
-struct Parameters { items: u32, row: u32, unused: vec2u, first: u32, run: u32, stride: u32, period: u32, pattern: vec4u }
+struct Parameters {
+    items: u32, row: u32, unused: vec2u, first: u32, run: u32, stride: u32, period: u32, pattern: vec4u,
+}
 
 @group(0) @binding(0) var<uniform> p: Parameters;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;

@@ -3,13 +3,13 @@
 use super::Builder;
 use super::names::Names;
 use super::scope::{Entity, MAIN, ScopeId};
-use crate::diagnostic::{Problems, all};
+use crate::diagnostic::{Problems, all, unknown};
 use crate::layout::{self, Layout};
 use crate::model::table::{Column, Table};
 use crate::model::{Builtin, Expr, Formula, Measure, Model, Outside, Reading, ResourceId, UniformId, Var, Variable};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term};
-use crate::syntax::field_path::FieldPath;
+use crate::syntax::field_path::{FieldPath, Part};
 use crate::syntax::pass::Target;
 use crate::syntax::pipeline::Stage;
 
@@ -72,6 +72,20 @@ fn builtin_value(names: &mut impl Names, builtin: Builtin, path: &FieldPath, spa
     Some(Expr::Var(Var::Builtin(builtin, names.lane(path, width, span)?)))
 }
 
+/// A row's name becomes its id. Where several tables have the name, it is written `table.row`.
+fn numbered(part: &Part, tables: &[Table]) -> Result<Part, String> {
+    let Part::Row(name) = part else { return Ok(part.clone()) };
+    let id = |table: &Table| {
+        let own = name.strip_prefix(&table.name).and_then(|rest| rest.strip_prefix('.'));
+        table.live_id(own.unwrap_or(name))
+    };
+    match tables.iter().filter_map(|table| Some((table, id(table)?))).collect::<Vec<_>>()[..] {
+        [] => Err(unknown("row", name, tables.iter().flat_map(Table::live_names))),
+        [(_, id)] => Ok(Part::Index(id as u32)),
+        [(table, _), ..] => Err(format!("several tables have a row `{name}`; write `'{}.{name}'`", table.name)),
+    }
+}
+
 fn field_value(
     model: &Model,
     buffer: ResourceId,
@@ -84,7 +98,8 @@ fn field_value(
         let problem = problems.error(span, format!("`{}` does not come to the CPU", path.root));
         return problem.also(resource.span, "declared here").help("it must be a buffer with `readback: true`").none();
     }
-    match resource.layout.select(&path.parts, model.env.shapes[buffer].count()) {
+    let parts: Result<Vec<_>, _> = path.parts.iter().map(|part| numbered(part, &model.tables)).collect();
+    match parts.and_then(|parts| resource.layout.select(&parts, model.env.shapes[buffer].count())) {
         Ok(layout::Region { layout: Layout::Scalar(scalar), offset, repeats: None }) => {
             Some(Expr::Var(Var::Outside(Outside::Field {
                 name: path.to_string(),

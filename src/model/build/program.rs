@@ -56,9 +56,11 @@ impl Builder<'_> {
 
     fn entry(&mut self, pass: PassId, shader: &Shader, stage: ShaderStage, name: Option<&Name>) -> Option<Arc<Entry>> {
         let (known, kind) = (shader.entry_names(stage), format!("{stage:?}").to_lowercase());
+        let own_name = self.model.passes[pass].name.rsplit('/').next().unwrap_or_default();
         let problem = match (name, &known[..]) {
             (Some(name), _) if known.contains(&&*name.value) => return shader.entry(&name.value, self.problems),
             (None, [only]) => return shader.entry(only, self.problems),
+            (None, _) if known.contains(&own_name) => return shader.entry(own_name, self.problems),
             (Some(name), _) => self.problems.unknown(name.span, &format!("{kind} entry point"), &name.value, known),
             (None, []) => {
                 self.problems.error(self.model.passes[pass].span, format!("the shader has no @{kind} entry point"))
@@ -68,7 +70,7 @@ impl Builder<'_> {
                 let message = format!("the shader has several @{kind} entry points, so the pass needs `{field}`");
                 self.problems
                     .error(self.model.passes[pass].span, message)
-                    .help(format!("choose from {}", known.join(", ")))
+                    .help(format!("choose from {}, or give the pass one of those names", known.join(", ")))
             }
         };
         problem.also(shader.start(), "in this shader").none()

@@ -86,22 +86,25 @@ impl Builder<'_> {
             PieceDecl::Value(term, style) => (term, style),
         };
         let formula = self.overlay_formula(term);
-        let style = match style.as_ref().map(|name| (name, name.value.strip_prefix('.').map(str::parse))) {
-            None => match formula.as_ref()?.expr {
-                Expr::Var(Var::Uniform(id, _)) => match self.model.uniforms[id].variable.ty {
-                    ValueType::Choice(_) => Style::Option(id),
-                    ValueType::Row(table) => Style::Row(table),
+        let style =
+            match style.as_ref().map(|name| (name, name.value.trim_end_matches('%').strip_prefix('.').map(str::parse)))
+            {
+                None => match formula.as_ref()?.expr {
+                    Expr::Var(Var::Uniform(id, _)) => match self.model.uniforms[id].variable.ty {
+                        ValueType::Choice(_) => Style::Option(id),
+                        ValueType::Row(table) => Style::Row(table),
+                        _ => Style::Plain,
+                    },
                     _ => Style::Plain,
                 },
-                _ => Style::Plain,
-            },
-            Some((_, Some(Ok(decimals @ 0..=17)))) => Style::Decimals(decimals),
-            Some((name, Some(_))) => {
-                return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();
-            }
-            Some((name, None)) if name.value == "%" => Style::Percent,
-            Some((name, None)) => Style::Row(self.table_named(MAIN, name)?),
-        };
+                Some((name, Some(Ok(decimals @ 0..=17)))) if name.value.ends_with('%') => Style::Percent(decimals),
+                Some((_, Some(Ok(decimals @ 0..=17)))) => Style::Decimals(decimals),
+                Some((name, Some(_))) => {
+                    return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();
+                }
+                Some((name, None)) if name.value == "%" => Style::Percent(0),
+                Some((name, None)) => Style::Row(self.table_named(MAIN, name)?),
+            };
         Some(Piece::Value(formula?, style))
     }
 }

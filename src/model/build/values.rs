@@ -3,11 +3,12 @@
 use super::Builder;
 use super::expr::Purpose;
 use super::scope::{Entity, MAIN, ScopeId};
-use crate::model::{Assignments, Preset, TableId, Uniform, UniformId, ValueType, Variable};
+use crate::diagnostic;
+use crate::model::{Assignments, Preset, TableId, Uniform, UniformId, ValueType, Variable, cannot_set_computed};
 use crate::syntax::node::{Name, Spanned};
+use crate::syntax::ui;
 use crate::syntax::value::Value;
 use crate::syntax::variable::{UniformDecl, ValueType as Declared, VariableDecl};
-use crate::{diagnostic, syntax};
 
 impl Builder<'_> {
     /// `own` is the table that a `Row` refers to if it names none.
@@ -69,9 +70,12 @@ impl Builder<'_> {
         outcome.map_err(|cause| _ = self.problems.error(value.span, format!("`{name}`: {cause}"))).ok()
     }
 
-    pub fn assignments(&mut self, decl: &syntax::ui::Assignments) -> Assignments {
+    pub fn assignments(&mut self, decl: &ui::Assignments) -> Assignments {
         let assignment = |(name, value): (&Name, _)| match self.find_uniform(MAIN, &name.value) {
             Some(id) => Some((id?, self.checked(&name.value, &self.model.uniforms[id?].variable.clone(), value)?)),
+            None if self.find_computed(MAIN, &name.value).is_some() => {
+                self.problems.error(name.span, cannot_set_computed(&name.value)).none()
+            }
             None => self
                 .problems
                 .unknown(name.span, "uniform", &name.value, self.model.uniforms.iter().map(|it| &it.name))
@@ -104,7 +108,9 @@ impl Builder<'_> {
             self.model.presets.push(Preset { name: name.value.clone(), values });
         }
 
-        let (model, settings) = (&mut self.model, self.settings);
+        let settings = self.settings;
+        let computed: Vec<_> = settings.values.keys().filter(|name| self.find_computed(MAIN, name).is_some()).collect();
+        let model = &mut self.model;
         let chosen = settings.preset.as_ref().or(settings.kept_preset.as_ref());
         match (model.presets.iter().find(|preset| Some(&preset.name) == chosen), &settings.preset) {
             (Some(preset), _) => preset.values.iter().for_each(|(id, value)| model.uniforms[*id].base = value.clone()),
@@ -121,6 +127,7 @@ impl Builder<'_> {
         for (name, value) in &settings.values {
             match model.check_value(name, value) {
                 Ok((id, value)) => model.values[id] = value,
+                Err(_) if computed.contains(&name) => _ = self.problems.error(None, cannot_set_computed(name)),
                 Err(message) => _ = self.problems.error(None, message),
             }
         }

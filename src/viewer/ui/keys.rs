@@ -26,7 +26,7 @@ const KEYS: [(Key, &str, Action); 15] = [
     (Key::F8, "Save a snapshot", |_, state| state.requests.push(Request::SaveSnapshot)),
     (Key::F9, "Load the last snapshot", |_, state| state.requests.push(Request::LoadSnapshot(None))),
     (Key::F12, "Save a screenshot", |_, state| state.requests.push(Request::Screenshot)),
-    (Key::Home, "Show the whole world", |_, state| state.wishes.gaze = Default::default()),
+    (Key::Home, "Undo zooming and panning", |_, state| state.wishes.gaze = Default::default()),
     (Key::F1, "Help", |_, state| state.help ^= true),
     (Key::F2, "Controls", |_, state| state.hide_controls ^= true),
     (Key::F3, "Passes", |_, state| state.toggle(Tool::Passes)),
@@ -89,6 +89,7 @@ impl Keyboard {
 }
 
 pub fn help(ui: &Ui, status: &Status, open: &mut bool) {
+    *open &= !ui.input(|input| input.key_pressed(Key::Escape));
     let window = egui::Window::new("Keys")
         .open(open)
         .collapsible(false)

@@ -11,7 +11,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(3);
 const MARGIN: f32 = 10.0;
 
 pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
-    let corner = |name: &str, pivot: Align2| {
+    let corner = |name: &str, pivot: Align2, area: Rect| {
         Area::new(Id::unique(name))
             .pivot(pivot)
             .fixed_pos(pivot.pos_in_rect(&area.shrink(MARGIN)))
@@ -19,12 +19,15 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
             .fade_in(false)
     };
     let line = |ui: &mut Ui, text: RichText| _ = ui.add(Label::new(text).extend());
+    // A message about a file may need the width of the panel on the right too.
+    let (mut below_overlay, wide) = (area, area.with_max_x(ui.ctx().content_rect().right()));
     if !status.overlay.is_empty() {
-        corner("overlay", Align2::LEFT_TOP).interactable(false).show(ui.ctx(), |ui| {
+        let overlay = corner("overlay", Align2::LEFT_TOP, area).interactable(false).show(ui.ctx(), |ui| {
             theme::glass().show(ui, |ui| {
                 status.overlay.iter().for_each(|text| line(ui, RichText::new(text).color(Color32::WHITE)))
             });
         });
+        below_overlay.min.y = overlay.response.rect.bottom();
     }
     // Longer messages get longer to be read.
     let fresh: Vec<_> = status
@@ -34,14 +37,14 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
         .collect();
     if !fresh.is_empty() {
         ui.request_repaint_after(NOTICE_TIME / 6);
-        corner("notices", Align2::RIGHT_TOP).interactable(false).show(ui.ctx(), |ui| {
+        corner("notices", Align2::RIGHT_TOP, below_overlay).interactable(false).show(ui.ctx(), |ui| {
             theme::glass().show(ui, |ui| fresh.iter().for_each(|(_, text)| line(ui, RichText::new(text).monospace())));
         });
     }
     if let Some(problem) = &status.problem {
-        corner("problem", Align2::LEFT_BOTTOM).show(ui.ctx(), |ui| {
+        corner("problem", Align2::LEFT_BOTTOM, wide).show(ui.ctx(), |ui| {
             theme::glass().fill(Color32::from_black_alpha(235)).stroke((1.0, theme::BAD)).show(ui, |ui| {
-                let size = (area.size() * vec2(1.0, 0.6) - vec2(4.0 * MARGIN, 0.0)).max(vec2(50.0, 50.0));
+                let size = (wide.size() * vec2(1.0, 0.6) - vec2(4.0 * MARGIN, 0.0)).max(vec2(50.0, 50.0));
                 ui.set_max_size(size);
                 ui.weak(if status.run.is_some() {
                     "The last good pipeline is still loaded. Save a fix to go on."
@@ -55,7 +58,7 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
             });
         });
     } else if status.run.is_none() {
-        corner("starting", Align2::CENTER_CENTER).show(ui.ctx(), |ui| line(ui, "Compiling…".into()));
+        corner("starting", Align2::CENTER_CENTER, area).show(ui.ctx(), |ui| line(ui, "Compiling…".into()));
     }
     if !status.threatened.is_empty() {
         question(ui, &status.threatened, requests);

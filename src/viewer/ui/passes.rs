@@ -60,12 +60,19 @@ fn essential_edges(dag: &Dag) -> Vec<[usize; 2]> {
     reduced.edge_references().map(|edge| [edge.source() as usize, edge.target() as usize]).collect()
 }
 
-/// Each node goes one row below the lowest that it depends on, and near their middle.
+/// Each node goes one row below the lowest that it depends on, and near their middle. One that depends on none goes
+/// just above the first that needs it, so that its edge passes behind no other node.
 fn rows(nodes: usize, edges: &[[usize; 2]]) -> Vec<Vec<usize>> {
     let parents = |node: usize| edges.iter().filter(move |edge| edge[1] == node).map(|edge| edge[0]);
     let (mut rows, mut depth, mut across) = (Vec::<Vec<usize>>::new(), vec![0; nodes], vec![0.0; nodes]);
     for node in 0..nodes {
         depth[node] = parents(node).map(|parent| depth[parent] + 1).max().unwrap_or(0);
+    }
+    for node in 0..nodes {
+        if parents(node).next().is_none() {
+            let children = edges.iter().filter(|edge| edge[0] == node);
+            depth[node] = children.map(|edge| depth[edge[1]] - 1).min().unwrap_or(0);
+        }
         rows.resize(rows.len().max(depth[node] + 1), Vec::new());
         rows[depth[node]].push(node);
     }

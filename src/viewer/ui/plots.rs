@@ -1,7 +1,7 @@
 //! Live plots of readback fields, and of expressions over them.
 
 use egui::{Align, Layout, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::{GridInput, GridMark, Line, Plot};
 
 use super::theme;
 use crate::viewer::link::{Run, Status};
@@ -59,6 +59,7 @@ impl Plots {
                         .height(140.0)
                         .allow_scroll(false)
                         .y_axis_min_width(36.0)
+                        .y_grid_spacer(few_marks)
                         .show(ui, |plot| plot.line(line));
                 }
                 Some(Err(message)) => _ = ui.colored_label(theme::BAD, message),
@@ -67,6 +68,16 @@ impl Plots {
             !header.inner.inner
         });
     }
+}
+
+/// Two to five round numbers. egui's own steps of ten can leave a plot this low with no label.
+fn few_marks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let most = (high - low) / 2.0;
+    let steps = [5.0, 2.0, 1.0].map(|digit| digit * 10_f64.powf(most.log10().floor()));
+    let Some(step_size) = steps.into_iter().find(|step| step.is_normal() && *step <= most) else { return Vec::new() };
+    let values = (0..6).map(|index| ((low / step_size).ceil() + f64::from(index)) * step_size);
+    values.filter(|value| *value <= high).map(|value| GridMark { value, step_size }).collect()
 }
 
 fn fields(run: &Run) -> Vec<String> {

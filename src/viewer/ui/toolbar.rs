@@ -21,21 +21,30 @@ fn speed_name(speed: f64) -> String {
     }
 }
 
+/// In a narrower toolbar, the panels' buttons go into a menu.
+const FULL_WIDTH: f32 = 1040.0;
+
 pub fn show(ui: &mut Ui, status: &Status, state: &mut State) {
     ui.horizontal(|ui| {
+        let narrow = ui.available_width() < FULL_WIDTH;
         ui.add_enabled_ui(status.run.is_some(), |ui| transport(ui, status, state));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
-            for (tool, name, key) in
-                [(Tool::Plots, "Plots", "F6"), (Tool::Inspector, "Inspector", "F4"), (Tool::Passes, "Passes", "F3")]
-            {
-                if ui.selectable_label(state.tool == Some(tool), name).on_hover_text(key).clicked() {
-                    state.toggle(tool);
-                }
-            }
-            state.hide_controls ^= ui.selectable_label(!state.hide_controls, "Controls").on_hover_text("F2").clicked();
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match narrow {
+            true => _ = ui.menu_button("Panels", |ui| panels(ui, state)),
+            false => panels(ui, state),
         });
     });
+}
+
+fn panels(ui: &mut Ui, state: &mut State) {
+    ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
+    for (tool, name, key) in
+        [(Tool::Plots, "Plots", "F6"), (Tool::Inspector, "Inspector", "F4"), (Tool::Passes, "Passes", "F3")]
+    {
+        if ui.selectable_label(state.tool == Some(tool), name).on_hover_text(key).clicked() {
+            state.toggle(tool);
+        }
+    }
+    state.hide_controls ^= ui.selectable_label(!state.hide_controls, "Controls").on_hover_text("F2").clicked();
 }
 
 fn transport(ui: &mut Ui, status: &Status, state: &mut State) {

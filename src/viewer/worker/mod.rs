@@ -41,6 +41,10 @@ struct Worker<'a> {
     /// A reload that would lose state, until the user decides.
     waiting: Option<Prepared>,
     last_snapshot: Option<PathBuf>,
+    /// A preset that has been written to the file, and becomes the chosen one when that reloads.
+    saved_preset: Option<String>,
+    /// Those that are really held. A snapshot may have others.
+    buttons: u32,
 }
 
 pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observer) -> Result<()> {
@@ -52,7 +56,8 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         return first.map(drop);
     }
     let watcher = Watcher::start(gpu.clone(), options.launch.loader.clone());
-    let (wishes, clock, display, ring, paused, faulted, steps, waiting, last_snapshot) = Default::default();
+    let (wishes, clock, display, ring, paused, faulted, steps, waiting, saved_preset, buttons) = Default::default();
+    let last_snapshot = options.snapshot_file.take();
     let mut worker = Worker {
         options,
         observer,
@@ -68,6 +73,8 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         steps,
         waiting,
         last_snapshot,
+        saved_preset,
+        buttons,
     };
     let Some(mut simulation) = worker.start(first)? else { return Ok(()) };
     loop {
@@ -199,7 +206,7 @@ impl Worker<'_> {
         // Holding a button still keeps painting.
         let input = simulation.env().input;
         if input.buttons != 0 && self.options.launch.player.events.is_empty() {
-            simulation.pointer(input.pointer, input.buttons)?;
+            simulation.pointer(input.pointer, self.buttons)?;
         }
         let (started, mut left) = (Instant::now(), total);
         while left > 0 {
@@ -237,6 +244,11 @@ impl Worker<'_> {
         let Some(prepared) = self.waiting.take().filter(|_| apply) else { return Ok(()) };
         match simulation.refresh(prepared).and_then(|prepared| simulation.adopt(prepared)) {
             Ok(()) => {
+                let saved = |name: &mut String| simulation.model().presets.iter().any(|it| it.name == *name);
+                if let Some(name) = self.saved_preset.take_if(saved) {
+                    simulation.choose_preset(Some(name))?;
+                }
+                self.back.update(|status| status.notices.retain(|(_, text)| !text.starts_with("warning")));
                 self.notice(format_args!("reloaded at tick {}", simulation.ticks()));
                 self.watcher.follow(simulation.loader());
                 self.display.refresh();

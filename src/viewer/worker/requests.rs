@@ -1,6 +1,6 @@
 //! What the simulation's thread does for each request.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Worker;
 use crate::data::{encode_rgba, write_atomically};
@@ -27,6 +27,9 @@ impl Worker<'_> {
             && std::mem::take(&mut self.faulted)
         {
             self.back.update(|status| status.problem = None);
+        }
+        if let Request::Input(Event::Pointer { buttons, .. }) = request {
+            self.buttons = buttons;
         }
         let outcome = self.carry_out(simulation, request);
         self.display.stale = true;
@@ -62,7 +65,9 @@ impl Worker<'_> {
                 simulation.reset(seed)?;
             }
             Request::SavePreset(name) => {
-                simulation.save_preset(&name).map(|()| self.notice(format_args!("saved the preset \"{name}\"")))?
+                simulation.save_preset(&name)?;
+                self.notice(format_args!("saved the preset \"{name}\""));
+                self.saved_preset = Some(name);
             }
             Request::TogglePause => {
                 self.paused = !self.paused;
@@ -92,7 +97,7 @@ impl Worker<'_> {
                 self.last_snapshot = Some(path);
             }
             Request::LoadSnapshot(path) => {
-                let path = path.or(self.last_snapshot.clone());
+                let path = path.or(self.last_snapshot.clone()).or_else(|| newest_snapshot(simulation));
                 let path =
                     path.ok_or_else(|| Error::Input("no snapshot has been saved yet; drop one on the window".into()))?;
                 let losses = simulation.restore(&Snapshot::load(&path)?)?;
@@ -119,9 +124,23 @@ impl Worker<'_> {
     }
 }
 
+/// What the files that it saves are named after: the pipeline's file, or for a `pipeline.ron` its folder.
+fn stem(simulation: &Simulation) -> String {
+    let main = simulation.pipeline().loader().main.identity();
+    let named = if main.file_name() == "pipeline.ron" { main.path.parent() } else { Some(&*main.path) };
+    named.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into()
+}
+
+fn newest_snapshot(simulation: &Simulation) -> Option<PathBuf> {
+    let start = format!("{}-", stem(simulation));
+    let is_ours = |name: &str| name.starts_with(&start) && name.ends_with(".snapshot");
+    let ours = Path::new(".").read_dir().ok()?.flatten().filter(|file| is_ours(&file.file_name().to_string_lossy()));
+    Some(ours.max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok())?.file_name().into())
+}
+
 /// A name in the working folder that no file has yet.
 fn fresh_name(simulation: &Simulation, extension: &str) -> PathBuf {
-    let stem = simulation.pipeline().loader().main.path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem(simulation);
     let name = |copy: u32| {
         let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
         PathBuf::from(format!("{stem}-{}{suffix}.{extension}", simulation.ticks()))

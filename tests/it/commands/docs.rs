@@ -203,8 +203,12 @@ fn each_layer_uses_only_those_above_it() {
     let layers: Vec<_> = first_column.flat_map(|cell| cell.split('`').step_by(2)).filter(|it| !it.is_empty()).collect();
     assert_eq!(layers.len() + ["lib", "main"].len(), Path::new("src").read_dir().unwrap().count(), "{layers:?}");
     for (depth, layer) in layers.iter().enumerate() {
-        for rest in rust_in(&Path::new("src").join(layer)).split("crate::").skip(1) {
+        let text = rust_in(&Path::new("src").join(layer));
+        let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        for rest in code.flat_map(|line| line.split("crate::").skip(1)) {
             let used = rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap();
+            // The names at the crate's root are the public API.
+            let used = if used.starts_with(char::is_uppercase) { "runtime" } else { used };
             assert!(layers[..=depth].contains(&used), "`{layer}` uses `{used}`");
         }
     }

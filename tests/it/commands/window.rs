@@ -170,3 +170,23 @@ fn it_comes_back_from_its_last_snapshot_when_the_device_is_given_up() {
     let last = window.app.interrupt().json().pop().unwrap();
     assert!(back > 0 && last["ticks"] == back + 1 && last["readback"]["count"] == back + 1, "{back}: {last}");
 }
+
+#[test]
+fn a_later_run_loads_the_last_snapshot_and_lets_go_of_its_button() {
+    let project = Project::new("", "");
+    let sections =
+        r#"buffers: {"held": Buffer(readback: true)}, tick: [Clear(name: "note", resource: "held", value: "buttons")]"#;
+    project.write("sim/pipeline.ron", crate::inline::ron(sections));
+    project.write("press.ron", "(version: 1, events: [Pointer(tick: 0, at: (0, 0), buttons: [Left])])");
+    let held = report(&project, "run sim --headless --ticks 5 --script press.ron --save sim-5.snapshot");
+    assert_eq!(held["readback"]["held"], 1);
+
+    let window = Window::open(&project, "run sim --size 640x400 --json --record session.ron", "1");
+    window.app.says("running on");
+    window.press("space", "paused");
+    window.press("F9", "loaded sim-5.snapshot");
+    window.xdotool("key F10");
+    window.settle();
+    assert_eq!(window.app.interrupt().json().pop().unwrap()["readback"]["held"], 0);
+    expect(&project, "run sim --headless --script session.ron", 0, "began at a snapshot of tick 5");
+}

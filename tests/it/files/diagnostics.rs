@@ -61,7 +61,13 @@ const MISTAKES: &[Mistake] = &[
     mistake("default: 1,", "default: 3,", "3 is outside the range 0 to 2", "p.ron:2"),
     mistake("Buffer(readback: true)", "Buffer(count: 3, readback: true)", "takes no `count`", "p.ron:4 s.wgsl:7"),
     mistake(r#"entry: "count""#, r#"entry: "cuont""#, "did you mean `count`?", "p.ron:7 s.wgsl:1"),
-    mistake(r#"entry: "count", "#, "", "several @compute entry points", "p.ron:7"),
+    mistake(r#"name: "count", entry: "count""#, r#"name: "tally""#, "several @compute entry points", "p.ron:7"),
+    mistake("count: 4", "size: 4", "expected `count`", "p.ron:4"),
+    mistake("size: (8, 8)", r#"size: ("2 ^ 3", 8)"#, "write `pow(a, b)`", "p.ron:3"),
+    mistake("size: (8, 8)", r#"size: ("1 and 1", 8)"#, "found `and`", "p.ron:3"),
+    mistake("u32(u.gain)", "hash2(1u, 2u)", "add `#import \"passgraph/hash.wgsl\"`", "s.wgsl:10"),
+    mistake("var next", "@group(0) @binding(4) var next", "`cells` and `next` have the same @group", "s.wgsl:6 s.wgsl:5"),
+    mistake("frame: [", r#"checks: {"c": "stats.total['tree']"}, frame: ["#, "unknown row `tree`", "p.ron:9"),
     mistake(r#"entry: "count""#, r#"shader: "z.wgsl""#, "did you mean `s.wgsl`?", "p.ron:7"),
     mistake(COUNT, r#"entry: "count", over: "cell""#, "did you mean `cells`?", "p.ron:7"),
     mistake(COUNT, r#"entry: "count""#, "needs one of `over`", "p.ron:7"),
@@ -108,6 +114,8 @@ const MISTAKES: &[Mistake] = &[
 #[test]
 fn the_sample_is_sound() {
     assert!(loader(SECTIONS, SHADER).load().unwrap().warnings().is_empty());
+    let by_name = SECTIONS.replace(r#"entry: "count", "#, "").replace(r#"entry: "grow", "#, "");
+    assert!(loader(&by_name, SHADER).load().unwrap().warnings().is_empty());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use passgraph::{Gpu, Loader, Pipeline, Simulation};
 
-use crate::inline::{diagnostics, loader, loader_with};
+use crate::inline::{Project, diagnostics, loader, loader_with};
 use crate::support::software_gpus;
 
 const CLEAR: &str = r#"Clear(name: "clear", resource: "word")"#;
@@ -62,6 +62,19 @@ fn work_and_memory_have_limits() {
     let many: String =
         (0..20).map(|at| format!(r#""t{at}": Texture(format: Rgba32Float, size: (16384, 16384)),"#)).collect();
     refused(loader(&format!("textures: {{{many}}}"), ""), "over the limit of 65536 MiB");
+}
+
+#[test]
+fn data_has_limits() {
+    let table =
+        |max: u32, fields: &str| format!(r#"tables: {{"t": Table(files: [], max: {max}, fields: {{{fields}}})}}"#);
+    refused(loader(&table(65_537, ""), ""), "65536");
+    refused(loader(&table(1025, r#""r": Rules(fields: {})"#), ""), "1024");
+    refused(loader(r#"buffers: {"long": Buffer(count: 5000000, readback: true)}"#, ""), "16 MiB");
+
+    let project = Project::new(r#"buffers: {"big": Buffer(file: "big.npy")}"#, "");
+    std::fs::File::create(project.path("big.npy")).unwrap().set_len((2 << 30) + 1).unwrap();
+    refused(Pipeline::file(project.path("p.ron")), "limit of 2048 MiB");
 }
 
 #[test]

@@ -39,3 +39,23 @@ fn the_start_is_kept_by_a_snapshot_and_renewed_by_a_write() {
     second.step(5).unwrap();
     assert_eq!(second.value("start(stats.mass)").unwrap(), 9.0);
 }
+
+#[test]
+fn a_readback_array_is_indexed_by_a_rows_name() {
+    let sections = r#"tables: {"kinds": Table(files: ["kinds.ron"]), "tools": Table(files: ["tools.ron"])},
+        buffers: {"census": Buffer(count: 3, readback: true)}, tick: [Compute(name: "a", threads: 1)],
+        checks: {"trees": "census['old tree'] == 20 * tick"}, ui: (overlay: ["{census['kinds.fire'] / 7:.1%}"])"#;
+    let shader = "var<storage, read_write> census: array<u32>;
+        @compute @workgroup_size(1) fn a() { for (var i = 0u; i < 3u; i++) { census[i] += 10u * (i + 1u); } }";
+    let rows = [
+        ("kinds.ron", r#"[(name: "soil"), (name: "old tree"), (name: "fire")]"#),
+        ("tools.ron", r#"[(name: "fire")]"#),
+    ];
+    let mut simulation =
+        crate::inline::start_on(crate::support::gpu(), crate::inline::loader_with(sections, shader, &rows));
+    simulation.step(2).unwrap();
+    let values =
+        ["old tree", "kinds.fire", "tools.fire"].map(|row| simulation.value(&format!("census['{row}']")).unwrap());
+    assert_eq!(values, [40.0, 60.0, 20.0]);
+    assert!(simulation.value("census['fire']").unwrap_err().to_string().contains("write `'kinds.fire'`"));
+}

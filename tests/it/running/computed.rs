@@ -27,7 +27,16 @@ fn it_fills_sizes_conditions_fields_and_overrides_and_follows_its_inputs() {
     simulation.set("side", 3).unwrap();
     simulation.step(1).unwrap();
     assert_eq!((words(&mut simulation, "cells"), simulation.value("area").unwrap()), (vec![101; 9], 9.0));
-    assert!(simulation.set("area", 1).is_err());
+    assert!(simulation.set("area", 1).unwrap_err().to_string().contains("it is `Computed`"));
+    assert!(diagnostics(loader(SECTIONS, SHADER).set("area", 1).load())[0].message.contains("it is `Computed`"));
+}
+
+#[test]
+fn a_failed_check_gives_its_value() {
+    let sections = format!(r#"{SECTIONS}, checks: {{"early": "later < 6"}}"#);
+    let mut simulation = run(&sections, SHADER, 0);
+    let error = simulation.step(5).and_then(|()| simulation.report()).unwrap_err();
+    assert!(error.to_string().contains("later = 6"), "{error}");
 }
 
 #[test]
@@ -47,6 +56,7 @@ fn mistakes_are_told() {
         ("side * side", "side * tick", "`tick`"),
         ("side * side", "side + software_adapter", "a size cannot depend on `software_adapter`"),
         (r#""side":"#, r#""unnamed": Computed("sied"), "side":"#, "did you mean `side`?"),
+        ("buffers:", r#"presets: {"p": {"area": 1}}, buffers:"#, "cannot set `area`: it is `Computed`"),
         (r#""side":"#, &doubling, "more than 2048 terms"),
     ] {
         let found = diagnostics(loader(&SECTIONS.replace(from, to), SHADER).load());
