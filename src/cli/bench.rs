@@ -84,11 +84,11 @@ pub fn bench(options: &Bench) -> Result<Status> {
     let sample = |index: u64| time(&mut simulation, ticks / count + u64::from(index < ticks % count));
     let samples = (0..count).map(sample).collect::<Result<Vec<_>>>()?;
     let cpu_ms_per_tick = (simulation.cpu_time() - cpu).as_secs_f64() * 1e3 / ticks as f64;
-    let mut report = simulation.report()?;
+    // Not a report, which hashes the whole state: a GPU that is left idle for so long slows its clock.
+    let (mut readback, loops) = (IndexMap::new(), simulation.loops()?);
     for id in simulation.readback_buffers() {
-        let resource = simulation.model().resources[id].clone();
-        if resource.role == Role::Cache {
-            report.readback.insert(resource.name, simulation.contents(id, 0)?.json());
+        if simulation.is_state(id) || simulation.model().resources[id].role == Role::Cache {
+            readback.insert(simulation.model().resources[id].name.clone(), simulation.contents(id, 0)?.json());
         }
     }
 
@@ -111,9 +111,10 @@ pub fn bench(options: &Bench) -> Result<Status> {
         write_atomically(path, |file| file.write_all(trace.to_string().as_bytes()))?;
     }
 
+    let info = gpu.adapter.get_info();
     let figures = Figures {
-        adapter: report.adapter,
-        backend: report.backend,
+        adapter: info.name,
+        backend: info.backend.to_str().into(),
         warmup,
         ticks,
         ms_per_tick_min: samples.iter().copied().fold(f64::INFINITY, f64::min),
@@ -123,8 +124,8 @@ pub fn bench(options: &Bench) -> Result<Status> {
         gpu_bytes: simulation.pipeline().plan().bytes(simulation.model(), simulation.env()),
         copy_gb_per_s: copy_bandwidth(&gpu)?,
         passes: passes.into_iter().map(|(name, times)| (name, cost_per_tick(times))).collect(),
-        readback: report.readback,
-        loops: report.loops,
+        readback,
+        loops,
     };
     if options.json { print(json!(figures)) } else { print(figures) }.map(|()| Status::Success)
 }

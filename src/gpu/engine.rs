@@ -247,7 +247,7 @@ impl Engine {
 
     fn prepare_call(&mut self, model: &Model, recording: &Recording, call: &Call) -> std::result::Result<(), String> {
         let places = &recording.places[call.places.clone()];
-        if self.ready.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places)) {
+        if call.repeated || self.ready.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places)) {
             return Ok(());
         }
         self.ensure(places)?;

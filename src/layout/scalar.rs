@@ -54,7 +54,7 @@ impl Scalar {
 
     /// The lowest value of an integer type, and one more than the highest.
     fn integer_range(self) -> Option<[f64; 2]> {
-        let values = (1u128 << (8 * self.size())) as f64;
+        let values = 2.0 * (1u64 << (8 * self.size() - 1)) as f64;
         match self {
             Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some([0.0, values]),
             _ if self.is_signed_integer() => Some([-values / 2.0, values / 2.0]),

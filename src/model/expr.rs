@@ -123,6 +123,11 @@ impl Expr {
         is_true(self.eval(env, outside))
     }
 
+    /// Whether it can change from one tick or round to the next with nothing from outside.
+    pub fn varies(&self) -> bool {
+        self.vars().iter().any(|var| matches!(var, Var::Builtin(Builtin::Tick | Builtin::Time, _) | Var::Round(_)))
+    }
+
     pub fn vars(&self) -> Vec<&Var> {
         match self {
             Self::Number(_) => Vec::new(),

@@ -147,6 +147,8 @@ pub struct Slot {
     pub offset: usize,
     pub scalar: Scalar,
     pub value: Formula,
+    /// Whether `value` does, which is asked for each dispatch.
+    pub varies: bool,
 }
 
 /// Where a few `u32` lie in a buffer.

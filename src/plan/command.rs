@@ -1,6 +1,9 @@
 //! GPU work as plain data: what the recorder makes and the engine runs.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::SlotId;
 use crate::model::{Part, PassId, ResourceId, SamplerId, Step, Texture};
@@ -81,6 +84,23 @@ pub struct Call {
     pub places: Range<usize>,
     /// In [`Recording::offsets`], one for each [`Place::Values`]. A `PassPart` has one more, for its own block.
     pub offsets: Range<usize>,
+    /// Whether an earlier call in the recording is known to have this kernel and these places.
+    pub repeated: bool,
+}
+
+/// A pass, with a bit for the side that each of its uses is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DispatchKey {
+    pub pass: PassId,
+    pub sides: u64,
+}
+
+/// A pass that came to one dispatch.
+#[derive(Debug)]
+pub struct Dispatched {
+    pub call: Call,
+    pub groups: [u32; 3],
+    pub swaps: Vec<ResourceId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -143,6 +163,7 @@ pub struct Recording {
     /// Workgroup counts that the GPU may zero to skip a dispatch. The fourth word is for the loop's own use.
     pub arguments: Vec<[u32; 4]>,
     pub history_bytes: usize,
+    pub dispatched: FxHashMap<DispatchKey, Arc<Dispatched>>,
 }
 
 impl Recording {
@@ -152,6 +173,7 @@ impl Recording {
         self.offsets.clear();
         self.values.clear();
         self.arguments.clear();
+        self.dispatched.clear();
         self.history_bytes = 0;
     }
 }

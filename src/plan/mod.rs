@@ -6,6 +6,7 @@ mod loops;
 mod passes;
 mod placement;
 mod recorder;
+mod reuse;
 mod transfer;
 
 use std::collections::HashSet;
@@ -43,6 +44,8 @@ pub struct Plan {
     /// By stage.
     pub dags: [Dag; 4],
     pub dead: HashSet<PassId>,
+    /// By pass: whether its dispatch can be used again.
+    pub steady: Vec<bool>,
     /// By pass: the caches to zero after it.
     pub outdated: Vec<Vec<ResourceId>>,
     /// By resource.
@@ -64,6 +67,7 @@ impl Plan {
         let mut plan = Self {
             dags: Stage::ALL.map(|stage| graph::dag(model, stage)),
             dead: Stage::ALL.into_iter().flat_map(|stage| flow::dead_passes(model, stage)).collect(),
+            steady: model.passes.iter().map(|pass| reuse::is_steady(model, pass)).collect(),
             outdated: model.passes.iter().map(|pass| flow::outdated_caches(model, pass)).collect(),
             slot_of: Vec::new(),
             slots: Vec::new(),

@@ -4,7 +4,7 @@ use super::command::*;
 use super::placement::old_uses;
 use super::recorder::{Marks, Run};
 use crate::model::{
-    Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Role, Words,
+    Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Role, Slot, Words,
 };
 
 /// The places of a pass's uses, and the resources to swap after it.
@@ -15,7 +15,12 @@ struct Placed {
 
 impl Run<'_> {
     pub fn pass(&mut self, id: PassId) -> Option<()> {
-        let pass = &self.model.passes[id];
+        let (pass, key) = (&self.model.passes[id], self.dispatch_key(id));
+        if let (PassKind::Compute(program, _), Some(first)) = (&pass.kind, key.and_then(|key| self.known_dispatch(key)))
+        {
+            return self.dispatch_again(program, &first).map(|()| self.follow(id, &first.swaps));
+        }
+        let commands = self.recorder.recording.commands.len();
         let parts: Vec<_> = pass.uses.iter().map(|it| it.view.part(self.env, self.problems)).collect::<Option<_>>()?;
         let groups = match &pass.kind {
             PassKind::Compute(program, launch) => self.workgroups(program, launch)?,
@@ -32,20 +37,29 @@ impl Run<'_> {
             }
             PassKind::Compute(program, _) => {
                 let call = self.call(id, program, &placed.places)?;
-                self.dispatch_in_parts(id, program, call, groups)?;
+                self.dispatch_in_parts(id, program, call.clone(), groups)?;
+                let recording = &mut self.recorder.recording;
+                if let Some(key) = key.filter(|_| recording.commands.len() == commands + 1) {
+                    recording.dispatched.insert(key, Dispatched { call, groups, swaps: placed.swaps.clone() }.into());
+                }
             }
             PassKind::Render(program, draw) => self.draw(id, program, draw, &parts, &placed.places)?,
             PassKind::Clear(fill) => self.clear(pass.uses[0].view.resource, parts[0], fill)?,
             PassKind::Copy => self.copy_pass(pass, [parts[0], parts[1]])?,
             PassKind::Broken => {}
         }
-        for resource in placed.swaps {
+        self.follow(id, &placed.swaps);
+        Some(())
+    }
+
+    /// What comes after a pass's own work.
+    fn follow(&mut self, id: PassId, swaps: &[ResourceId]) {
+        for &resource in swaps {
             let (slot, side) = self.slot(resource);
             self.recorder.sides[slot] = side.other();
         }
         self.plan.outdated[id].iter().for_each(|&cache| self.zero(cache));
         self.mark(id);
-        Some(())
     }
 
     fn workgroups(&mut self, program: &Program, launch: &Launch) -> Option<[u32; 3]> {
@@ -101,17 +115,24 @@ impl Run<'_> {
         for binding in &program.bindings {
             let Bound::Values { size, slots } = &binding.source else { continue };
             let start = self.block(*size);
-            for slot in slots {
-                let value = slot.value.fitting(self.env, slot.scalar, self.problems)?;
-                slot.scalar.write(value, &mut self.recorder.recording.values[start + slot.offset..]);
-            }
+            self.fill(start, slots)?;
         }
         let places = self.places(program.bindings.iter().map(|binding| match binding.source {
             Bound::Values { .. } => Place::Values,
             Bound::Use(index) => placed[index],
             Bound::Sampler(id) => Place::Sampler(id),
         }));
-        Some(Call { kernel: Kernel::Pass(id), places, offsets: first_offset..self.recorder.recording.offsets.len() })
+        let offsets = first_offset..self.recorder.recording.offsets.len();
+        Some(Call { kernel: Kernel::Pass(id), places, offsets, repeated: false })
+    }
+
+    /// Writes values into the uniform block that begins at `start`.
+    pub fn fill<'a>(&mut self, start: usize, slots: impl IntoIterator<Item = &'a Slot>) -> Option<()> {
+        for slot in slots {
+            let value = slot.value.fitting(self.env, slot.scalar, self.problems)?;
+            slot.scalar.write(value, &mut self.recorder.recording.values[start + slot.offset..]);
+        }
+        Some(())
     }
 
     fn dispatch_in_parts(&mut self, id: PassId, program: &Program, call: Call, groups: [u32; 3]) -> Option<()> {

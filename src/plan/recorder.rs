@@ -226,7 +226,7 @@ impl Run<'_> {
     pub fn internal(&mut self, kernel: Internal, words: &[u32], places: &[Place]) -> (Call, usize) {
         let (offset, start) = (self.recorder.recording.offsets.len(), self.parameters(words));
         let places = self.places([Place::Values].into_iter().chain(places.iter().copied()));
-        (Call { kernel: Kernel::Internal(kernel), places, offsets: offset..offset + 1 }, start)
+        (Call { kernel: Kernel::Internal(kernel), places, offsets: offset..offset + 1, repeated: false }, start)
     }
 
     pub fn argument(&mut self, [x, y, z]: [u32; 3]) -> usize {

@@ -58,7 +58,8 @@ impl Run<'_> {
     fn zero_words(&mut self, buffer: ResourceId) {
         let (size, places) = (self.bytes_of(buffer), self.places([self.place(buffer, Part::default())]));
         let wide = size % 16 == 0;
-        let call = Call { kernel: Kernel::Internal(Internal::ZeroWords { wide }), places, offsets: 0..0 };
+        let call =
+            Call { kernel: Kernel::Internal(Internal::ZeroWords { wide }), places, offsets: 0..0, repeated: false };
         self.dispatch(call, self.groups_for(size / if wide { 16 } else { 4 }));
     }
 

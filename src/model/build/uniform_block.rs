@@ -64,7 +64,7 @@ impl Builder<'_> {
             };
             let (mut values, mut slots) = (values?.into_iter().filter(|_| leaf.read), Vec::new());
             leaf.layout.each_scalar("", leaf.offset, 0, &mut |_, scalar, offset| {
-                slots.extend(values.next().map(|value| Slot { offset, scalar, value }));
+                slots.extend(values.next().map(|value| Slot { offset, scalar, varies: value.expr.varies(), value }));
             });
             Some(slots)
         });

@@ -20,7 +20,8 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
     };
     let line = |ui: &mut Ui, text: RichText| _ = ui.add(Label::new(text).extend());
     // A message about a file may need the width of the panel on the right too.
-    let (mut below_overlay, wide) = (area, area.with_max_x(ui.ctx().content_rect().right()));
+    let wide = area.with_max_x(ui.ctx().content_rect().right());
+    let mut below_overlay = wide;
     if !status.overlay.is_empty() {
         let overlay = corner("overlay", Align2::LEFT_TOP, area).interactable(false).show(ui.ctx(), |ui| {
             theme::glass().show(ui, |ui| {
@@ -37,7 +38,7 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
         .collect();
     if !fresh.is_empty() {
         ui.request_repaint_after(NOTICE_TIME / 6);
-        corner("notices", Align2::RIGHT_TOP, below_overlay).interactable(false).show(ui.ctx(), |ui| {
+        corner("notices", Align2::LEFT_TOP, below_overlay).interactable(false).show(ui.ctx(), |ui| {
             theme::glass().show(ui, |ui| fresh.iter().for_each(|(_, text)| line(ui, RichText::new(text).monospace())));
         });
     }
