@@ -82,7 +82,7 @@ impl Expansion {
 impl Importer<'_> {
     fn add(&mut self, file: FileId, named: Option<Span>) {
         let source = self.sources.file(file).clone();
-        let identity = source.path.identity();
+        let identity = source.identity;
         if let Some(first) = self.open.iter().position(|(open, _)| *open == identity) {
             let ring = self.open[first..].iter().map(|(_, file)| *file).chain([file]);
             let ring: Vec<_> = ring.map(|file| self.sources.file(file).path.to_string()).collect();
@@ -100,7 +100,7 @@ impl Importer<'_> {
             let start = body.len() + line.len() - line.trim_start().len();
             let span = Span { file, start, end: start + line.trim().len() };
             match line.trim() {
-                import if import.starts_with('#') => self.import(import, span, &source.path),
+                import if import.starts_with('#') => self.import(import, span),
                 directive if DIRECTIVES.iter().any(|it| directive.starts_with(it)) && directive.ends_with(';') => {
                     self.directives.push((span, directive.into()));
                 }
@@ -115,13 +115,14 @@ impl Importer<'_> {
         self.open.pop();
     }
 
-    fn import(&mut self, line: &str, span: Span, from: &FilePath) {
+    fn import(&mut self, line: &str, span: Span) {
         let quoted = line.strip_prefix("#import").map(|rest| rest.trim().trim_end_matches(';'));
         let Some(path) = quoted.and_then(|quoted| quoted.strip_prefix('"')?.strip_suffix('"')) else {
             self.problems.error(span, "expected `#import \"path.wgsl\"`");
             return;
         };
-        if let Some(file) = self.problems.open(self.sources, &from.sibling(path), Some(span)) {
+        let path = self.sources.sibling(span.file, path);
+        if let Some(file) = self.problems.open(self.sources, &path, Some(span)) {
             self.add(file, Some(span));
         }
     }

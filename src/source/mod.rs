@@ -32,6 +32,8 @@ pub struct Span {
 #[derive(Clone, Debug)]
 pub struct TextFile {
     pub path: FilePath,
+    /// The [`FilePath::identity`] of `path`.
+    pub identity: FilePath,
     pub text: Arc<str>,
 }
 
@@ -46,6 +48,8 @@ pub struct Sources {
     folders: HashMap<FilePath, Vec<FilePath>>,
     texts: Vec<TextFile>,
     text_ids: HashMap<FilePath, FileId>,
+    /// By folder, then by relative path.
+    siblings: HashMap<FilePath, HashMap<String, FilePath>>,
 }
 
 impl Sources {
@@ -69,9 +73,16 @@ impl Sources {
         }
         let text = text::decode(&self.bytes(path, limits::TEXT_BYTES)?)?;
         let id = FileId(self.texts.len());
-        self.texts.push(TextFile { path: path.clone(), text: text.into() });
+        self.texts.push(TextFile { path: path.clone(), identity: path.identity(), text: text.into() });
         self.text_ids.insert(path.clone(), id);
         Ok(id)
+    }
+
+    /// As [`FilePath::sibling`], which asks the file system, and so is slow for a path that many files name.
+    pub fn sibling(&mut self, file: FileId, relative: &str) -> FilePath {
+        let from = &self.texts[file].path;
+        let known = self.siblings.entry(from.parent()).or_default();
+        known.entry(relative.into()).or_insert_with(|| from.sibling(relative)).clone()
     }
 
     /// The files in a folder, by name; none if it is missing.

@@ -36,7 +36,8 @@ impl Builder<'_> {
         let Some(name) = decl.shader.as_ref().or(scope.decl.defaults.shader.as_ref()) else {
             return self.problems.error(self.model.passes[pass].span, "the pass needs a `shader`").none();
         };
-        let file = self.problems.open(self.sources, &scope.path.sibling(&name.value), Some(name.span));
+        let path = self.sources.sibling(name.span.file, &name.value);
+        let file = self.problems.open(self.sources, &path, Some(name.span));
         let shader = file.and_then(|file| {
             self.shaders
                 .entry(file)
