@@ -29,7 +29,8 @@ fn a_cache_lasts_until_a_pass_that_does_not_keep_it_writes_what_it_watches() {
 
 #[test]
 fn a_change_from_outside_zeroes_a_cache() {
-    let changes: [(fn(&mut Simulation), u32); 6] = [
+    type Change = fn(&mut Simulation);
+    let changes: [(Change, u32); 6] = [
         (|_| {}, 3),
         (|it| it.write("other", &[1_u32]).unwrap(), 1),
         (|it| it.set("spare", 1).unwrap(), 1),

@@ -201,3 +201,16 @@ fn input_runs_once_for_each_sample() {
         [[5, 5, 1, 0, 0, 1], [9, 5, 0, 1, 0, 1], [9, 9, 0, 0, 1, 1], [9, 9, 0, 0, 1, 3], [9, 9, 0, 0, 1, 1], [0; 6]];
     assert_eq!(simulation.read::<[u32; 6]>("log").unwrap(), expected);
 }
+
+#[test]
+fn counts_and_values_follow_the_tick_and_round_within_a_batch() {
+    let sections = r#"buffers: {"total": Buffer()}, tick: [Loop(name: "thrice", max: 3, passes: [
+        Compute(name: "more threads", threads: "tick + round + 1", set: {"step": 1}),
+        Compute(name: "larger steps", threads: 1, set: {"step": "1000 * (tick + round)"}),
+    ])]"#;
+    let shader = "var<uniform> step: u32;
+        var<storage, read_write> total: atomic<u32>;
+        @compute @workgroup_size(1) fn add() { atomicAdd(&total, step); }";
+    let expected = (0..40).flat_map(|tick| (0..3).map(move |round| 1001 * (tick + round) + 1)).sum::<u32>();
+    assert_eq!(words(&mut run(sections, shader, 40), "total"), [expected]);
+}
