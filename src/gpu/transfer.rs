@@ -115,21 +115,24 @@ impl Download {
 impl Engine {
     /// Starts to download each place: a buffer, or one mip of a texture.
     pub fn download(&mut self, places: &[Place]) -> Result<Download> {
-        self.ensure(places).map_err(Error::Gpu)?;
-        let mut download = Download::default();
-        self.submit_with("a readback".into(), 0, |engine, encoder| {
-            engine.add_downloads(&mut download, places, encoder)
-        })?;
-        Ok(download)
+        self.read_back(places, |engine, download, encoder| engine.add_downloads(download, places, encoder))
     }
 
     /// Starts to download a buffer's first bytes.
     pub fn download_start(&mut self, buffer: Place, bytes: usize) -> Result<Download> {
-        self.ensure(&[buffer]).map_err(Error::Gpu)?;
-        let mut download = Download::default();
-        self.submit_with("a readback".into(), 0, |engine, encoder| {
+        self.read_back(&[buffer], |engine, download, encoder| {
             download.add_buffer(&engine.gpu, encoder, engine.object(buffer).buffer(), bytes)
-        })?;
+        })
+    }
+
+    fn read_back(
+        &mut self,
+        places: &[Place],
+        add: impl FnOnce(&Self, &mut Download, &mut CommandEncoder),
+    ) -> Result<Download> {
+        self.ensure(places).map_err(Error::Gpu)?;
+        let mut download = Download::default();
+        self.submit_with("a readback".into(), 0, |engine, encoder| add(engine, &mut download, encoder))?;
         Ok(download)
     }
 

@@ -4,6 +4,7 @@ use egui::{Align, Layout, Ui};
 use egui_plot::{GridInput, GridMark, Line, Plot};
 
 use super::theme;
+use crate::source::is_word;
 use crate::viewer::link::{Run, Status};
 
 /// The menu lists no more fields than this; any other can be typed.
@@ -83,11 +84,8 @@ fn few_marks(input: GridInput) -> Vec<GridMark> {
 fn fields(run: &Run) -> Vec<String> {
     let (model, mut names) = (run.pipeline.model(), Vec::new());
     for (resource, shape) in model.resources.iter().zip(&model.env.shapes).filter(|(resource, _)| resource.readback) {
-        let root = if resource.name.chars().all(|it| it.is_alphanumeric() || it == '_') {
-            resource.name.clone()
-        } else {
-            format!("'{}'", resource.name)
-        };
+        let root =
+            if resource.name.chars().all(is_word) { resource.name.clone() } else { format!("'{}'", resource.name) };
         resource
             .layout
             .each_scalar(&root, 0, shape.count().min(MOST_FIELDS), &mut |name, _, _| names.push(name.to_owned()));

@@ -92,6 +92,22 @@ fn skipping_work_changes_no_bit() {
 }
 
 #[test]
+fn sleep_changes_no_bit_when_passes_are_moved_or_repeated() {
+    let (project, file) = (Project::new(), "pipelines/ant_farm.ron");
+    let sand = r#"Compute(name: "more sand", shader: "../shaders/ant_farm/sand.wgsl", overwrites: true,
+        workgroups: ("width(calm)", "height(calm) / 2", 1), when: "tick % 3 == 0"),"#;
+    let census = r#"Compute(name: "census","#;
+    project.replace(file, census, &format!("{sand} {census}"));
+    project.replace(file, r#"name: "sand","#, r#"name: "sand", after: ["discretize"],"#);
+    let [asleep, awake] = [true, false].map(|skip| {
+        let mut farm = Farm::new(project.pipeline(128).set("ants_start_count", 60).set("skip_resting", skip), 4);
+        farm.run(60).sim.pointer([40.0, 70.0], 2).unwrap();
+        (farm.run(240).sim.report().unwrap().hashes, farm.sim.read::<f32>("activity").unwrap()[0])
+    });
+    assert!(asleep.0 == awake.0 && asleep.1 < awake.1, "tiles awake: {} and {}", asleep.1, awake.1);
+}
+
+#[test]
 fn a_pass_that_knows_nothing_of_sleep_may_change_cells() {
     let project = Project::new();
     project.write(
