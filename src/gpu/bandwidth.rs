@@ -31,15 +31,12 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
                 binding: at as u32,
                 resource: buffers[from ^ at].as_entire_binding(),
             });
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &built.layout,
-                entries: &entries,
-            })
+            let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &built.layout, entries: &entries };
+            gpu.turns.own(gpu.device.create_bind_group(&descriptor))
         });
         (built, groups)
     })?;
-    let Compiled::Compute(pipeline) = &built.pipeline else {
+    let Compiled::Compute(pipeline) = &*built.pipeline else {
         return Err(Error::Gpu("the copy benchmark did not build".into()));
     };
     let time = |_| {
@@ -49,7 +46,7 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(pipeline);
             for group in groups.iter().cycle().take(copies) {
-                pass.set_bind_group(0, group, &[]);
+                pass.set_bind_group(0, &**group, &[]);
                 pass.dispatch_workgroups(4, (bytes / 16 / 1024) as u32, 1);
             }
             drop(pass);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::adapter;
 use super::kernels::Cache;
+use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::shader::OPTIONAL_FEATURES;
 use crate::threads::lock;
@@ -17,6 +18,7 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(super) cache: Arc<Mutex<Cache>>,
+    pub(super) turns: Turns,
     /// Why the device is of no more use.
     fault: Arc<OnceLock<String>>,
     /// The call that is waiting on the device: since when, and for what.
@@ -38,7 +40,8 @@ impl Gpu {
     /// Uses the host's device, whose features and limits then bound what pipelines can do.
     pub fn from_wgpu(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let (cache, fault, waiting) = Default::default();
-        Self { adapter, device, queue, cache, fault, waiting, deadline: Duration::from_secs(60) }
+        let turns = Turns::new(adapter.get_info().backend);
+        Self { adapter, device, queue, cache, turns, fault, waiting, deadline: Duration::from_secs(60) }
     }
 
     /// How long to wait for one submission before giving up on the device; 60 seconds at first.
@@ -98,6 +101,7 @@ impl Gpu {
 
     /// Runs wgpu calls, and returns their errors instead of panicking or marking the device as failed.
     pub(super) fn scoped<T>(&self, work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+        let _turn = self.turns.take();
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         // wgpu panics on a few calls once the device is lost.
@@ -112,6 +116,7 @@ impl Gpu {
 
     /// As [`Self::scoped`], for calls that may block on the device. `what` names the work for messages.
     pub(super) fn guarded<T>(&self, what: &str, work: impl FnOnce() -> T) -> Result<T> {
+        let _turn = self.turns.take();
         self.health()?;
         *lock(&self.waiting) = Some((Instant::now(), what.into()));
         let outcome = self.scoped(work);

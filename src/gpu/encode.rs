@@ -92,7 +92,7 @@ impl Engine {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, offsets);
             if !part.is_empty() {
-                pass.set_bind_group(1, self.part_group.as_ref(), part);
+                pass.set_bind_group(1, self.part_group.as_deref(), part);
             }
             match *groups {
                 Groups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),

@@ -9,6 +9,7 @@ use wgpu::{BindingResource, BindingType, BufferUsages};
 use super::flight::Flights;
 use super::kernels::{Built, Job, Kernels};
 use super::memory::{self, Memory, Object};
+use super::turns::Owned;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
@@ -18,7 +19,7 @@ use crate::plan::{Action, Bounds, CONTROL_WORDS_PER_LOOP, Call, Kernel, Place, P
 /// A kernel, with a bind group for each set of places that it has been called with.
 pub(super) struct Ready {
     pub built: Arc<Built>,
-    pub groups: FxHashMap<Box<[Place]>, wgpu::BindGroup>,
+    pub groups: FxHashMap<Box<[Place]>, Owned<wgpu::BindGroup>>,
 }
 
 pub struct Engine {
@@ -26,16 +27,16 @@ pub struct Engine {
     pub(super) flights: Flights,
     /// By slot.
     memory: Vec<Memory>,
-    samplers: Vec<wgpu::Sampler>,
+    samplers: Vec<Owned<wgpu::Sampler>>,
     kernels: Kernels,
     pub(super) ready: FxHashMap<Kernel, Ready>,
     /// Group 1 of a dispatch that is split.
-    pub(super) part_group: Option<wgpu::BindGroup>,
+    pub(super) part_group: Option<Owned<wgpu::BindGroup>>,
     values: Object,
     arguments: Object,
     control: Object,
     history: Object,
-    pub(super) picture: Option<wgpu::Texture>,
+    pub(super) picture: Option<Owned<wgpu::Texture>>,
 }
 
 fn scratch(gpu: &Gpu, label: &str, size: usize, usage: BufferUsages) -> Object {
@@ -64,7 +65,7 @@ impl Engine {
             gpu: gpu.clone(),
             flights: Flights::default(),
             memory: plan.slots.iter().map(|slot| Memory::describe(model, env, slot)).collect(),
-            samplers: model.samplers.iter().map(sampler).collect(),
+            samplers: model.samplers.iter().map(|it| gpu.turns.own(sampler(it))).collect(),
             kernels,
             ready: FxHashMap::default(),
             part_group: None,
@@ -276,7 +277,7 @@ impl Engine {
         layout: &wgpu::BindGroupLayout,
         types: &[BindingType],
         places: &[Place],
-    ) -> wgpu::BindGroup {
+    ) -> Owned<wgpu::BindGroup> {
         let view = |(ty, &place): (&BindingType, &Place)| match (ty, place) {
             (
                 BindingType::Texture { view_dimension, .. } | BindingType::StorageTexture { view_dimension, .. },
@@ -300,10 +301,7 @@ impl Engine {
             };
             wgpu::BindGroupEntry { binding, resource }
         });
-        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries.collect::<Vec<_>>(),
-        })
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() };
+        self.gpu.turns.own(self.gpu.device.create_bind_group(&descriptor))
     }
 }

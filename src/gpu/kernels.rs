@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::render_state::{RenderState, render};
+use super::turns::Owned;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
@@ -21,7 +22,7 @@ pub(super) type Cache = IndexMap<u64, Arc<Built>>;
 
 #[derive(Debug)]
 pub struct Built {
-    pub(super) pipeline: Compiled,
+    pub(super) pipeline: Owned<Compiled>,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) bindings: Vec<wgpu::BindingType>,
 }
@@ -97,6 +98,8 @@ impl<'a> Job<'a> {
 
 impl Gpu {
     pub(super) fn cached(&self, key: u64, build: impl FnOnce() -> Built) -> Result<Arc<Built>, String> {
+        // Eviction needs the turn, which must come before the lock on the cache.
+        let _turn = self.turns.take();
         let known = lock(&self.cache).get(&key).cloned();
         let built = known.map_or_else(|| self.scoped(build).map(Arc::new), Ok)?;
         let mut cache = lock(&self.cache);
@@ -131,7 +134,7 @@ pub(super) fn built(
     let groups: Vec<_> = [&layout].into_iter().chain(&part).map(Some).collect();
     let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
     Built {
-        pipeline: make(&gpu.device.create_pipeline_layout(&descriptor)),
+        pipeline: gpu.turns.own(make(&gpu.device.create_pipeline_layout(&descriptor))),
         bindings: entries.iter().map(|it| it.1).collect(),
         layout,
     }

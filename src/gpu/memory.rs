@@ -3,6 +3,7 @@
 use wgpu::{BufferUsages, TextureUsages, TextureViewDimension};
 
 use super::Gpu;
+use super::turns::Owned;
 use crate::model::{Env, Model, Part, Shape, Texture};
 use crate::plan::{Side, Slot};
 
@@ -16,8 +17,8 @@ enum Descriptor {
 #[derive(Clone, Debug)]
 pub(super) enum Object {
     /// The buffer is padded, so that a uniform block fits; the size is that of its contents.
-    Buffer(wgpu::Buffer, u64),
-    Texture(wgpu::Texture),
+    Buffer(Owned<wgpu::Buffer>, u64),
+    Texture(Owned<wgpu::Texture>),
 }
 
 /// One slot. Clones share the objects.
@@ -46,7 +47,7 @@ impl Memory {
     /// Makes sure that a side exists. A new one holds zeros.
     pub(super) fn allocate(&mut self, gpu: &Gpu, side: Side) -> Result<(), String> {
         if self.sides[side as usize].is_none() {
-            self.sides[side as usize] = Some(gpu.scoped(|| self.create(&gpu.device))?);
+            self.sides[side as usize] = Some(gpu.scoped(|| self.create(gpu))?);
         }
         Ok(())
     }
@@ -55,21 +56,14 @@ impl Memory {
         self.sides[side as usize].as_ref().expect("a side is allocated before it is used")
     }
 
-    fn create(&self, device: &wgpu::Device) -> Object {
-        let label = Some(&*self.label);
+    fn create(&self, gpu: &Gpu) -> Object {
         match self.descriptor {
             Descriptor::Buffer { bytes, usage } => {
-                let descriptor = wgpu::BufferDescriptor {
-                    label,
-                    size: bytes.next_multiple_of(16),
-                    usage,
-                    mapped_at_creation: false,
-                };
-                Object::Buffer(device.create_buffer(&descriptor), bytes)
+                Object::Buffer(buffer(gpu, &self.label, bytes.next_multiple_of(16), usage), bytes)
             }
             Descriptor::Texture { texture, shape, usage } => {
-                Object::Texture(device.create_texture(&wgpu::TextureDescriptor {
-                    label,
+                Object::Texture(gpu.turns.own(gpu.device.create_texture(&wgpu::TextureDescriptor {
+                    label: Some(&self.label),
                     size: extent(shape.size),
                     mip_level_count: shape.mips,
                     sample_count: 1,
@@ -77,7 +71,7 @@ impl Memory {
                     format: texture.format,
                     usage,
                     view_formats: &[],
-                }))
+                })))
             }
         }
     }
@@ -103,8 +97,9 @@ pub(super) fn texels(texture: &wgpu::Texture, part: Part) -> wgpu::TexelCopyText
     wgpu::TexelCopyTextureInfo { mip_level: part.mip.unwrap_or(0), origin, ..texture.as_image_copy() }
 }
 
-pub(super) fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+pub(super) fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Owned<wgpu::Buffer> {
+    let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+    gpu.turns.own(gpu.device.create_buffer(&descriptor))
 }
 
 /// The model has checked that each resource is used as its own kind.

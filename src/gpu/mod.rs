@@ -14,6 +14,7 @@ mod render_state;
 mod screen;
 mod timing;
 mod transfer;
+mod turns;
 
 pub use adapter::{adapters, instance};
 pub use bandwidth::copy_bandwidth;

@@ -37,12 +37,12 @@ impl Engine {
         });
         let built = built.map_err(|cause| Error::Input(format!("cannot render into a {format:?} texture: {cause}")))?;
         self.submit_with("a frame".into(), 0, |engine, encoder| {
-            let Compiled::Render(pipeline) = &built.pipeline else { return };
+            let Compiled::Render(pipeline) = &*built.pipeline else { return };
             let color_attachments = &[Some(encode::color_attachment(target, Some([0.0; 4])))];
             let mut pass =
                 encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &engine.bind_group(&built.layout, &built.bindings, &[screen]), &[]);
+            pass.set_bind_group(0, &*engine.bind_group(&built.layout, &built.bindings, &[screen]), &[]);
             pass.draw(0..3, 0..1);
         })
     }
@@ -61,9 +61,9 @@ impl Engine {
             view_formats: &[],
         };
         let kept = self.picture.take().filter(|picture| picture.size() == size);
-        let (picture, view) = self.gpu.guarded("a frame", || {
-            let picture = kept.unwrap_or_else(|| self.gpu.device.create_texture(&descriptor));
-            (picture.clone(), picture.create_view(&Default::default()))
+        let (view, picture) = self.gpu.guarded("a frame", || {
+            let picture = kept.unwrap_or_else(|| self.gpu.turns.own(self.gpu.device.create_texture(&descriptor)));
+            (self.gpu.turns.own(picture.create_view(&Default::default())), picture)
         })?;
         self.show(screen, &view, descriptor.format)?;
         let mut download = Download::default();

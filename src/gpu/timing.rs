@@ -4,6 +4,7 @@ use wgpu::BufferUsages;
 
 use super::engine::Engine;
 use super::transfer::Download;
+use super::turns::Owned;
 use super::{Gpu, memory};
 use crate::error::Result;
 use crate::model::{Model, Step};
@@ -14,7 +15,7 @@ const STAMPS_PER_SET: u32 = 1024;
 /// Hands out pairs of timestamp queries.
 #[derive(Default)]
 pub(super) struct Stamps {
-    sets: Vec<wgpu::QuerySet>,
+    sets: Vec<Owned<wgpu::QuerySet>>,
     owners: Vec<Option<Step>>,
 }
 
@@ -25,9 +26,9 @@ impl Stamps {
         if first == 0 {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS_PER_SET };
-            self.sets.push(gpu.device.create_query_set(&descriptor));
+            self.sets.push(gpu.turns.own(gpu.device.create_query_set(&descriptor)));
         }
-        (self.sets[self.sets.len() - 1].clone(), first)
+        (wgpu::QuerySet::clone(&self.sets[self.sets.len() - 1]), first)
     }
 }
 

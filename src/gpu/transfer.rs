@@ -8,6 +8,7 @@ use wgpu::{BufferUsages, CommandEncoder};
 use super::Gpu;
 use super::engine::Engine;
 use super::memory::{self, Object};
+use super::turns::Owned;
 use crate::error::{Error, Result};
 use crate::model::Part;
 use crate::plan::Place;
@@ -17,7 +18,7 @@ const STAGING_BYTES: usize = 64 << 20;
 
 /// A staging buffer, which holds rows of `row` bytes that start `stride` apart.
 struct Piece {
-    buffer: wgpu::Buffer,
+    buffer: Owned<wgpu::Buffer>,
     row: usize,
     stride: usize,
 }

@@ -11,3 +11,4 @@ mod reload;
 mod render;
 mod schedule;
 mod snapshots;
+mod threads;
