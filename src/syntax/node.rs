@@ -1,14 +1,17 @@
 //! A RON document as a tree with spans.
 
+use ron::value::RawValue;
 use ron2::ast::{self, Expr};
-
 use serde::de::IgnoredAny;
 
 use crate::diagnostic::{BACKSLASH_HELP, Problems};
 use crate::source::{FileId, Sources, Span};
 
-/// ron counts each level at least once, and ron2 takes 128 levels.
-const RON_RECURSION: usize = 126;
+/// ron2 keeps spans, but its error recovery can spin for ever, so it only gets what ron has found to be valid.
+fn validator() -> ron::Options {
+    // ron counts each level at least once, and ron2 takes 128 levels.
+    ron::Options::default().with_recursion_limit(126)
+}
 
 #[derive(Clone, Debug)]
 pub struct Spanned<T> {
@@ -42,10 +45,8 @@ pub enum Kind {
 impl Node {
     pub fn parse(sources: &Sources, file: FileId, problems: &mut Problems) -> Option<Self> {
         let text = &sources.file(file).text;
-        let builder = Builder { file, text };
-        // ron2 keeps spans, but its error recovery can spin for ever, so it only gets what ron has found to be valid.
-        let checked = ron::Options::default().with_recursion_limit(RON_RECURSION).from_str::<IgnoredAny>(text);
-        if let Err(ron::error::SpannedError { code, span }) = checked {
+        let builder = Builder { file, text, base: 0 };
+        if let Err(ron::error::SpannedError { code, span }) = validator().from_str::<IgnoredAny>(text) {
             let (start, end) = (builder.offset(span.start), builder.offset(span.end));
             let problem = problems.error(Span { file, start: start.min(end), end }, invalid(&code));
             if matches!(code, ron::Error::InvalidEscape(_)) {
@@ -53,13 +54,19 @@ impl Node {
             }
             return None;
         }
-        let document = ast::parse_document(text)
-            .map_err(|error| _ = problems.error(builder.span(error.span()), format!("invalid RON: {}", error.kind())))
-            .ok()?;
-        match &document.value {
-            Some(value) => builder.node(value, problems),
-            None => problems.error(Span { file, start: 0, end: 0 }, "the file is empty").none(),
-        }
+        builder.document(text, problems)
+    }
+
+    /// As [`Self::parse`], for a file that may be a long list. ron2's tree is large, so it gets an item at a time.
+    pub fn parse_long(sources: &Sources, file: FileId, problems: &mut Problems) -> Option<Self> {
+        let text = &sources.file(file).text;
+        let Ok(items) = validator().from_str::<Vec<&RawValue>>(text) else {
+            return Self::parse(sources, file, problems);
+        };
+        let items = items.into_iter().map(RawValue::get_ron).map(|item| {
+            Builder { file, text, base: item.as_ptr().addr() - text.as_ptr().addr() }.document(item, problems)
+        });
+        Some(Self { kind: Kind::List(items.collect::<Option<_>>()?), span: Span { file, start: 0, end: text.len() } })
     }
 
     /// The name in `Name`, `Name(..)` or `Name(a: ..)`.
@@ -125,12 +132,24 @@ fn invalid(error: &ron::Error) -> String {
 struct Builder<'a> {
     file: FileId,
     text: &'a str,
+    /// Where in `text` the part that ron2 parses starts.
+    base: usize,
 }
 
 impl Builder<'_> {
+    fn document(&self, part: &str, problems: &mut Problems) -> Option<Node> {
+        let document = ast::parse_document(part)
+            .map_err(|error| _ = problems.error(self.span(error.span()), format!("invalid RON: {}", error.kind())))
+            .ok()?;
+        match &document.value {
+            Some(value) => self.node(value, problems),
+            None => problems.error(Span { file: self.file, start: 0, end: 0 }, "the file is empty").none(),
+        }
+    }
+
     fn span(&self, span: &ron2::error::Span) -> Span {
-        let start = self.text.floor_char_boundary(span.start_offset);
-        Span { file: self.file, start, end: self.text.ceil_char_boundary(span.end_offset).max(start) }
+        let start = self.text.floor_char_boundary(self.base + span.start_offset);
+        Span { file: self.file, start, end: self.text.ceil_char_boundary(self.base + span.end_offset).max(start) }
     }
 
     fn offset(&self, position: ron::error::Position) -> usize {
@@ -147,7 +166,12 @@ impl Builder<'_> {
     }
 
     fn fields(&self, fields: &[ast::StructField], problems: &mut Problems) -> Option<Vec<(Name, Node)>> {
-        fields.iter().map(|field| Some((self.name(&field.name), self.node(&field.value, problems)?))).collect()
+        // `collect` would leave spare room in each of a table's rows.
+        let mut nodes = Vec::with_capacity(fields.len());
+        for field in fields {
+            nodes.push((self.name(&field.name), self.node(&field.value, problems)?));
+        }
+        Some(nodes)
     }
 
     fn node(&self, expr: &Expr, problems: &mut Problems) -> Option<Node> {

@@ -39,7 +39,7 @@ impl Builder<'_> {
             };
             for path in paths.into_iter().filter(|path| opened.insert(path.clone())) {
                 let file = self.problems.open(self.sources, &path, Some(name.span));
-                match file.and_then(|file| Node::parse(self.sources, file, self.problems)) {
+                match file.and_then(|file| Node::parse_long(self.sources, file, self.problems)) {
                     Some(Node { kind: Kind::List(rows), .. }) => nodes.extend(rows),
                     Some(row @ Node { kind: Kind::Record(..), .. }) => nodes.push(row),
                     Some(other) => drop(other.expected::<()>("a list of rows, `[(name: …), …]`", self.problems)),
@@ -102,15 +102,16 @@ impl Builder<'_> {
 
     pub fn fill_rows(&mut self, id: TableId, nodes: &[(usize, Node)]) {
         let table = self.model.tables[id].clone();
-        let mut given: HashMap<_, _> =
-            nodes.iter().filter_map(|(row, node)| Some((*row, self.given_row(id, &table, node)?))).collect();
-        let mut settled = HashSet::new();
+        let (mut given, mut settled) = (vec![None; table.rows.len()], vec![false; table.rows.len()]);
+        for (row, node) in nodes {
+            given[*row] = self.given_row(id, &table, node);
+        }
         for (row, _) in nodes {
             self.inherit(&table, *row, &mut given, &mut settled);
         }
         let pins = self.settings.pins.get(&table.name);
-        for (index, row) in table.rows.iter().enumerate() {
-            let (values, rules) = match (row.span, given.remove(&index)) {
+        for (index, (row, given)) in table.rows.iter().zip(given).enumerate() {
+            let (values, rules) = match (row.span, given) {
                 (Some(span), Some(mut given)) => {
                     let rules: Vec<_> = given.rules.into_iter().map(Option::unwrap_or_default).collect();
                     let counts = given.values.iter_mut().zip(&table.columns).filter(|(_, column)| column.counts_rules);
@@ -190,12 +191,12 @@ impl Builder<'_> {
     }
 
     /// Fills the gaps of `row` and its ancestors, or drops them from `given` if their line is broken.
-    fn inherit(&mut self, table: &Table, row: usize, given: &mut HashMap<usize, Given>, settled: &mut HashSet<usize>) {
+    fn inherit(&mut self, table: &Table, row: usize, given: &mut [Option<Given>], settled: &mut [bool]) {
         let mut line = indexmap::IndexSet::from([row]);
         let sound = loop {
             let child = line[line.len() - 1];
-            let like = match given.get(&child) {
-                Some(Given { like: Some(like), .. }) if !settled.contains(&child) => like,
+            let like = match &given[child] {
+                Some(Given { like: Some(like), .. }) if !settled[child] => like,
                 found => break found.is_some(),
             };
             let Some(parent) = table.live_id(&like.value) else {
@@ -210,11 +211,11 @@ impl Builder<'_> {
         };
         let mut parent = Given::default();
         for &row in line.iter().rev() {
-            settled.insert(row);
-            let Some(mut child) = given.remove(&row).filter(|_| sound) else { continue };
+            settled[row] = true;
+            let Some(mut child) = given[row].take().filter(|_| sound) else { continue };
             child.values.iter_mut().zip(parent.values).for_each(|(own, inherited)| *own = own.take().or(inherited));
             child.rules.iter_mut().zip(parent.rules).for_each(|(own, inherited)| *own = own.take().or(inherited));
-            given.insert(row, child.clone());
+            given[row] = Some(child.clone());
             parent = child;
         }
     }
@@ -228,7 +229,7 @@ impl Builder<'_> {
         span: Option<Span>,
     ) -> Vec<Value> {
         let tables = &self.model.tables;
-        let mut values: Vec<Value> = Vec::new();
+        let mut values: Vec<Value> = Vec::with_capacity(columns.len());
         for (column, given) in columns.iter().zip(given) {
             let earlier = |outside: &Outside| match *outside {
                 Outside::Column(index, lane) => columns[index].variable.lanes(&values[index], tables)[lane],

@@ -111,8 +111,7 @@ fn clears_reach_fields_vectors_mips_and_layers() {
     }
 }
 
-#[test]
-fn a_mip_chain_is_built_by_views_that_follow_the_round() {
+fn mip_chain() -> passgraph::Loader {
     let sections = r#"textures: {"chain": Texture(format: R32Uint, size: (8, 8), mips: All), "top": Texture(format: R32Uint, size: (1, 1))},
         tick: [
             Loop(name: "down", max: "mips(chain) - 1", passes: [
@@ -126,13 +125,22 @@ fn a_mip_chain_is_built_by_views_that_follow_the_round() {
             for (var i = 0u; i < 4u; i++) { sum += textureLoad(fine, id.xy * 2u + vec2u(i & 1u, i >> 1u), 0); }
             textureStore(coarse, id.xy, sum);
         }";
-    let [vulkan, gl] = software_gpus();
-    let mut simulation = start_on(vulkan, loader(sections, shader));
+    loader(sections, shader)
+}
+
+#[test]
+fn a_mip_chain_is_built_by_views_that_follow_the_round() {
+    let mut simulation = start_on(gpu(), mip_chain());
     simulation.write("chain", &(0..64u32).collect::<Vec<_>>()).unwrap();
     simulation.step(1).unwrap();
     assert_eq!(words(&mut simulation, "top"), [63 * 64 / 2]);
-    // OpenGL would silently drop the writes.
-    let refusal = diagnostics(passgraph::Simulation::new(gl, loader(sections, shader).load().unwrap(), 0));
+}
+
+/// It would silently drop the writes.
+#[test]
+fn opengl_refuses_to_build_a_mip_chain_by_views() {
+    let [_, gl] = software_gpus();
+    let refusal = diagnostics(passgraph::Simulation::new(gl, mip_chain().load().unwrap(), 0));
     assert!(refusal[0].message.contains("if one of its mips is read alone"));
 }
 
