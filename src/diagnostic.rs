@@ -145,6 +145,12 @@ impl Problems {
         }
     }
 
+    /// Takes over what `other` has.
+    pub fn append(&mut self, other: &mut Self) {
+        self.list.append(&mut other.list);
+        self.errors += std::mem::take(&mut other.errors);
+    }
+
     pub fn errors(&self) -> usize {
         self.errors
     }

@@ -12,7 +12,7 @@ use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
 use crate::shader::{fingerprint, with_workgroup_base};
-use crate::threads::{in_parallel, lock};
+use crate::threads::{USUAL_STACK, cores, in_parallel, lock};
 
 /// How many pipelines that nothing uses are kept, for undoing an edit or starting a run again.
 const SPARE_PIPELINES: usize = 64;
@@ -44,14 +44,14 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = in_parallel(&model.passes, cores, |pass| Job::of(model, pass, false));
+        let cores = cores();
+        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| Job::of(model, pass, false));
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
         let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
         // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
         // thread that has ever opened an error scope, so the usual small edit starts none.
         let threads = if gpu.is_gl() || compiled <= 2 { 1 } else { cores };
-        let outcomes = in_parallel(&jobs, threads, |job| job.as_ref().map(|job| job.run(gpu)));
+        let outcomes = in_parallel(&jobs, threads, USUAL_STACK, |job| job.as_ref().map(|job| job.run(gpu)));
         let keep = |(pass, outcome): (&Pass, Option<Result<_, String>>)| {
             let report =
                 |cause| _ = problems.error(pass.span, format!("this adapter cannot build \"{}\": {cause}", pass.name));

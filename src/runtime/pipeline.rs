@@ -10,9 +10,7 @@ use crate::model::{self, Model, Settings};
 use crate::plan::Plan;
 use crate::source::{FilePath, Root, Sources, builtin_names};
 use crate::syntax::value::Value;
-
-/// naga recurses over a shader's expressions, so the work gets a thread with room for the deepest allowed.
-const STACK_BYTES: usize = 64 << 20;
+use crate::threads::DEEP_STACK;
 
 /// Says where a pipeline is and which values it starts with. Finish with [`Loader::load`].
 #[derive(Clone, Debug)]
@@ -79,7 +77,7 @@ impl Loader {
                 let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
                 Some((Plan::new(&model, &mut problems), model))
             };
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, build).ok()?.join().ok()?
+            std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, build).ok()?.join().ok()?
         });
         if built.as_ref().is_none_or(|(_, model)| model.incomplete) && problems.errors() == 0 {
             problems.error(None, format!("an internal error stopped `{}` from being checked", self.main));

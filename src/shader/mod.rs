@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
 use imports::Expansion;
-use naga::valid::{Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::valid::{Capabilities, EntryPointError, ModuleInfo, TypeError, ValidationError, ValidationFlags, Validator};
 pub use program::Code;
 pub use split::with_workgroup_base;
 use wgpu::{DownlevelFlags, Features};
@@ -20,7 +20,7 @@ use wgpu::{DownlevelFlags, Features};
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
 use crate::source::{FileId, Sources, Span, library_with};
-use crate::threads::lock;
+use crate::threads::{DEEP_STACK, cores, in_parallel, lock};
 
 /// What shaders and textures may use where the adapter has it.
 pub const OPTIONAL_FEATURES: Features = Features::SHADER_F16
@@ -50,18 +50,33 @@ pub struct Shader {
     entries: Mutex<HashMap<usize, Arc<Entry>>>,
 }
 
+/// A shader, or why there is none.
+pub struct Loaded {
+    pub shader: Option<Arc<Shader>>,
+    pub problems: Problems,
+}
+
 impl Shader {
-    /// One of `earlier` is used again if its text and places are the same, with all that was worked out from it.
-    pub fn load(
-        sources: &mut Sources,
-        file: FileId,
-        earlier: &[Arc<Self>],
-        problems: &mut Problems,
-    ) -> Option<Arc<Self>> {
-        let text = Arc::new(Expansion::of(sources, file, problems)?);
-        if let Some(same) = earlier.iter().find(|shader| shader.text == text) {
-            return Some(same.clone());
+    /// Loads `files` side by side. One of `earlier` is used again if its text and places are the same, with all that
+    /// was worked out from it.
+    pub fn load_all(sources: &mut Sources, files: &[FileId], earlier: &[Arc<Self>]) -> Vec<Loaded> {
+        let (mut loaded, mut changed) = (Vec::new(), Vec::new());
+        for &file in files {
+            let mut problems = Problems::default();
+            let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
+            let shader = earlier.iter().find(|shader| Some(&shader.text) == text.as_ref()).cloned();
+            changed.extend(text.filter(|_| shader.is_none()).map(|text| (loaded.len(), text)));
+            loaded.push(Loaded { shader, problems });
         }
+        let parsed = in_parallel(&changed, cores(), DEEP_STACK, |(index, text)| {
+            let mut problems = Problems::default();
+            (*index, Loaded { shader: Self::parse(text.clone(), &mut problems), problems })
+        });
+        parsed.into_iter().for_each(|(index, shader)| loaded[index] = shader);
+        loaded
+    }
+
+    fn parse(text: Arc<Expansion>, problems: &mut Problems) -> Option<Arc<Self>> {
         let module = match naga::front::wgsl::parse_str(&text.wgsl) {
             Ok(module) => module,
             Err(error) => {
@@ -149,7 +164,14 @@ impl Expansion {
         let (cause, context) =
             causes.split_last().map_or((String::new(), &[][..]), |(last, rest)| (last.clone(), rest));
         let context = context.first().map(|context| format!("{context}: ")).unwrap_or_default();
-        self.report(format!("{lead}{context}{cause}"), spans.into_iter(), std::iter::empty(), out);
+        let hint = match error.as_inner() {
+            ValidationError::Type { source: TypeError::InvalidData(_), .. } => Some(
+                "a struct or array cannot hold a texture, a sampler, or an array that an `override` sizes; \
+                 leave such an array's length out, and give the buffer a `count`",
+            ),
+            _ => None,
+        };
+        self.report(format!("{lead}{context}{cause}"), spans.into_iter(), hint.map(String::from).into_iter(), out);
     }
 
     fn report(

@@ -105,7 +105,7 @@ impl Builder<'_> {
             let resource = &mut self.model.resources[id];
             let (counted, own_name) =
                 (!resource.size.axes.is_empty(), resource.name.rsplit('/').next().unwrap_or_default());
-            let declared = self.shaders.values().flatten().filter_map(|shader| shader.storage_layout(own_name));
+            let declared = self.shaders.values().filter_map(|it| it.shader.as_ref()?.storage_layout(own_name));
             let earlier = self.settings.layouts.get(&resource.name).cloned();
             let known = declared.chain(earlier).find(|layout| layout.tail().is_some() == counted);
             let word = Layout::Scalar(Scalar::U32);

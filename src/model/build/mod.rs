@@ -34,7 +34,7 @@ use super::{Model, Pins, ResourceId};
 use crate::data::DataFile;
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
-use crate::shader::Shader;
+use crate::shader::{Loaded, Shader};
 use crate::source::{FileId, FilePath, Sources, Span};
 use crate::syntax::pipeline::PipelineDecl;
 use crate::syntax::value::Value;
@@ -71,7 +71,7 @@ struct Builder<'a> {
     model: Model,
     scopes: Vec<Scope>,
     pipelines: HashMap<FileId, Option<Arc<PipelineDecl>>>,
-    shaders: IndexMap<FileId, Option<Arc<Shader>>>,
+    shaders: IndexMap<FileId, Loaded>,
     /// Where each buffer's type was first declared.
     typed: HashMap<ResourceId, Span>,
     data: HashMap<ResourceId, declare::StartFile<DataFile>>,
@@ -111,6 +111,6 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     builder.resolve_passes(pending);
     builder.check_computed();
     builder.resolve_ui();
-    builder.model.shaders = builder.shaders.into_values().flatten().collect();
+    builder.model.shaders = builder.shaders.into_values().filter_map(|it| it.shader).collect();
     Some(builder.model)
 }

@@ -17,6 +17,7 @@ use crate::syntax::resource::FlagOrNames;
 
 impl Builder<'_> {
     pub fn resolve_passes(&mut self, pending: Pending) {
+        self.load_shaders(&pending);
         let (mut drafts, mut copies, mut doubtful) = (Vec::new(), Vec::new(), self.model.incomplete);
         for (id, body, context) in &pending.passes {
             self.enter(context);

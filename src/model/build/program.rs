@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use naga::ShaderStage;
 
 use super::Builder;
 use super::expr::{Purpose, Site};
 use super::scope::{Entity, ScopeId};
-use super::steps::Context;
+use super::steps::{Context, Pending};
 use crate::diagnostic::all;
 use crate::layout::Scalar;
 use crate::model::{Binding, Formula, PassId, Program, Use, ValueType, Var, Variable};
 use crate::shader::{Entry, Override, Shader};
 use crate::syntax::node::Name;
-use crate::syntax::pass::ShaderUse;
+use crate::syntax::pass::{Body, ShaderUse};
 
 /// A program whose overrides are still to be filled, since they may depend on sizes.
 pub struct Draft {
@@ -25,6 +25,26 @@ pub struct Draft {
 }
 
 impl Builder<'_> {
+    /// Loads every pass's shader. What goes wrong is reported by [`Self::draft`], in the order of the passes.
+    pub fn load_shaders(&mut self, pending: &Pending) {
+        let file = |(_, body, context): &(_, Body, Context)| {
+            let name = match body {
+                Body::Compute(decl) => self.shader_name(&decl.shader, context),
+                Body::Render(decl) => self.shader_name(&decl.shader, context),
+                _ => None,
+            }?;
+            let path = self.sources.sibling(name.span.file, &name.value);
+            self.sources.text(&path).ok()
+        };
+        let files = Vec::from_iter(pending.passes.iter().filter_map(file).collect::<IndexSet<_>>());
+        let loaded = Shader::load_all(self.sources, &files, &self.settings.shaders);
+        self.shaders = files.into_iter().zip(loaded).collect();
+    }
+
+    fn shader_name(&self, decl: &ShaderUse, context: &Context) -> Option<Name> {
+        decl.shader.as_ref().or(self.scopes[context.site.scope].decl.defaults.shader.as_ref()).cloned()
+    }
+
     pub fn draft(
         &mut self,
         pass: PassId,
@@ -32,17 +52,15 @@ impl Builder<'_> {
         wanted: &[(ShaderStage, Option<&Name>)],
         context: &Context,
     ) -> Option<Draft> {
-        let scope = &self.scopes[context.site.scope];
-        let Some(name) = decl.shader.as_ref().or(scope.decl.defaults.shader.as_ref()) else {
+        let Some(name) = self.shader_name(decl, context) else {
             return self.problems.error(self.model.passes[pass].span, "the pass needs a `shader`").none();
         };
         let path = self.sources.sibling(name.span.file, &name.value);
         let file = self.problems.open(self.sources, &path, Some(name.span));
         let shader = file.and_then(|file| {
-            self.shaders
-                .entry(file)
-                .or_insert_with(|| Shader::load(self.sources, file, &self.settings.shaders, self.problems))
-                .clone()
+            let loaded = self.shaders.get_mut(&file)?;
+            self.problems.append(&mut loaded.problems);
+            loaded.shader.clone()
         });
         decl.bind.good().for_each(|(_, target)| self.check_named(context.site.scope, target));
         let shader = shader?;
