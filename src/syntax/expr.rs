@@ -140,6 +140,9 @@ impl<'a> Parser<'a> {
         if let Some((_, ours)) = FOREIGN.iter().find(|(theirs, _)| *theirs == next) {
             problem.help(format!("write `{ours}`"));
         }
+        if ["&", "|"].contains(&next) {
+            problem.help("that is for tests, not bits: `floor(x / 4) % 2` is 1 if `x` has the bit worth 4");
+        }
         None
     }
 

@@ -80,6 +80,8 @@ pub struct Status {
     pub picture: Option<Picture>,
     /// Stays until it is mended.
     pub problem: Option<String>,
+    /// Whether `problem` came from running, and not from the files.
+    pub faulted: bool,
     /// What a waiting reload would lose.
     pub threatened: Vec<String>,
     pub notices: VecDeque<(Instant, String)>,

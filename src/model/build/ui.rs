@@ -103,6 +103,12 @@ impl Builder<'_> {
                     return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();
                 }
                 Some((name, None)) if name.value == "%" => Style::Percent(0),
+                Some((name, None))
+                    if !self.model.tables.iter().any(|it| it.name == name.value)
+                        && name.value.starts_with(|it: char| it.is_ascii_digit()) =>
+                {
+                    return self.problems.error(name.span, "expected `:.2`, `:%`, `:.1%` or a table's name").none();
+                }
                 Some((name, None)) => Style::Row(self.table_named(MAIN, name)?),
             };
         Some(Piece::Value(formula?, style))

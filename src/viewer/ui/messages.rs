@@ -47,7 +47,9 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, requests: &mut Vec<Request>) {
             theme::glass().fill(Color32::from_black_alpha(235)).stroke((1.0, theme::BAD)).show(ui, |ui| {
                 let size = (wide.size() * vec2(1.0, 0.6) - vec2(4.0 * MARGIN, 0.0)).max(vec2(50.0, 50.0));
                 ui.set_max_size(size);
-                ui.weak(if status.run.is_some() {
+                ui.weak(if status.faulted {
+                    "The run is paused. Save a fix, reset, rewind, or press Space to go on."
+                } else if status.run.is_some() {
                     "The last good pipeline is still loaded. Save a fix to go on."
                 } else {
                     "Waiting for the files to be mended."

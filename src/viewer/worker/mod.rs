@@ -34,8 +34,6 @@ struct Worker<'a> {
     display: Display,
     ring: Ring,
     paused: bool,
-    /// Whether the problem on show came from running, and not from the files.
-    faulted: bool,
     /// Single steps that are asked for.
     steps: u64,
     /// A reload that would lose state, until the user decides.
@@ -56,7 +54,7 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         return first.map(drop);
     }
     let watcher = Watcher::start(gpu.clone(), options.launch.loader.clone());
-    let (wishes, clock, display, ring, paused, faulted, steps, waiting, saved_preset, buttons) = Default::default();
+    let (wishes, clock, display, ring, paused, steps, waiting, saved_preset, buttons) = Default::default();
     let last_snapshot = options.snapshot_file.take();
     let mut worker = Worker {
         options,
@@ -69,7 +67,6 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         display,
         ring,
         paused,
-        faulted,
         steps,
         waiting,
         last_snapshot,
@@ -97,7 +94,7 @@ impl Worker<'_> {
     }
 
     fn problem(&mut self, error: &Error) {
-        self.faulted = false;
+        self.back.status.lock().faulted = false;
         let text = if matches!(error, Error::Invalid(_)) { error.to_string() } else { format!("error: {error}") };
         if self.back.status.lock().problem.as_ref() != Some(&text) {
             (self.options.say)(&text);
@@ -280,7 +277,7 @@ impl Worker<'_> {
         }
         (self.display.drawing, self.display.stale) = (false, true);
         self.problem(&error);
-        self.faulted = true;
+        self.back.update(|status| status.faulted = true);
         self.watcher.follow(simulation.loader());
         self.publish(simulation);
         std::thread::sleep(FRAME);

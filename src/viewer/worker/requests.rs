@@ -24,7 +24,7 @@ impl Worker<'_> {
         let is_sample = matches!(request, Request::Input(Event::Pointer { .. }) | Request::Wishes(_));
         // Going on from a failed check or a fault dismisses it. A mistake in the files stays until it is mended.
         if matches!(request, Request::TogglePause | Request::Reset { .. } | Request::Rewind(_))
-            && std::mem::take(&mut self.faulted)
+            && std::mem::take(&mut self.back.status.lock().faulted)
         {
             self.back.update(|status| status.problem = None);
         }

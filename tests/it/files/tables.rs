@@ -131,3 +131,18 @@ fn a_wrong_row_is_refused_at_its_line_and_changes_nothing() {
     simulation.step(1).unwrap();
     assert_eq!(simulation.report().unwrap().hashes, before);
 }
+
+#[test]
+fn a_mistake_is_placed_among_rows_however_they_are_laid_out() {
+    let project = project();
+    for (start, end) in
+        [("[", "]"), ("#![enable(implicit_some)] /* é] */ [", ", // last\n]\n// end"), ("[", " // no comma\n]")]
+    {
+        let rows = "(name: \"é,]\") /* , */ , // (\n\t(name: \"x\",\r\n  /* é */ densty: 1)";
+        project.write("more/new.ron", format!("{start}{rows}{end}"));
+        let found = diagnostics(passgraph::Pipeline::file(project.path("p.ron")).load());
+        let span = &found[0].spans[0];
+        assert!(found.len() == 1 && found[0].message.contains("densty"), "{found:#?}");
+        assert_eq!((span.line, span.column), (3, 11), "{start}");
+    }
+}
