@@ -45,7 +45,7 @@ impl Error {
 
 /// The first time that a check did not hold.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("check \"{name}\" failed {}: {expression}{}", when(*.ticks), list(.values))]
+#[error("check \"{name}\" failed {}: {expression}{}{}", when(*.ticks), list(.values), help(.hint.as_deref()))]
 #[non_exhaustive]
 pub struct CheckFailure {
     /// Its name in the pipeline.
@@ -56,6 +56,8 @@ pub struct CheckFailure {
     pub expression: String,
     /// Each uniform and field that it uses, with its value then.
     pub values: Vec<(String, f64)>,
+    /// What the pipeline's author says to do about it.
+    pub hint: Option<String>,
 }
 
 fn when(ticks: u64) -> String {
@@ -64,6 +66,10 @@ fn when(ticks: u64) -> String {
 
 fn list(values: &[(String, f64)]) -> String {
     values.iter().map(|(name, value)| format!("\n  {name} = {value}")).collect()
+}
+
+fn help(hint: Option<&str>) -> String {
+    hint.map(|hint| format!("\nhelp: {hint}")).unwrap_or_default()
 }
 
 /// A result with this crate's [`Error`].

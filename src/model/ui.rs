@@ -20,6 +20,7 @@ pub struct Preset {
 pub struct Check {
     pub name: String,
     pub test: Reading,
+    pub hint: Option<String>,
 }
 
 /// An expression over uniforms and readback fields, with its text.

@@ -98,7 +98,13 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
     for (name, computed) in words.into_iter().filter_map(|word| model.computed.get_key_value(word)) {
         values.push((name.clone(), computed.expr.eval(env, &|it| readings.get(it))));
     }
-    CheckFailure { name: check.name.clone(), ticks: env.tick, expression: check.test.text.clone(), values }
+    CheckFailure {
+        name: check.name.clone(),
+        ticks: env.tick,
+        expression: check.test.text.clone(),
+        values,
+        hint: check.hint.clone(),
+    }
 }
 
 impl Simulation {

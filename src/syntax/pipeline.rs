@@ -5,7 +5,7 @@ use super::node::{Name, Node, Spanned};
 use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
 use super::resource::{BufferDecl, Sampler, TextureDecl};
-use super::ui::{Assignments, Formula, UiDecl};
+use super::ui::{Assignments, CheckDecl, UiDecl};
 use super::variable::{TableDecl, UniformDecl, UniformEntry};
 use crate::diagnostic::Problems;
 
@@ -42,7 +42,7 @@ pub struct PipelineDecl {
     pub stages: [Passes; 4],
     pub defaults: Defaults,
     pub presets: Entries<Assignments>,
-    pub checks: Entries<Formula>,
+    pub checks: Entries<CheckDecl>,
     pub ui: UiDecl,
 }
 

@@ -49,6 +49,13 @@ pub struct Formula {
     pub term: Term,
 }
 
+/// An entry of `checks`: an expression alone, or `Check(test: "…", hint: "…")`.
+#[derive(Clone, Debug)]
+pub struct CheckDecl {
+    pub test: Formula,
+    pub hint: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct LineDecl(pub Vec<PieceDecl>);
 
@@ -95,6 +102,18 @@ impl Read for Formula {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let term = Term::read(node, problems)?;
         Some(Self { text: node.word().unwrap_or_default().into(), term })
+    }
+}
+
+impl Read for CheckDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if !matches!(node.kind, Kind::Record(..)) {
+            return Some(Self { test: Formula::read(node, problems)?, hint: None });
+        }
+        let mut fields = Fields::named(node, "Check", &["test", "hint"], problems)?;
+        let test = fields.required("test");
+        let hint = fields.optional("hint");
+        fields.finish(Self { test: test?, hint })
     }
 }
 

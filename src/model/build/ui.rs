@@ -15,10 +15,11 @@ use crate::syntax::ui::{CameraDecl, PieceDecl};
 impl Builder<'_> {
     pub fn resolve_ui(&mut self) {
         for scope in (0..self.scopes.len()).map(ScopeId) {
-            for (name, test) in self.scopes[scope].decl.clone().checks.good() {
-                let Some(formula) = self.formula(&test.term, Purpose::Check.at_top(scope)) else { continue };
+            for (name, check) in self.scopes[scope].decl.clone().checks.good() {
+                let Some(formula) = self.formula(&check.test.term, Purpose::Check.at_top(scope)) else { continue };
                 let name = self.qualified(scope, name).value;
-                self.model.checks.push(Check { name, test: Reading { text: test.text.clone(), formula } });
+                let test = Reading { text: check.test.text.clone(), formula };
+                self.model.checks.push(Check { name, test, hint: check.hint.clone() });
             }
         }
         let decl = self.scopes[MAIN].decl.clone();

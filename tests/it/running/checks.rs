@@ -23,6 +23,16 @@ fn a_failure_of_one_tick_is_caught_inside_a_batch() {
 }
 
 #[test]
+fn a_failed_check_shows_its_hint() {
+    let check = r#"Check(test: "stats.mass == 0", hint: "Empty it first")"#;
+    let sections = SECTIONS.replace(r#""stats.mass == start(stats.mass)""#, check);
+    let pipeline = loader(&sections, SHADER).load().unwrap();
+    let Err(Error::Check(failure)) = passgraph::Simulation::new(gpu(), pipeline, 0) else { panic!("it should fail") };
+    assert_eq!(failure.hint.as_deref(), Some("Empty it first"));
+    assert!(failure.to_string().ends_with("stats.mass == 0\n  stats.mass = 40\nhelp: Empty it first"), "{failure}");
+}
+
+#[test]
 fn checks_apply_just_after_init() {
     let pipeline = loader(&SECTIONS.replace("start(stats.mass)", "0"), SHADER).load().unwrap();
     assert!(matches!(passgraph::Simulation::new(gpu(), pipeline, 0), Err(Error::Check(failure)) if failure.ticks == 0));
