@@ -61,7 +61,7 @@ fn time(simulation: &mut Simulation, ticks: u64) -> Result<f64> {
     let start = Instant::now();
     simulation.advance(ticks)?;
     simulation.engine().finish()?;
-    simulation.settle_checks(true)?;
+    simulation.settle_checks()?;
     Ok(start.elapsed().as_secs_f64() * 1e3 / ticks as f64)
 }
 

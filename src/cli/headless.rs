@@ -45,8 +45,7 @@ pub fn run(run: &Run) -> Result<Status> {
     let mut simulation = headless.launch.start(&gpu, prepared, false).inspect_err(abandon_if_lost)?;
     simulation.take_losses().iter().for_each(|loss| say(format_args!("warning: in the snapshot, {loss}")));
     headless.outputs.begin(&mut simulation).inspect_err(abandon_if_lost)?;
-    let outcome =
-        headless.tick(&mut simulation).and_then(|()| simulation.settle_checks(true)).inspect_err(abandon_if_lost);
+    let outcome = headless.tick(&mut simulation).and_then(|()| simulation.settle_checks()).inspect_err(abandon_if_lost);
     headless.bar.finish_and_clear();
     // What was asked for is written even after a failed check, since that is when it is wanted most.
     let written = headless.outputs.end(&mut simulation).inspect_err(abandon_if_lost);
@@ -100,21 +99,21 @@ impl Headless<'_> {
         self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         self.outputs.share_terminal(self.bar.clone());
         self.watcher.iter().for_each(|watcher| watcher.follow(simulation.loader()));
-        simulation.settle_checks(true)?;
+        simulation.settle_checks()?;
 
         let (started, mut done, mut stuck) = (Instant::now(), 0, false);
         while done < total.unwrap_or(u64::MAX) && !interrupted() {
             if let Some(build) = self.watcher.as_ref().and_then(Watcher::poll) {
+                simulation.settle_checks()?;
                 stuck &= !self.reload(simulation, build)?;
             }
             let due = self.run.rate.map_or(u64::MAX, |rate| (started.elapsed().as_secs_f64() * rate) as u64);
             let limits =
                 [due.min(total.unwrap_or(u64::MAX)).saturating_sub(done), self.outputs.due_in(simulation.ticks())];
-            let (ticks, before) =
-                (limits.into_iter().fold(simulation.engine().batch().into(), u64::min), simulation.ticks());
+            let (ticks, before) = (limits.into_iter().fold(simulation.stride(), u64::min), simulation.ticks());
             if ticks == 0 || stuck {
                 std::thread::sleep(NAP);
-                simulation.settle_checks(true)?;
+                simulation.settle_checks()?;
                 continue;
             }
             match self.launch.player.advance(simulation, ticks) {

@@ -8,26 +8,15 @@ use crate::runtime::{Launch, Player, Snapshot};
 use crate::viewer;
 
 pub fn launch(run: &Run) -> Result<Launch> {
-    let mut loader = run.target.loader();
     let snapshot = run.load.as_ref().map(Snapshot::load).transpose()?;
-    snapshot.iter().for_each(|snapshot| snapshot.configure(&mut loader));
     let player = run.script.as_deref().map(Player::load).transpose()?.unwrap_or_default();
-    player.configure(&mut loader);
-    let (from, start) = (player.script.from, snapshot.as_ref().map_or(0, Snapshot::ticks));
-    if start < from {
-        say(format_args!(
-            "warning: the script began at a snapshot of tick {from}; give that with --load, or the run may differ"
-        ));
+    let (mut launch, warnings) = Launch::new(run.target.loader(), snapshot, player, run.seed);
+    for warning in warnings {
+        say(format_args!("warning: {warning}"));
     }
-    let seed = run.seed.or(player.script.seed).unwrap_or(0);
-    Ok(Launch {
-        loader,
-        snapshot,
-        player,
-        seed,
-        traced: run.outputs.trace.is_some(),
-        recorded: run.outputs.record.is_some(),
-    })
+    launch.traced = run.outputs.trace.is_some();
+    launch.recorded = run.outputs.record.is_some();
+    Ok(launch)
 }
 
 pub fn window(run: &Run) -> Result<Status> {

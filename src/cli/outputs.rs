@@ -201,6 +201,10 @@ impl Observer for Outputs {
         let tick = simulation.ticks();
         let is_new = std::mem::replace(&mut self.observed, tick) != tick;
         let due = |every: Option<u64>| is_new && every.is_some_and(|every| tick.is_multiple_of(every));
+        if due(self.video_every()) || due(self.every()) {
+            // An output must not show a tick that comes after a failed check.
+            simulation.settle_checks()?;
+        }
         if due(self.video_every()) {
             self.add_to_video(simulation)?;
         }

@@ -23,7 +23,7 @@ impl Simulation {
 
     /// Replaces a buffer's contents, or a texture's largest mip.
     ///
-    /// `start(x)` in the pipeline's checks is taken anew after the next tick.
+    /// Where x depends on it, `start(x)` in the pipeline's checks is taken anew after the next tick.
     pub fn write<T: Pod>(&mut self, resource: &str, items: &[T]) -> Result<()> {
         let (id, bytes): (_, &[u8]) = (self.readable(resource)?, bytemuck::cast_slice(items));
         let (declared, shape) = (&self.model().resources[id], self.env.shapes[id]);
@@ -35,7 +35,9 @@ impl Simulation {
         } else if bytes.len() != size {
             return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));
         }
-        (self.checks.stale, self.recorder.disturbed) = (true, true);
+        self.forget_starts_after(&[id]);
+        self.checkpoint.invalidate();
+        self.recorder.disturbed = true;
         self.engine.write(self.place(id, 0), bytes)
     }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{LoopReport, Pipeline, Simulation};
+use super::{HeldKeys, LatestEvents, LoopReport, Pipeline, Simulation};
 use crate::data::{self, Contents};
 use crate::error::Result;
 use crate::layout::Layout;
@@ -17,6 +17,10 @@ pub struct Moment {
     pub input: Input,
     pub loops: IndexMap<String, LoopReport>,
     pub disabled: Vec<String>,
+    #[serde(default, skip_serializing_if = "HeldKeys::is_empty")]
+    pub held_keys: HeldKeys,
+    #[serde(default, skip_serializing_if = "LatestEvents::is_empty")]
+    pub latest_events: LatestEvents,
 }
 
 /// What is needed to tell whether a resource's contents still fit.
@@ -62,19 +66,9 @@ impl Simulation {
             input: self.env.input,
             loops,
             disabled: self.disabled(),
+            held_keys: self.held_keys.clone(),
+            latest_events: self.latest_events.clone(),
         })
-    }
-
-    /// Each readback buffer as it was just after `init`.
-    pub(super) fn baseline(&self) -> IndexMap<String, Contents> {
-        let start =
-            self.readback_buffers().into_iter().filter(|&id| !self.checks.stale && self.is_state(id)).filter_map(
-                |id| {
-                    let (resource, bytes) = (&self.model().resources[id], self.checks.readings.start.get(&id)?);
-                    Some((resource.name.clone(), resource.holding(self.env.shapes[id], 0, bytes.clone())))
-                },
-            );
-        start.collect()
     }
 
     /// Overwrites a resource with what it has in common with `old`, mip by mip.
@@ -97,29 +91,21 @@ impl Simulation {
         Ok(())
     }
 
-    /// Finishes a move, once the resources are in place. If some changed, so may what the checks conserve.
+    /// Finishes a move, once the resources are in place. The `changed` ones are new, or have a new shape or type.
     pub(super) fn continue_from(
         &mut self,
         moment: &Moment,
         baseline: &IndexMap<String, Contents>,
-        intact: bool,
+        changed: &[ResourceId],
     ) -> Result<()> {
-        (self.env.tick, self.env.input) = (moment.ticks, moment.input);
+        self.env.tick = moment.ticks;
+        self.env.input = moment.input;
+        self.held_keys = moment.held_keys.clone();
+        self.latest_events = moment.latest_events.clone();
         self.disable(&moment.disabled);
         self.recorder.disturbed = true;
         self.restore_loops(&moment.loops)?;
-        self.take_baseline()?;
-        self.checks.stale = !intact;
-        for id in self.readback_buffers().into_iter().filter(|&id| intact && self.is_state(id)).collect::<Vec<_>>() {
-            let (resource, now) = (&self.pipeline.model().resources[id], self.checks.readings.start.get_mut(&id));
-            match (baseline.get(&resource.name), now) {
-                (Some(start), Some(now)) if start.layout == resource.layout && start.bytes.len() == now.len() => {
-                    now.clone_from(&start.bytes)
-                }
-                _ => self.checks.stale = true,
-            }
-        }
-        Ok(())
+        self.restore_baseline(baseline, changed)
     }
 
     /// Becomes `next`, keeping the session.

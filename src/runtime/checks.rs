@@ -1,9 +1,10 @@
 //! Readback fields, and the checks over them.
 //!
 //! After every tick, the bytes that the checks read are copied to a history on the GPU. A submission's history comes
-//! back in one download, so each tick is tested, and nothing waits.
+//! back in one download, so each tick is tested, and nothing waits. `checkpoint.rs` then takes the run back to the
+//! tick that failed.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
 use super::Simulation;
@@ -12,6 +13,9 @@ use crate::gpu::Download;
 use crate::model::{Check, Env, Model, Outside, ResourceId, Var, resolve_reading};
 use crate::plan::Place;
 use crate::source::is_word;
+
+const DID_NOT_REPEAT: &str = "the ticks up to this one were run again to stop on it, and gave other values; \
+    a pass races with itself or sums floats atomically, so the state that is left may not show the failure";
 
 /// The contents of the readback buffers at one moment.
 #[derive(Clone, Debug, Default)]
@@ -48,8 +52,8 @@ pub(super) struct Checks {
     watched: BTreeMap<ResourceId, Range<usize>>,
     pending: VecDeque<History>,
     pub readings: Readings,
-    /// Whether the state was changed from outside, so that `start` must be taken again after the next tick.
-    pub stale: bool,
+    /// The readback buffers whose `start` is to be taken after the next tick, since the state was changed from outside.
+    pub unstarted: HashSet<ResourceId>,
     /// A check is reported once, until it holds again.
     failing: Vec<bool>,
     failure: Option<CheckFailure>,
@@ -67,8 +71,43 @@ impl Checks {
                     .or_insert(start..end);
             }
         }
-        let (pending, readings, stale, failure) = Default::default();
-        Self { watched, pending, readings, stale, failing: vec![false; model.checks.len()], failure }
+        Self {
+            watched,
+            pending: VecDeque::new(),
+            readings: Readings::default(),
+            unstarted: HashSet::new(),
+            failing: vec![false; model.checks.len()],
+            failure: None,
+        }
+    }
+
+    pub fn awaits_start(&self) -> bool {
+        !self.unstarted.is_empty()
+    }
+
+    /// Forgets the ticks that have not been tested yet.
+    pub fn skip_untested(&mut self) {
+        self.pending.clear();
+    }
+
+    /// Takes in the watched bytes of one tick, and returns the rest of the history.
+    fn read_tick<'a>(&mut self, mut history: &'a [u8]) -> &'a [u8] {
+        for (buffer, range) in &self.watched {
+            let (own, later) = history.split_at(range.len());
+            if let Some(now) = self.readings.now.get_mut(buffer) {
+                now[range.clone()].copy_from_slice(own);
+            }
+            history = later;
+        }
+        history
+    }
+
+    /// Whether `other` has the bytes that the checks last read.
+    fn agrees_with(&self, other: &Readings) -> bool {
+        let watched_bytes = |readings: &Readings| -> Vec<u8> {
+            self.watched.iter().flat_map(|(id, range)| &readings.now[id][range.clone()]).copied().collect()
+        };
+        watched_bytes(&self.readings) == watched_bytes(other)
     }
 
     fn test(&mut self, model: &Model, env: &Env) {
@@ -131,13 +170,6 @@ impl Simulation {
         Ok(self.readings_of(buffers))
     }
 
-    pub(super) fn take_baseline(&mut self) -> Result<()> {
-        let now = self.readings()?.now;
-        self.checks.readings = Readings { start: now.clone(), now, ticks_per_second: f64::NAN };
-        self.checks.stale = false;
-        Ok(())
-    }
-
     /// Tests the state that the baseline was just taken from.
     pub(super) fn check_now(&mut self) {
         self.checks.test(self.pipeline.model(), &self.env);
@@ -151,9 +183,12 @@ impl Simulation {
 
     /// Follows the submission of `ticks` ticks, the first of which was `first`.
     pub(super) fn fetch_history(&mut self, first: u64, ticks: u32) -> Result<()> {
-        if self.checks.stale && ticks > 0 {
-            self.test_histories(true)?;
-            self.take_baseline()?;
+        if self.checks.awaits_start() && ticks > 0 {
+            let now = self.readings()?.now;
+            for id in self.checks.unstarted.drain() {
+                self.checks.readings.start.insert(id, now[&id].clone());
+            }
+            self.checks.readings.now = now;
             self.check_now();
         } else if !self.model().checks.is_empty() && ticks > 0 {
             let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes)?;
@@ -162,10 +197,35 @@ impl Simulation {
         Ok(())
     }
 
-    /// Tests the ticks whose histories have arrived, or with `wait` all of them, and returns the first failure.
-    pub(crate) fn settle_checks(&mut self, wait: bool) -> Result<()> {
-        self.test_histories(wait)?;
-        self.checks.failure.take().map_or(Ok(()), |failure| Err(Error::Check(failure)))
+    /// Waits until every tick so far has been tested. If a check failed, the run is left just after that tick.
+    pub(crate) fn settle_checks(&mut self) -> Result<()> {
+        self.test_histories(true)?;
+        self.stop_at_failure()
+    }
+
+    /// As [`Self::settle_checks`], for the ticks whose results have arrived.
+    pub(super) fn poll_checks(&mut self) -> Result<()> {
+        self.test_histories(false)?;
+        self.stop_at_failure()
+    }
+
+    /// Whether a check has failed that has not been reported yet.
+    pub(super) fn has_failed(&self) -> bool {
+        self.checks.failure.is_some()
+    }
+
+    fn stop_at_failure(&mut self) -> Result<()> {
+        let Some(mut failure) = self.checks.failure.take() else { return Ok(()) };
+        self.checks.skip_untested();
+        if self.env.tick > failure.ticks {
+            self.go_back_to(failure.ticks)?;
+            let again = self.readings()?;
+            if self.env.tick == failure.ticks && !self.checks.agrees_with(&again) {
+                let hint = failure.hint.map(|hint| hint + "\n").unwrap_or_default();
+                failure.hint = Some(hint + DID_NOT_REPEAT);
+            }
+        }
+        Err(Error::Check(failure))
     }
 
     /// Hands its unreported failure, and which checks are failing, to the simulation that replaces it.
@@ -183,18 +243,17 @@ impl Simulation {
         Ok(())
     }
 
+    /// Tests ticks in order, and stops at the first that fails.
     fn test_histories(&mut self, wait: bool) -> Result<()> {
-        while let Some(History { download, mut env, ticks }) =
-            self.checks.pending.pop_front_if(|it| wait || it.download.is_ready())
+        while !self.has_failed()
+            && let Some(History { download, mut env, ticks }) =
+                self.checks.pending.pop_front_if(|history| wait || history.download.is_ready())
         {
             let history = download.wait(&mut self.engine)?.swap_remove(0);
             let mut rest = &history[..];
-            for _ in 0..ticks {
-                for (buffer, bytes) in &self.checks.watched {
-                    let (own, later) = rest.split_at(bytes.len());
-                    self.checks.readings.now.entry(*buffer).and_modify(|now| now[bytes.clone()].copy_from_slice(own));
-                    rest = later;
-                }
+            let end = env.tick + u64::from(ticks);
+            while env.tick < end && !self.has_failed() {
+                rest = self.checks.read_tick(rest);
                 env.tick += 1;
                 self.checks.test(self.pipeline.model(), &env);
             }

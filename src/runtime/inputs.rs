@@ -2,14 +2,22 @@
 
 use indexmap::IndexMap;
 
+use super::keys::Values;
 use super::{Loader, Simulation};
 use crate::diagnostic::unknown;
 use crate::error::{Error, Result};
 use crate::graph::sequence;
-use crate::model::{Assignments, Input, Key, Model, PinnedRow, Step};
+use crate::model::{Assignments, Input, Key, Model, Step};
 use crate::syntax::pipeline::Stage;
-use crate::syntax::script::{Event, Script, Timed};
+use crate::syntax::script::Event;
 use crate::syntax::value::Value;
+
+/// What an input did to the run.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Continued,
+    Restarted,
+}
 
 pub(super) fn key<'a>(model: &'a Model, name: &str) -> std::result::Result<&'a Key, String> {
     let keys = &model.ui.keys;
@@ -75,25 +83,46 @@ impl Simulation {
             switches(model).filter(|&step| names.iter().any(|name| name == model.step_name(step))).collect();
     }
 
+    /// The pipeline's keys that are down.
+    pub(crate) fn keys_down(&self) -> Vec<String> {
+        self.held_keys.names().cloned().collect()
+    }
+
+    /// Every tick so far must have been tested.
     pub(crate) fn apply(&mut self, event: Event) -> Result<()> {
-        let restarted = match &event {
+        let tick = self.env.tick;
+        self.checkpoint.invalidate();
+        let effect = match &event {
             Event::Set(values) => self.assign(values)?,
-            Event::Key { key, down } => self.press(key, *down)?,
-            Event::Pointer { at, .. } if !at.iter().all(|it| it.is_finite()) => {
-                return Err(Error::Input("the pointer's place must be finite".into()));
-            }
-            &Event::Pointer { at, buttons } => self.sample(at, buttons & 3).map(|()| false)?,
-            Event::Enable { pass, on } => {
-                for step in steps_named(self.pipeline.model(), pass).map_err(Error::Input)? {
-                    _ = if *on { self.recorder.disabled.remove(&step) } else { self.recorder.disabled.insert(step) };
+            Event::Key { key, down } => self.move_key(key, *down)?,
+            Event::Pointer { at, buttons } => {
+                if !at.iter().all(|coordinate| coordinate.is_finite()) {
+                    return Err(Error::Input("the pointer's place must be finite".into()));
                 }
-                self.recorder.disturbed = true;
-                false
+                self.sample(*at, buttons & 3)?;
+                Effect::Continued
+            }
+            Event::Enable { pass, on } => {
+                self.switch(pass, *on)?;
+                Effect::Continued
             }
         };
-        if let Some(log) = self.session.log.as_mut().filter(|_| !restarted) {
-            log.events.push(Timed { tick: self.env.tick, event, span: None });
+        self.latest_events.push(tick, event.clone());
+        if effect == Effect::Continued {
+            self.add_to_log(event);
         }
+        Ok(())
+    }
+
+    fn switch(&mut self, pass: &str, on: bool) -> Result<()> {
+        for step in steps_named(self.pipeline.model(), pass).map_err(Error::Input)? {
+            if on {
+                self.recorder.disabled.remove(&step);
+            } else {
+                self.recorder.disabled.insert(step);
+            }
+        }
+        self.recorder.disturbed = true;
         Ok(())
     }
 
@@ -106,29 +135,50 @@ impl Simulation {
         outcome
     }
 
-    /// Says whether the run started again, as do the next two.
-    fn press(&mut self, name: &str, down: bool) -> Result<bool> {
+    fn move_key(&mut self, name: &str, down: bool) -> Result<Effect> {
         let pipeline = self.pipeline.clone();
-        let (model, key) = (pipeline.model(), key(pipeline.model(), name).map_err(Error::Input)?);
-        let named = |values: Assignments| {
-            values.into_iter().map(|(id, value)| (model.uniforms[id].name.clone(), value)).collect()
-        };
-        let changes = if down {
-            let before = key.hold.iter().map(|&(id, _)| (id, self.values[id].clone())).collect();
-            self.session.held.entry(key.name.clone()).or_insert_with(|| named(before));
-            let stepped = key.step.map(|id| (id, model.uniforms[id].variable.after(&self.values[id], &model.tables)));
-            named(key.set.iter().chain(&key.hold).cloned().chain(stepped).collect())
-        } else {
-            self.session.held.remove(&key.name).unwrap_or_default()
-        };
-        let restarted = self.assign(&changes)?;
-        if !restarted {
+        let key = key(pipeline.model(), name).map_err(Error::Input)?;
+        let changes = if down { self.press(key) } else { self.release(key) };
+        let effect = self.assign(&changes)?;
+        if effect == Effect::Continued {
             self.sample(self.env.input.pointer, self.env.input.buttons)?;
         }
-        Ok(restarted)
+        Ok(effect)
     }
 
-    fn assign(&mut self, values: &IndexMap<String, Value>) -> Result<bool> {
+    /// Returns the values that the key sets.
+    fn press(&mut self, key: &Key) -> Values {
+        let model = self.pipeline.model();
+        let mut before = Values::new();
+        for &(id, _) in &key.hold {
+            before.insert(model.uniforms[id].name.clone(), self.values[id].clone());
+        }
+        if !before.is_empty() {
+            self.held_keys.press(&key.name, before);
+        }
+        let mut changes = Values::new();
+        for (id, value) in key.set.iter().chain(&key.hold) {
+            changes.insert(model.uniforms[*id].name.clone(), value.clone());
+        }
+        if let Some(id) = key.step {
+            let uniform = &model.uniforms[id];
+            changes.insert(uniform.name.clone(), uniform.variable.after(&self.values[id], &model.tables));
+        }
+        changes
+    }
+
+    /// Returns the values that come back.
+    fn release(&mut self, key: &Key) -> Values {
+        let mut restored = self.held_keys.release(&key.name);
+        // An edit may have removed a uniform, or narrowed its range, while the key was down.
+        restored.retain(|name, value| self.model().check_value(name, value).is_ok());
+        if self.session.keys_down_before_log.remove(&key.name) {
+            self.add_to_log(Event::Set(restored.clone()));
+        }
+        restored
+    }
+
+    fn assign(&mut self, values: &Values) -> Result<Effect> {
         let pipeline = self.pipeline.clone();
         let model = pipeline.model();
         let checked = values.iter().map(|(name, value)| model.check_value(name, value).map_err(Error::Input));
@@ -141,55 +191,40 @@ impl Simulation {
         }
         for (id, value) in changes {
             self.env.uniforms[id] = model.uniforms[id].variable.lanes(&value, &model.tables);
-            (self.values[id], self.recorder.disturbed) = (value, true);
+            self.values[id] = value;
+            self.recorder.disturbed = true;
         }
-        Ok(false)
+        Ok(Effect::Continued)
     }
 
-    fn rebuild(&mut self, loader: Loader) -> Result<bool> {
+    fn rebuild(&mut self, loader: Loader) -> Result<Effect> {
         let prepared = loader.load()?.prepare(&self.engine.gpu)?;
         let mut changes = self.model().uniforms.iter().zip(self.values.iter().zip(&prepared.pipeline.model().values));
-        let restarts = changes.any(|(uniform, (old, new))| uniform.reset && old != new);
-        if restarts { self.restart(prepared, self.env.seed) } else { self.adopt(prepared) }.map(|()| restarts)
+        if changes.any(|(uniform, (old, new))| uniform.reset && old != new) {
+            self.restart(prepared, self.env.seed)?;
+            return Ok(Effect::Restarted);
+        }
+        self.adopt(prepared)?;
+        Ok(Effect::Continued)
     }
 
     /// Gives every uniform the preset's value, or with `None` its default.
     pub(crate) fn choose_preset(&mut self, preset: Option<String>) -> Result<()> {
-        let (mut loader, before) = (self.loader(), self.values.clone());
-        (loader.settings.preset, loader.settings.kept_preset, loader.settings.tuned) = (preset, None, IndexMap::new());
-        if !self.rebuild(loader)? {
-            let now = self.model().uniforms.iter().map(|it| it.name.clone()).zip(self.values.clone()).zip(before);
-            self.apply(Event::Set(now.filter(|((_, new), old)| new != old).map(|(change, _)| change).collect()))?;
+        let before = self.values.clone();
+        let mut loader = self.loader();
+        loader.settings.preset = preset;
+        loader.settings.kept_preset = None;
+        loader.settings.tuned = IndexMap::new();
+        if self.rebuild(loader)? == Effect::Restarted {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// Starts the recording afresh, from the values as they are now.
-    pub(crate) fn begin_log(&mut self) {
-        let settings = self.loader().settings;
-        let names = |rows: Vec<PinnedRow>| rows.into_iter().map(|row| row.name).collect();
-        let off = |pass| Timed { tick: self.env.tick, event: Event::Enable { pass, on: false }, span: None };
-        let log = Script {
-            from: self.env.tick,
-            ticks: None,
-            seed: Some(self.env.seed),
-            preset: settings.kept_preset,
-            set: settings.tuned.into_iter().map(|(name, tuned)| (name, tuned.value)).collect(),
-            rows: settings.pins.into_iter().map(|(table, rows)| (table, names(rows))).collect(),
-            events: self.disabled().into_iter().map(off).collect(),
-        };
-        (self.session.log, self.session.restarts) = (Some(log), self.session.restarts + 1);
-    }
-
-    /// Changes whenever the log begins afresh, which cuts the run off from its past.
-    pub(crate) fn restarts(&self) -> u64 {
-        self.session.restarts
-    }
-
-    /// The inputs since [`Self::begin_log`], or since the run last started again.
-    pub(crate) fn log(&mut self) -> Option<&mut Script> {
-        let log = self.session.log.as_mut()?;
-        log.ticks = Some(self.env.tick);
-        Some(log)
+        // The values are in place. This puts them in the recording.
+        let mut changes = Values::new();
+        for ((uniform, new), old) in self.model().uniforms.iter().zip(&self.values).zip(&before) {
+            if new != old {
+                changes.insert(uniform.name.clone(), new.clone());
+            }
+        }
+        self.apply(Event::Set(changes))
     }
 }

@@ -1,45 +1,48 @@
 //! The running pipeline, and the crate's public face.
 
 mod access;
+mod baseline;
 mod carry;
+mod checkpoint;
 mod checks;
 mod frame;
 mod inputs;
+mod keys;
 mod launch;
 mod pipeline;
 mod player;
 mod preset;
+mod recording;
 mod reload;
 mod report;
 mod snapshot;
 mod snapshot_file;
+mod ticks;
 mod trace;
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::collections::HashSet;
+use std::time::Duration;
 
+use checkpoint::Checkpoint;
 use checks::Checks;
 pub(crate) use checks::Readings;
-use indexmap::IndexMap;
+use keys::HeldKeys;
 pub(crate) use launch::{Launch, Observer};
 pub(crate) use pipeline::Prepared;
 pub use pipeline::{Loader, Pipeline};
 pub(crate) use player::Player;
+use recording::LatestEvents;
 pub use report::{LoopReport, Report};
 pub use snapshot::Snapshot;
 pub(crate) use trace::TraceLine;
 
 use crate::error::Result;
-use crate::gpu::{Engine, Gpu, Timings};
-use crate::model::{Env, Gaze, Model};
+use crate::gpu::{Engine, Gpu};
+use crate::model::{Env, Gaze, Model, Role};
 use crate::plan::{Marks, Recorder};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Script;
 use crate::syntax::value::Value;
-
-/// A submission stops taking more ticks at this many commands, or bytes of history.
-const FULL_COMMANDS: usize = 2048;
-const FULL_HISTORY: usize = 4 << 20;
 
 /// A pipeline running on a [`Gpu`].
 ///
@@ -52,6 +55,9 @@ pub struct Simulation {
     /// By uniform.
     values: Vec<Value>,
     checks: Checks,
+    checkpoint: Checkpoint,
+    held_keys: HeldKeys,
+    latest_events: LatestEvents,
     /// Whether a tick has run since it was built. The first one is submitted pass by pass.
     proven: bool,
     session: Session,
@@ -61,10 +67,10 @@ pub struct Simulation {
 #[derive(Default)]
 struct Session {
     gaze: Gaze,
-    /// For each key that is down, the values to go back to.
-    held: HashMap<String, IndexMap<String, Value>>,
     /// The inputs since the run began, if they are being recorded.
     log: Option<Script>,
+    /// Keys whose press the recording lacks, because the run was reset while they were down.
+    keys_down_before_log: HashSet<String>,
     /// How often that recording has begun afresh.
     restarts: u64,
     trace: Option<Vec<TraceLine>>,
@@ -78,7 +84,7 @@ impl Simulation {
     /// Compiles the pipeline and runs its `init`.
     pub fn new(gpu: &Gpu, pipeline: Pipeline, seed: u32) -> Result<Self> {
         let mut simulation = Self::start(gpu, pipeline.prepare(gpu)?, seed, false)?;
-        simulation.settle_checks(true)?;
+        simulation.settle_checks()?;
         Ok(simulation)
     }
 
@@ -102,11 +108,36 @@ impl Simulation {
             env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
             values: model.values.clone(),
             checks: Checks::new(model),
+            checkpoint: Checkpoint::default(),
+            held_keys: HeldKeys::default(),
+            latest_events: LatestEvents::default(),
             proven: false,
             session: Session::default(),
             engine,
             pipeline,
         })
+    }
+
+    /// A simulation with memory of its own, which can be run without changing this one.
+    fn duplicate(&mut self) -> Result<Self> {
+        let mut copy = self.blank_twin()?;
+        let mut pairs = Vec::new();
+        for id in self.model().resource_ids().filter(|&id| self.model().resources[id].role == Role::Kept) {
+            pairs.push([self.place(id, 0), copy.place(id, 0)]);
+        }
+        copy.engine.copy_from(&mut self.engine, &pairs)?;
+        Ok(copy)
+    }
+
+    /// As [`Self::duplicate`], but its textures and buffers hold zeros.
+    fn blank_twin(&self) -> Result<Self> {
+        let prepared = Prepared { pipeline: self.pipeline.clone(), kernels: self.engine.kernels().clone() };
+        let mut twin = Self::bare(&self.engine.gpu, prepared, self.env.seed)?;
+        twin.aim(self.env.lens.screen)?;
+        twin.fill()?;
+        twin.env = self.env.clone();
+        twin.recorder.disabled = self.recorder.disabled.clone();
+        Ok(twin)
     }
 
     /// Allocates what has no memory, and uploads the tables.
@@ -115,26 +146,12 @@ impl Simulation {
         let allocated =
             pipeline.reporting(|problems| self.engine.allocate(pipeline.model(), pipeline.plan(), problems));
         self.engine.gpu.health().and(allocated)?;
-        self.upload_starts(crate::model::Role::Table)
+        self.upload_starts(Role::Table)
     }
 
     fn initialise(&mut self) -> Result<()> {
-        self.upload_starts(crate::model::Role::Kept)?;
+        self.upload_starts(Role::Kept)?;
         self.run_once(Stage::Init)
-    }
-
-    /// Runs `ticks` ticks, many in each submission.
-    ///
-    /// With no `checks` in the pipeline, it may return while the GPU is still at work. With some, it stops soon after
-    /// one fails, and the error says at which tick that was.
-    pub fn step(&mut self, ticks: u32) -> Result<()> {
-        self.advance(ticks.into())?;
-        self.settle_checks(true)
-    }
-
-    /// The number of ticks run so far.
-    pub fn ticks(&self) -> u64 {
-        self.env.tick
     }
 
     /// Starts again from `init`, with the uniforms as they are now.
@@ -156,54 +173,6 @@ impl Simulation {
 
     pub(crate) fn engine(&mut self) -> &mut Engine {
         &mut self.engine
-    }
-
-    /// As [`Self::step`], but never waits for checks: a failure shows in a later call.
-    pub(crate) fn advance(&mut self, ticks: u64) -> Result<()> {
-        let (end, started, waited) = (self.env.tick.saturating_add(ticks), Instant::now(), self.engine.waited());
-        while self.env.tick < end {
-            let careful = !self.proven || self.engine.is_slow() || self.session.trace.is_some();
-            let batch = if careful || self.checks.stale { 1 } else { u64::from(self.engine.batch()) };
-            self.submit_ticks(batch.min(end - self.env.tick), |this, what, ticks| {
-                this.submit(Stage::Tick, what, ticks, careful)
-            })?;
-            self.proven = true;
-            self.settle_checks(false)?;
-        }
-        self.session.cpu_time += started.elapsed().saturating_sub(self.engine.waited() - waited);
-        Ok(())
-    }
-
-    pub(crate) fn cpu_time(&self) -> Duration {
-        self.session.cpu_time
-    }
-
-    /// Runs one tick so that each step can be timed.
-    pub(crate) fn timed_tick(&mut self) -> Result<Timings> {
-        self.submit_ticks(1, |this, what, ticks| {
-            this.engine.submit_timed(this.pipeline.model(), &this.recorder.recording, what, ticks)
-        })
-    }
-
-    fn submit_ticks<T>(&mut self, most: u64, submit: impl FnOnce(&mut Self, String, u32) -> Result<T>) -> Result<T> {
-        let (first, mut recorded) = (self.env.tick, Ok(()));
-        self.recorder.recording.clear();
-        while self.env.tick - first < most && recorded.is_ok() {
-            recorded = self.record(Stage::Tick).map(|()| {
-                self.env.tick += 1;
-                self.remember_checked();
-            });
-            let recording = &self.recorder.recording;
-            if recording.commands.len() >= FULL_COMMANDS || recording.history_bytes >= FULL_HISTORY {
-                break;
-            }
-        }
-        let ticks = (self.env.tick - first) as u32;
-        let what = if ticks > 1 { format!("ticks {first} to {}", self.env.tick - 1) } else { format!("tick {first}") };
-        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
-        let submitted = submit(self, what, ticks)?;
-        self.fetch_history(first, ticks)?;
-        recorded.map(|()| submitted)
     }
 
     fn record(&mut self, stage: Stage) -> Result<()> {

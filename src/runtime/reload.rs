@@ -72,7 +72,9 @@ impl Simulation {
         _ = next.aim(self.env.lens.screen);
         next.session.losses = self.losses_to(&new);
 
-        let (mut shared, mut poured, mut intact) = (Vec::new(), Vec::new(), true);
+        let mut shared = Vec::new();
+        let mut poured = Vec::new();
+        let mut changed = Vec::new();
         for id in new.model().resource_ids().filter(|&id| new.model().resources[id].role != Role::Table) {
             let resource = &new.model().resources[id];
             let same_role = |&before: &ResourceId| old.model().resources[before].role == resource.role;
@@ -98,16 +100,19 @@ impl Simulation {
                     shared.push((id, before));
                 }
                 Some(before) if self.is_state(before) && next.is_state(id) => poured.push((id, before)),
-                _ => intact &= resource.role != Role::Kept || resource.window_sized,
+                _ if resource.role == Role::Kept && !resource.window_sized => changed.push(id),
+                _ => {}
             }
         }
         let outlines = [&old, &new].map(outlines);
-        intact &= poured
-            .iter()
-            .map(|&(id, _)| &new.model().resources[id].name)
-            .all(|name| outlines[0].get(name) == outlines[1].get(name));
+        for &(id, _) in &poured {
+            let name = &new.model().resources[id].name;
+            if outlines[0].get(name) != outlines[1].get(name) {
+                changed.push(id);
+            }
+        }
 
-        if !intact {
+        if !changed.is_empty() {
             // `init` runs in memory of its own, so that what is new gets its contents and nothing else is wiped.
             next.fill()?;
             next.initialise()?;
@@ -121,7 +126,7 @@ impl Simulation {
         for (id, before) in poured {
             next.pour(id, &self.levels(before)?)?;
         }
-        next.continue_from(&self.moment()?, &self.baseline(), intact)?;
+        next.continue_from(&self.moment()?, &self.baseline(), &changed)?;
         self.pass_checks_to(&mut next)?;
         self.replace(next);
         Ok(())
@@ -131,9 +136,11 @@ impl Simulation {
     pub(crate) fn restart(&mut self, prepared: Prepared, seed: u32) -> Result<()> {
         let mut next = Self::start(&self.engine.gpu, prepared, seed, self.session.trace.is_some())?;
         next.disable(&self.disabled());
+        next.held_keys = self.held_keys.clone();
+        next.latest_events = self.latest_events.clone();
         self.replace(next);
         if self.session.log.is_some() {
-            self.begin_log();
+            self.restart_log();
         }
         Ok(())
     }

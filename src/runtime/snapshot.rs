@@ -26,6 +26,9 @@ pub struct Header {
     pub preset: Option<String>,
     pub uniforms: IndexMap<String, Tuned>,
     pub tables: Pins,
+    /// In a snapshot that the viewer saved, a hash that tells its pipeline from others of the same name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
 }
 
 impl Snapshot {
@@ -62,7 +65,13 @@ impl Simulation {
         let (pipeline, settings) = (self.pipeline.clone(), self.loader().settings);
         let uniforms = pipeline.model().uniforms.iter().zip(self.values.clone());
         let uniforms = uniforms.map(|(it, value)| (it.name.clone(), Tuned { value, base: it.base.clone() })).collect();
-        let header = Header { moment: self.moment()?, preset: settings.kept_preset, uniforms, tables: settings.pins };
+        let header = Header {
+            moment: self.moment()?,
+            preset: settings.kept_preset,
+            uniforms,
+            tables: settings.pins,
+            origin: None,
+        };
         let state =
             pipeline.plan().state.iter().map(|&id| Ok((pipeline.model().resources[id].name.clone(), self.levels(id)?)));
         Ok(Snapshot { resources: state.collect::<Result<_>>()?, header, baseline: self.baseline() })
@@ -92,8 +101,13 @@ impl Simulation {
             let levels = snapshot.resources.get(&pipeline.model().resources[id].name);
             simulation.pour(id, levels.map_or(&[], Vec::as_slice))?;
         }
-        let intact = outlines(&pipeline).iter().all(|(name, outline)| saved.get(name) == Some(outline));
-        simulation.continue_from(&snapshot.header.moment, &snapshot.baseline, intact)?;
+        let now = outlines(&pipeline);
+        let mut changed = pipeline.plan().state.clone();
+        changed.retain(|&id| {
+            let name = &pipeline.model().resources[id].name;
+            saved.get(name) != now.get(name)
+        });
+        simulation.continue_from(&snapshot.header.moment, &snapshot.baseline, &changed)?;
         simulation.session.trace = traced.then(Vec::new);
         Ok(simulation)
     }

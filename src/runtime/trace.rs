@@ -73,21 +73,11 @@ impl Simulation {
     /// A resource's mips as they would be just after `pass` (its last round, in a loop) if its stage ran now; `None` if
     /// the pass would not run. The stage runs on a copy of the state, so looking changes nothing.
     pub(crate) fn peek(&mut self, resource: ResourceId, pass: PassId) -> Result<Option<Vec<Contents>>> {
-        let (stage, gpu) = (self.model().passes[pass].stage, self.engine.gpu.clone());
-        let prepared = super::Prepared { pipeline: self.pipeline.clone(), kernels: self.engine.kernels().clone() };
-        let mut copy = Self::bare(&gpu, prepared, self.env.seed)?;
-        copy.aim(self.env.lens.screen)?;
-        copy.fill()?;
-        copy.env = self.env.clone();
-        copy.recorder.disabled = self.recorder.disabled.clone();
+        let stage = self.model().passes[pass].stage;
+        let mut copy = if stage == Stage::Init { self.blank_twin()? } else { self.duplicate()? };
         if stage == Stage::Init {
             copy.env.tick = 0;
             copy.upload_starts(crate::model::Role::Kept)?;
-        } else {
-            let kept =
-                self.model().resource_ids().filter(|&id| self.model().resources[id].role == crate::model::Role::Kept);
-            let pairs: Vec<_> = kept.map(|id| [self.place(id, 0), copy.place(id, 0)]).collect();
-            copy.engine.copy_from(&mut self.engine, &pairs)?;
         }
         copy.recorder.marks = Marks::After(pass, resource);
         copy.record(stage)?;

@@ -34,7 +34,8 @@ pub struct Timed {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Snapshots hold some of these, so the names of the variants and fields are part of their format.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Event {
     Pointer { at: [f32; 2], buttons: u32 },
     Key { key: String, down: bool },

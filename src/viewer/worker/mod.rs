@@ -2,9 +2,11 @@
 
 mod clock;
 mod display;
+mod files;
 mod requests;
 mod rewind;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -14,13 +16,15 @@ use display::Display;
 use rewind::Ring;
 
 use super::Options;
-use super::link::{Back, Run, Wishes};
+use super::link::{Back, Request, Run, Wishes};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::runtime::{Observer, Prepared, Simulation};
 use crate::watch::Watcher;
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// The longest that a request waits between frames.
+const NAP: Duration = Duration::from_millis(2);
 const MOST_NOTICES: usize = 6;
 
 struct Worker<'a> {
@@ -41,8 +45,9 @@ struct Worker<'a> {
     last_snapshot: Option<PathBuf>,
     /// A preset that has been written to the file, and becomes the chosen one when that reloads.
     saved_preset: Option<String>,
-    /// Those that are really held. A snapshot may have others.
+    /// The buttons and keys that are really down. A snapshot or a script may have others.
     buttons: u32,
+    keys_down: HashSet<String>,
 }
 
 pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observer) -> Result<()> {
@@ -54,24 +59,23 @@ pub fn run(mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observ
         return first.map(drop);
     }
     let watcher = Watcher::start(gpu.clone(), options.launch.loader.clone());
-    let (wishes, clock, display, ring, paused, steps, waiting, saved_preset, buttons) = Default::default();
-    let last_snapshot = options.snapshot_file.take();
     let mut worker = Worker {
+        last_snapshot: options.snapshot_file.take(),
         options,
         observer,
         back,
         gpu,
         watcher,
-        wishes,
-        clock,
-        display,
-        ring,
-        paused,
-        steps,
-        waiting,
-        last_snapshot,
-        saved_preset,
-        buttons,
+        wishes: Wishes::default(),
+        clock: Clock::default(),
+        display: Display::default(),
+        ring: Ring::default(),
+        paused: false,
+        steps: 0,
+        waiting: None,
+        saved_preset: None,
+        buttons: 0,
+        keys_down: HashSet::new(),
     };
     let Some(mut simulation) = worker.start(first)? else { return Ok(()) };
     loop {
@@ -108,7 +112,11 @@ impl Worker<'_> {
         loop {
             match outcome {
                 Some(Ok(prepared)) => {
+                    let is_scripted = !self.options.launch.player.events.is_empty();
                     let mut simulation = self.options.launch.start(&self.gpu, prepared, true)?;
+                    if self.last_snapshot.is_some() && !is_scripted {
+                        self.release_inputs(&mut simulation)?;
+                    }
                     self.observer.begin(&mut simulation)?;
                     self.settle(&mut simulation);
                     self.notice(format_args!("running on {}", self.gpu.adapter.get_info().name));
@@ -174,18 +182,29 @@ impl Worker<'_> {
             self.publish(simulation);
         }
         loop {
-            // Flat out, it only looks for requests.
-            let wait = if self.clock.is_behind() && !self.paused {
-                Duration::ZERO
-            } else {
-                deadline.saturating_duration_since(Instant::now())
-            };
-            match self.back.requests.recv_timeout(wait) {
+            match self.next_request(deadline) {
                 Ok(request) => self.handle(simulation, request)?,
                 Err(RecvTimeoutError::Timeout) => {
                     return Ok(!(self.options.interrupted)() && self.options.ticks != Some(0));
                 }
                 Err(RecvTimeoutError::Disconnected) => return Ok(false),
+            }
+        }
+    }
+
+    /// Waits for a request until the frame is over. Flat out, it only looks for one.
+    fn next_request(&self, frame_end: Instant) -> std::result::Result<Request, RecvTimeoutError> {
+        let time_left = || frame_end.saturating_duration_since(Instant::now());
+        if self.paused {
+            return self.back.requests.recv_timeout(time_left());
+        }
+        // Windows rounds a channel's timeout up to 15.6 ms, but not a sleep, so frames are paced by short sleeps.
+        loop {
+            match self.back.requests.recv_timeout(Duration::ZERO) {
+                Err(RecvTimeoutError::Timeout) if !self.clock.is_behind() && !time_left().is_zero() => {
+                    std::thread::sleep(time_left().min(NAP));
+                }
+                outcome => return outcome,
             }
         }
     }
@@ -197,21 +216,24 @@ impl Worker<'_> {
         let due = self.clock.due(if self.paused { 0.0 } else { rate }, FRAME.mul_f64(0.85).max(self.display.cost));
         let total = due.max(std::mem::take(&mut self.steps)).min(self.options.ticks.unwrap_or(u64::MAX));
         if total == 0 {
-            return simulation.settle_checks(false).map(|()| false);
+            return simulation.settle_checks().map(|()| false);
         }
         self.ring.forget_after(simulation.ticks());
         // Holding a button still keeps painting.
-        let input = simulation.env().input;
-        if input.buttons != 0 && self.options.launch.player.events.is_empty() {
-            simulation.pointer(input.pointer, self.buttons)?;
+        if self.buttons != 0 && self.options.launch.player.events.is_empty() {
+            simulation.pointer(simulation.env().input.pointer, self.buttons)?;
         }
-        let (started, mut left) = (Instant::now(), total);
+        let started = Instant::now();
+        let mut left = total;
         while left > 0 {
             let mut ticks = left.min(self.observer.due_in(simulation.ticks()));
             if self.wants_times(simulation) {
+                self.options.launch.player.play_due_events(simulation)?;
+                simulation.settle_checks()?;
                 self.time_tick(simulation)?;
+                simulation.settle_checks()?;
+                self.options.launch.player.play_due_events(simulation)?;
                 ticks = 1;
-                self.options.launch.player.advance(simulation, 0)?;
             } else {
                 self.options.launch.player.advance(simulation, ticks)?;
             }
@@ -221,7 +243,7 @@ impl Worker<'_> {
         }
         simulation.engine().finish()?;
         self.clock.ran(total, started.elapsed());
-        simulation.settle_checks(true).map(|()| true)
+        simulation.settle_checks().map(|()| true)
     }
 
     /// Applies a reload, unless it would lose state, in which case the user is asked first.
@@ -260,9 +282,7 @@ impl Worker<'_> {
     fn recover(&mut self, simulation: &mut Simulation, error: Error) -> Result<()> {
         self.paused = true;
         match &error {
-            Error::Check(failure) => {
-                _ = self.ring.return_to(failure.ticks, simulation, &mut self.options.launch.player)
-            }
+            Error::Check(_) => {}
             Error::Gpu(_) => {
                 self.gpu = (self.options.open_gpu)().map_err(|_| Error::Gpu(error.to_string()))?;
                 let revived = self.ring.revive(&self.gpu, simulation, &mut self.options.launch.player)?;

@@ -1,8 +1,7 @@
 //! What the simulation's thread does for each request.
 
-use std::path::{Path, PathBuf};
-
 use super::Worker;
+use super::files::{fresh_name, newest_snapshot, origin};
 use crate::data::{encode_rgba, write_atomically};
 use crate::error::{Error, Result};
 use crate::runtime::{Simulation, Snapshot};
@@ -28,8 +27,11 @@ impl Worker<'_> {
         {
             self.back.update(|status| status.problem = None);
         }
-        if let Request::Input(Event::Pointer { buttons, .. }) = request {
-            self.buttons = buttons;
+        match &request {
+            Request::Input(Event::Pointer { buttons, .. }) => self.buttons = *buttons,
+            Request::Input(Event::Key { key, down: true }) => _ = self.keys_down.insert(key.clone()),
+            Request::Input(Event::Key { key, down: false }) => _ = self.keys_down.remove(key),
+            _ => {}
         }
         let outcome = self.carry_out(simulation, request);
         self.display.stale = true;
@@ -53,15 +55,15 @@ impl Worker<'_> {
             // While inputs are being played again, only moving the pointer does not disturb them. Anything else takes over.
             Request::Input(Event::Pointer { buttons: 0, .. }) if !player.events.is_empty() => {}
             Request::Input(event) => {
-                self.take_over(simulation);
+                self.take_over(simulation)?;
                 simulation.apply(event)?;
             }
             Request::Preset(preset) => {
-                self.take_over(simulation);
+                self.take_over(simulation)?;
                 simulation.choose_preset(preset)?;
             }
             Request::Reset { seed } => {
-                self.take_over(simulation);
+                self.take_over(simulation)?;
                 simulation.reset(seed)?;
             }
             Request::SavePreset(name) => {
@@ -92,7 +94,9 @@ impl Worker<'_> {
             }
             Request::SaveSnapshot => {
                 let path = fresh_name(simulation, "snapshot");
-                simulation.snapshot()?.save(&path)?;
+                let mut snapshot = simulation.snapshot()?;
+                snapshot.header.origin = Some(origin(simulation));
+                snapshot.save(&path)?;
                 self.notice(format_args!("saved {}", path.display()));
                 self.last_snapshot = Some(path);
             }
@@ -103,6 +107,7 @@ impl Worker<'_> {
                 let losses = simulation.restore(&Snapshot::load(&path)?)?;
                 player.events.clear();
                 simulation.begin_log();
+                self.release_inputs(simulation)?;
                 losses.iter().for_each(|loss| self.notice(format_args!("in the snapshot, {loss}")));
                 self.notice(format_args!("loaded {} at tick {}", path.display(), simulation.ticks()));
                 self.last_snapshot = Some(path);
@@ -118,32 +123,28 @@ impl Worker<'_> {
     }
 
     /// The user is making a new future.
-    fn take_over(&mut self, simulation: &Simulation) {
-        self.options.launch.player.events.clear();
+    fn take_over(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.ring.forget_after(simulation.ticks());
+        if self.options.launch.player.events.is_empty() {
+            return Ok(());
+        }
+        // The inputs that are dropped may include the release of a key or button.
+        self.options.launch.player.events.clear();
+        self.release_inputs(simulation)
     }
-}
 
-/// What the files that it saves are named after: the pipeline's file, or for a `pipeline.ron` its folder.
-fn stem(simulation: &Simulation) -> String {
-    let main = simulation.pipeline().loader().main.identity();
-    let named = if main.file_name() == "pipeline.ron" { main.path.parent() } else { Some(&*main.path) };
-    named.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into()
-}
-
-fn newest_snapshot(simulation: &Simulation) -> Option<PathBuf> {
-    let start = format!("{}-", stem(simulation));
-    let is_ours = |name: &str| name.starts_with(&start) && name.ends_with(".snapshot");
-    let ours = Path::new(".").read_dir().ok()?.flatten().filter(|file| is_ours(&file.file_name().to_string_lossy()));
-    Some(ours.max_by_key(|file| file.metadata().and_then(|it| it.modified()).ok())?.file_name().into())
-}
-
-/// A name in the working folder that no file has yet.
-fn fresh_name(simulation: &Simulation, extension: &str) -> PathBuf {
-    let stem = stem(simulation);
-    let name = |copy: u32| {
-        let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
-        PathBuf::from(format!("{stem}-{}{suffix}.{extension}", simulation.ticks()))
-    };
-    (1..).map(name).find(|path| !path.exists()).unwrap_or_default()
+    /// Lets go of the keys and buttons that are down in the simulation, but not under the user's hands.
+    pub(super) fn release_inputs(&self, simulation: &mut Simulation) -> Result<()> {
+        for key in simulation.keys_down() {
+            let is_bound = simulation.model().ui.keys.iter().any(|bound| bound.name == key);
+            if is_bound && !self.keys_down.contains(&key) {
+                simulation.key(&key, false)?;
+            }
+        }
+        let input = simulation.env().input;
+        if input.buttons & !self.buttons != 0 {
+            simulation.pointer(input.pointer, input.buttons & self.buttons)?;
+        }
+        Ok(())
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::runtime::{Player, Simulation, Snapshot};
 
@@ -74,20 +74,6 @@ impl Ring {
         let losses = simulation.restore(&moment.snapshot)?;
         requeue(moment, simulation, player);
         Ok(losses)
-    }
-
-    /// Goes to exactly `tick`, which has been overshot.
-    pub fn return_to(&self, tick: u64, simulation: &mut Simulation, player: &mut Player) -> Result<()> {
-        let before = self.moments.iter().rposition(|moment| moment.snapshot.ticks() < tick);
-        let Some(index) = before.filter(|_| simulation.ticks() > tick) else { return Ok(()) };
-        self.rewind(index, simulation, player)?;
-        while simulation.ticks() < tick {
-            match player.advance(simulation, tick - simulation.ticks()).and_then(|()| simulation.settle_checks(true)) {
-                Ok(()) | Err(Error::Check(_)) => {}
-                other => return other,
-            }
-        }
-        Ok(())
     }
 
     /// The latest moment on another device; with none, the start.

@@ -1,0 +1,132 @@
+//! Running ticks, many in each submission.
+
+use std::time::{Duration, Instant};
+
+use super::Simulation;
+use super::checkpoint::FEWEST_TICKS_AHEAD;
+use crate::error::{Error, Result};
+use crate::gpu::Timings;
+use crate::syntax::pipeline::Stage;
+
+/// A submission stops taking more ticks at this many commands, or bytes of history.
+const FULL_COMMANDS: usize = 2048;
+const FULL_HISTORY: usize = 4 << 20;
+
+/// Ticks that have been recorded and are ready to submit.
+struct Batch {
+    first: u64,
+    ticks: u32,
+    /// The error that kept the tick after these from being recorded.
+    error: Option<Error>,
+}
+
+impl Batch {
+    /// How messages name it.
+    fn name(&self) -> String {
+        if self.ticks > 1 {
+            format!("ticks {} to {}", self.first, self.first + u64::from(self.ticks) - 1)
+        } else {
+            format!("tick {}", self.first)
+        }
+    }
+}
+
+impl Simulation {
+    /// Runs `ticks` ticks, many in each submission.
+    ///
+    /// With no `checks` in the pipeline, it may return while the GPU is still at work. If a check fails, the
+    /// simulation is left just after the tick that broke it.
+    pub fn step(&mut self, ticks: u32) -> Result<()> {
+        self.advance(ticks.into())?;
+        self.settle_checks()
+    }
+
+    /// The number of ticks run so far.
+    pub fn ticks(&self) -> u64 {
+        self.env.tick
+    }
+
+    /// As [`Self::step`], but the last ticks may still be untested when it returns. Call [`Self::settle_checks`]
+    /// before anything else looks at the state or changes it.
+    pub(crate) fn advance(&mut self, ticks: u64) -> Result<()> {
+        if self.has_failed() {
+            return self.settle_checks();
+        }
+        let end = self.env.tick.saturating_add(ticks);
+        let started = Instant::now();
+        let waited_before = self.engine.waited();
+        while self.env.tick < end {
+            let left = end - self.env.tick;
+            if self.runs_pass_by_pass() || self.checks.awaits_start() || !self.prepare_to_run_ahead(left)? {
+                self.run_batch(1)?;
+                self.settle_checks()?;
+            } else {
+                self.run_batch(left.min(self.engine.batch().into()))?;
+                self.poll_checks()?;
+            }
+        }
+        self.session.cpu_time += started.elapsed().saturating_sub(self.engine.waited() - waited_before);
+        Ok(())
+    }
+
+    /// How many ticks to ask for at a time, for a caller that wants both full speed and to stay responsive.
+    pub(crate) fn stride(&self) -> u64 {
+        if self.runs_pass_by_pass() { 1 } else { FEWEST_TICKS_AHEAD.max(self.engine.batch().into()) }
+    }
+
+    /// The time spent on ticks so far, not counting waits for the GPU.
+    pub(crate) fn cpu_time(&self) -> Duration {
+        self.session.cpu_time
+    }
+
+    /// Runs one tick so that each step can be timed.
+    pub(crate) fn timed_tick(&mut self) -> Result<Timings> {
+        let batch = self.record_batch(1)?;
+        let model = self.pipeline.model();
+        let timings = self.engine.submit_timed(model, &self.recorder.recording, batch.name(), batch.ticks)?;
+        self.finish_batch(batch)?;
+        Ok(timings)
+    }
+
+    /// The first tick and slow ones are submitted pass by pass, so that a hang can be blamed on one.
+    fn runs_pass_by_pass(&self) -> bool {
+        !self.proven || self.engine.is_slow() || self.session.trace.is_some()
+    }
+
+    /// Submits at most `most` ticks.
+    pub(super) fn run_batch(&mut self, most: u64) -> Result<()> {
+        let batch = self.record_batch(most)?;
+        self.submit(Stage::Tick, batch.name(), batch.ticks, self.runs_pass_by_pass())?;
+        self.finish_batch(batch)?;
+        self.proven = true;
+        Ok(())
+    }
+
+    fn record_batch(&mut self, most: u64) -> Result<Batch> {
+        let mut batch = Batch { first: self.env.tick, ticks: 0, error: None };
+        self.recorder.recording.clear();
+        while u64::from(batch.ticks) < most {
+            if let Err(error) = self.record(Stage::Tick) {
+                batch.error = Some(error);
+                break;
+            }
+            self.env.tick += 1;
+            batch.ticks += 1;
+            self.remember_checked();
+            let recording = &self.recorder.recording;
+            if recording.commands.len() >= FULL_COMMANDS || recording.history_bytes >= FULL_HISTORY {
+                break;
+            }
+        }
+        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
+        Ok(batch)
+    }
+
+    fn finish_batch(&mut self, batch: Batch) -> Result<()> {
+        self.fetch_history(batch.first, batch.ticks)?;
+        let Some(error) = batch.error else { return Ok(()) };
+        // A check that failed in an earlier tick is where the run really ended.
+        self.settle_checks()?;
+        Err(error)
+    }
+}
