@@ -8,12 +8,21 @@ pub const DATA_BYTES: usize = 2 << 30;
 pub const DEPTH: usize = 32;
 /// Depth of `Loop`s.
 pub const LOOP_DEPTH: usize = 16;
-/// Passes, loops and includes in a pipeline, after includes are expanded.
+/// Passes in a pipeline, after includes are expanded.
 pub const PASSES: usize = 16_384;
+/// Loops in a pipeline, after includes are expanded.
+pub const LOOPS: usize = 16_384;
+/// Instances of included files in a pipeline, and includes that one stage runs.
+pub const INCLUDES: usize = 16_384;
+/// Bytes of RON in a pipeline, counting a file for each instance, and a `set` or `constants` for each pass that
+/// inherits it.
+pub const EXPANDED_BYTES: usize = 32 << 20;
 /// A loop's `max`.
 pub const ROUNDS: u32 = 65_536;
 /// Dispatches, draws and loop rounds in one run of a stage.
 pub const WORK_PER_STAGE: usize = 262_144;
+/// Passes and loops that one run of a stage reaches, with those that it skips.
+pub const STEPS_PER_STAGE: usize = 16 * WORK_PER_STAGE;
 /// Resources that one `while` loop may swap: they are the bits of a `u32`.
 pub const SWAPS_PER_LOOP: usize = 32;
 /// Numbers, names and operators in an expression.
@@ -30,5 +39,5 @@ pub const RULE_TABLE_ROWS: u32 = 1_024;
 pub const READBACK_BYTES: u64 = 16 << 20;
 /// Bytes of all textures and buffers together.
 pub const GPU_BYTES: u64 = 64 << 30;
-/// Diagnostics shown for one pipeline.
+/// Errors and warnings shown for one pipeline.
 pub const DIAGNOSTICS: usize = 200;

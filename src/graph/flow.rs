@@ -13,21 +13,48 @@ pub fn dead_passes(model: &Model, stage: Stage) -> Vec<PassId> {
     let mut needed: Vec<_> = model.resources.iter().map(|resource| resource.role != Role::Transient).collect();
     let mut alive = HashSet::new();
     for &step in model.stage(stage).iter().rev() {
-        // A pass in a loop may feed an earlier one in the next round, so the body is scanned until nothing changes.
-        let body = sequence(model, &[step]);
-        let is_certain = matches!(step, Step::Pass(id) if model.passes[id].when.is_none());
-        let mut scan = |&step: &Step| {
-            let accesses = accesses(model, step);
-            let observed = matches!(step, Step::Loop(_)) || accesses.iter().any(|it| it.writes && needed[it.resource]);
-            let woken = observed && alive.insert(step);
-            for access in accesses.iter().filter(|_| woken) {
-                needed[access.resource] = access.reads || (needed[access.resource] && !(is_certain && access.replaces));
-            }
-            woken
+        let Step::Pass(id) = step else {
+            mark_live_in_loop(model, step, &mut needed, &mut alive);
+            continue;
         };
-        while body.iter().rev().map(&mut scan).filter(|&woken| woken).count() > 0 {}
+        let accesses = accesses(model, step);
+        if !accesses.iter().any(|access| access.writes && needed[access.resource]) {
+            continue;
+        }
+        alive.insert(step);
+        let always_runs = model.passes[id].when.is_none();
+        for access in accesses {
+            if access.reads {
+                needed[access.resource] = true;
+            } else if always_runs && access.replaces {
+                needed[access.resource] = false;
+            }
+        }
     }
     model.leaves(model.stage(stage)).into_iter().filter(|&pass| !alive.contains(&Step::Pass(pass))).collect()
+}
+
+/// A pass in a loop may feed an earlier one in the next round, so order does not count there: every writer of a needed
+/// resource is alive, and what it reads is needed in turn.
+fn mark_live_in_loop(model: &Model, the_loop: Step, needed: &mut [bool], alive: &mut HashSet<Step>) {
+    let mut waiting_writers = HashMap::<ResourceId, Vec<Step>>::new();
+    let mut found = Vec::new();
+    for (step, access) in touches(model, &[the_loop]).filter(|(_, access)| access.writes) {
+        if needed[access.resource] || matches!(step, Step::Loop(_)) {
+            found.push(step);
+        } else {
+            waiting_writers.entry(access.resource).or_default().push(step);
+        }
+    }
+    while let Some(step) = found.pop() {
+        if !alive.insert(step) {
+            continue;
+        }
+        for access in accesses(model, step).into_iter().filter(|access| access.reads) {
+            needed[access.resource] = true;
+            found.extend(waiting_writers.remove(&access.resource).unwrap_or_default());
+        }
+    }
 }
 
 /// The top-level steps from each transient's first use to its last. A loop counts as one step.
@@ -42,10 +69,23 @@ pub fn lifetimes(model: &Model, stage: Stage) -> HashMap<ResourceId, RangeInclus
     lifetimes
 }
 
-/// The caches that a pass leaves out of date: it writes something that they watch, and does not write them.
-pub fn outdated_caches(model: &Model, pass: &Pass) -> Vec<ResourceId> {
-    let writes = |id: ResourceId| pass.uses.iter().any(|it| it.writes && it.view.resource == id);
-    model.resource_ids().filter(|&id| model.resources[id].watches.iter().any(|&it| writes(it)) && !writes(id)).collect()
+/// By pass, the caches that it leaves out of date: it writes something that they watch, and does not write them.
+pub fn outdated_caches(model: &Model) -> Vec<Vec<ResourceId>> {
+    let mut watchers = vec![Vec::new(); model.resources.len()];
+    for cache in model.resource_ids() {
+        for &watched in &model.resources[cache].watches {
+            watchers[watched].push(cache);
+        }
+    }
+    let outdated_by = |pass: &Pass| {
+        let written: Vec<_> = pass.uses.iter().filter(|used| used.writes).map(|used| used.view.resource).collect();
+        let watching = written.iter().flat_map(|&resource| &watchers[resource]);
+        let mut caches: Vec<_> = watching.copied().filter(|cache| !written.contains(cache)).collect();
+        caches.sort();
+        caches.dedup();
+        caches
+    };
+    model.passes.iter().map(outdated_by).collect()
 }
 
 pub fn touches<'a>(model: &'a Model, steps: &[Step]) -> impl Iterator<Item = (Step, Access)> + use<'a> {
@@ -63,6 +103,9 @@ pub fn check(model: &Model, problems: &mut Problems) {
                 if pass.uses.iter().any(|it| it.writes) { "nothing reads what it writes" } else { "it writes nothing" };
             problems.warning(pass.span, format!("pass \"{}\" has no effect and is skipped: {why}", pass.name));
         }
+    }
+    if problems.errors() == 0 {
+        super::checks::check(model, problems);
     }
 }
 

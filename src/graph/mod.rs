@@ -1,6 +1,8 @@
 //! Each stage as a DAG of passes over versions of resources, and what follows from it. It knows nothing of GPUs.
 
+mod checks;
 pub mod flow;
+pub mod quote;
 
 use std::collections::HashMap;
 

@@ -49,6 +49,11 @@ impl Builtin {
         matches!(self, Self::ScreenSize | Self::CameraCenter | Self::CameraExtent)
     }
 
+    /// Whether `ui.camera` changes its value.
+    pub fn follows_camera(self) -> bool {
+        matches!(self, Self::Pointer | Self::LastPointer | Self::CameraCenter | Self::CameraExtent)
+    }
+
     /// The types that a shader may declare for it, the usual one first.
     pub fn shader_types(self) -> Vec<Layout> {
         match self {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use build::{Settings, Tuned, build, resolve_reading};
 pub use env::{Builtin, Env, Input, Lens};
-pub use expr::{Expr, Formula, Outside, Var};
+pub use expr::{Definition, Expr, Formula, Outside, Var};
 use indexmap::IndexMap;
 pub use pass::*;
 pub use resource::*;

@@ -7,7 +7,7 @@ use petgraph::visit::EdgeRef;
 
 use super::{Action, Bounds, Plan, Recorder, SlotId};
 use crate::diagnostic::Problems;
-use crate::graph::{Edge, Version};
+use crate::graph::{Edge, Version, quote};
 use crate::model::{Model, Role, Step};
 use crate::syntax::pipeline::Stage;
 
@@ -31,7 +31,7 @@ pub fn export(model: &Model, plan: &Plan, format: GraphFormat) -> String {
 }
 
 fn version(model: &Model, version: &Version) -> String {
-    format!("{}@{}", model.resources[version.resource].name, version.number)
+    format!("{}@{}", quote::line(&model.resources[version.resource].name), version.number)
 }
 
 fn kind(model: &Model, plan: &Plan, step: Step) -> String {
@@ -86,7 +86,9 @@ fn text(model: &Model, plan: &Plan, out: &mut String) -> std::fmt::Result {
                 )?;
             }
             if let Step::Pass(id) = step {
-                plan.outdated[id].iter().try_for_each(|&it| write!(out, "  zeroes {}", model.resources[it].name))?;
+                plan.outdated[id]
+                    .iter()
+                    .try_for_each(|&it| write!(out, "  zeroes {}", quote::line(&model.resources[it].name)))?;
             }
             writeln!(out)?;
             open.extend(if let Step::Loop(id) = step { Some(model.loops[id].steps.iter()) } else { None });
@@ -103,9 +105,15 @@ fn text(model: &Model, plan: &Plan, out: &mut String) -> std::fmt::Result {
             (resource.role == Role::Transient).then(|| "transient".into()),
             (resource.role == Role::Cache).then(|| "cache".into()),
             slot.doubled.then(|| "double-buffered".into()),
-            (slot.resource != id).then(|| format!("shares memory with {}", model.resources[slot.resource].name)),
+            (slot.resource != id)
+                .then(|| format!("shares memory with {}", quote::line(&model.resources[slot.resource].name))),
         ];
-        writeln!(out, "  {} ({})", resource.name, notes.into_iter().flatten().collect::<Vec<_>>().join(", "))?;
+        writeln!(
+            out,
+            "  {} ({})",
+            quote::line(&resource.name),
+            notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        )?;
     }
     Ok(())
 }
@@ -118,16 +126,8 @@ struct Picture<'a> {
 }
 
 impl Picture<'_> {
-    /// Users' text, quoted so that no character of it has a meaning.
     fn quote(&self, text: &str) -> String {
-        let escape = |letter: char| match letter {
-            '"' | '\\' if self.dot => format!("\\{letter}"),
-            '&' if self.dot => "&amp;".into(),
-            _ if letter.is_control() => " ".into(),
-            _ if self.dot || letter.is_alphanumeric() || " _-/.,@()".contains(letter) => letter.into(),
-            _ => format!("#{};", u32::from(letter)),
-        };
-        format!("\"{}\"", text.chars().map(escape).collect::<String>())
+        if self.dot { quote::dot(text) } else { quote::mermaid(text) }
     }
 
     fn write(&mut self) -> std::fmt::Result {

@@ -7,6 +7,9 @@
 //! The recorder assumes that every round ran. If the loop ended with a resource on the other side, the control
 //! dispatch leaves standing one of the copies that follow the last round, which moves it across.
 
+use std::collections::BTreeSet;
+
+use super::SlotId;
 use super::command::*;
 use super::recorder::Run;
 use crate::graph::flow;
@@ -68,56 +71,69 @@ impl Run<'_> {
         if rounds == 0 {
             return Some(());
         }
-        self.prepare_transients(&self.model.loops[id], flag);
+        self.prepare_transients(id, flag);
         let end = |run: &mut Self, control| {
             run.control(id, control, run.place(flag.buffer, Part::default()), flag.offset as u32 / 4)
         };
         end(self, Control::Begin);
         let was_gated = std::mem::replace(&mut self.gated, true);
+        let swappable = self.swappable_slots(&self.model.loops[id]);
         let mut endings = Vec::new();
         let outcome = (0..rounds).try_for_each(|round| {
             self.round(id, round)?;
             let parameters = end(self, if round + 1 == rounds { Control::EndLastRound } else { Control::EndRound });
-            endings.push((parameters, self.recorder.sides.clone()));
+            endings.push((parameters, self.sides_of(&swappable)));
             Some(())
         });
-        let outcome = outcome.and_then(|()| self.settle_sides(id, &endings));
+        let outcome = outcome.and_then(|()| self.settle_sides(id, &swappable, &endings));
         self.gated = was_gated;
         outcome
     }
 
     /// Zeroing at first use would be skipped with the round that it is in, so it is done before the loop, unless the
     /// first round is sure to replace the transient.
-    fn prepare_transients(&mut self, it: &Loop, flag: Words) {
+    fn prepare_transients(&mut self, id: LoopId, flag: Words) {
         self.prepare(flag.buffer, false);
-        for (step, access) in flow::touches(self.model, &it.steps) {
-            let is_sure = it.steps.contains(&step)
+        for (step, access) in flow::touches(self.model, &self.model.loops[id].steps) {
+            let is_sure = self.model.parent(step) == Some(id)
                 && self.recorder.disabled.is_empty()
                 && matches!(step, Step::Pass(id) if self.model.passes[id].when.is_none());
             self.prepare(access.resource, is_sure && access.replaces && !access.reads);
         }
     }
 
-    /// `endings` has each round's control parameters, and the sides after that round.
-    fn settle_sides(&mut self, id: LoopId, endings: &[(usize, Vec<Side>)]) -> Option<()> {
-        let last = self.recorder.sides.clone();
+    /// The slots whose side a round may change, which only a pass that replaces a resource does.
+    fn swappable_slots(&self, it: &Loop) -> Vec<SlotId> {
+        let replaced = flow::touches(self.model, &it.steps).filter(|(_, access)| access.replaces);
+        let slots: BTreeSet<_> = replaced.map(|(_, access)| self.plan.slot_of[access.resource]).collect();
+        slots.into_iter().collect()
+    }
+
+    fn sides_of(&self, slots: &[SlotId]) -> Vec<Side> {
+        slots.iter().map(|&slot| self.recorder.sides[slot]).collect()
+    }
+
+    /// `endings` has each round's control parameters, and the sides of the `swappable` slots after that round.
+    fn settle_sides(&mut self, id: LoopId, swappable: &[SlotId], endings: &[(usize, Vec<Side>)]) -> Option<()> {
+        let last = self.sides_of(swappable);
         let moving: Vec<_> =
-            (0..last.len()).filter(|&slot| endings.iter().any(|(_, sides)| sides[slot] != last[slot])).collect();
+            (0..last.len()).filter(|&index| endings.iter().any(|(_, sides)| sides[index] != last[index])).collect();
         if moving.len() > limits::SWAPS_PER_LOOP {
             let message = format!("the loop swaps more than the limit of {} resources", limits::SWAPS_PER_LOOP);
             return self.problems.error(self.model.loops[id].span, message).none();
         }
         let first_copy = self.recorder.recording.arguments.len();
-        for (bit, &slot) in moving.iter().enumerate() {
+        for (bit, &index) in moving.iter().enumerate() {
+            let slot = swappable[index];
             let (first, resource) = (self.recorder.recording.arguments.len(), self.plan.slots[slot].resource);
-            let sides = [last[slot].other(), last[slot]];
-            self.copy([resource; 2], sides.map(|side| Place::Slot(super::SlotId(slot), side, Part::default())));
+            let sides = [last[index].other(), last[index]];
+            self.copy([resource; 2], sides.map(|side| Place::Slot(slot, side, Part::default())));
             self.recorder.recording.arguments[first..].iter_mut().for_each(|argument| argument[3] = 1 << bit);
         }
         let end = self.recorder.recording.arguments.len();
         for (parameters, sides) in endings {
             let misplaced =
-                moving.iter().enumerate().map(|(bit, &slot)| u32::from(sides[slot] != last[slot]) << bit).sum();
+                moving.iter().enumerate().map(|(bit, &index)| u32::from(sides[index] != last[index]) << bit).sum();
             self.patch(parameters + ENDING_OFFSET, &[first_copy as u32, end as u32, misplaced]);
         }
         Some(())

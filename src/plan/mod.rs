@@ -7,6 +7,7 @@ mod passes;
 mod placement;
 mod recorder;
 mod reuse;
+mod sharing;
 mod transfer;
 
 use std::collections::HashSet;
@@ -21,7 +22,7 @@ use crate::diagnostic::Problems;
 use crate::graph::{self, Dag, flow};
 use crate::ids::id;
 use crate::limits;
-use crate::model::{Env, How, Mips, Model, PassId, PassKind, Resource, ResourceId, Role, SCREEN};
+use crate::model::{Env, How, Model, PassId, PassKind, ResourceId, Role, SCREEN};
 use crate::syntax::pipeline::Stage;
 
 id!(
@@ -68,7 +69,7 @@ impl Plan {
             dags: Stage::ALL.map(|stage| graph::dag(model, stage)),
             dead: Stage::ALL.into_iter().flat_map(|stage| flow::dead_passes(model, stage)).collect(),
             steady: model.passes.iter().map(|pass| reuse::is_steady(model, pass)).collect(),
-            outdated: model.passes.iter().map(|pass| flow::outdated_caches(model, pass)).collect(),
+            outdated: flow::outdated_caches(model),
             slot_of: Vec::new(),
             slots: Vec::new(),
             state: model.resource_ids().filter(is_state).collect(),
@@ -102,22 +103,12 @@ impl Plan {
     }
 
     fn assign_slots(&mut self, model: &Model) {
-        let lifetimes = Stage::ALL.map(|stage| flow::lifetimes(model, stage));
-        let apart = |a: ResourceId, b: ResourceId| {
-            let mut pairs = lifetimes.iter().filter_map(|stage| stage.get(&a).zip(stage.get(&b)));
-            pairs.all(|(a, b)| a.end() < b.start() || b.end() < a.start())
-        };
-        let mut shared: Vec<(SlotId, Vec<ResourceId>)> = Vec::new();
-        for id in model.resource_ids() {
-            let transient = model.resources[id].role == Role::Transient;
-            let fits = |tenants: &[ResourceId]| alike(model, id, tenants[0]) && tenants.iter().all(|&it| apart(id, it));
-            if let Some((slot, tenants)) = shared.iter_mut().find(|(_, tenants)| transient && fits(tenants)) {
-                tenants.push(id);
-                self.slot_of.push(*slot);
+        for (id, owner) in model.resource_ids().zip(sharing::memory_owners(model)) {
+            if owner != id {
+                self.slot_of.push(self.slot_of[owner]);
                 continue;
             }
             self.slot_of.push(SlotId(self.slots.len()));
-            shared.extend(transient.then(|| (SlotId(self.slots.len()), vec![id])));
             // Any resource can be loaded, dumped and inspected.
             let texture_usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
             let buffer_usage = BufferUsages::COPY_SRC | BufferUsages::COPY_DST | BufferUsages::STORAGE;
@@ -177,22 +168,4 @@ impl Slot {
     pub fn bytes(&self, model: &Model, env: &Env) -> u64 {
         model.resources[self.resource].bytes(env.shapes[self.resource]).saturating_mul(1 + u64::from(self.doubled))
     }
-}
-
-/// Whether two resources need the same memory, at any window size.
-fn alike(model: &Model, a: ResourceId, b: ResourceId) -> bool {
-    let sizing = |resource: &Resource| {
-        let mips = match &resource.size.mips {
-            Mips::Count(mips) => format!("{:?}", mips.expr),
-            other => format!("{other:?}"),
-        };
-        resource
-            .window_sized
-            .then(|| (resource.size.axes.iter().map(|axis| format!("{:?}", axis.expr)).collect::<Vec<_>>(), mips))
-    };
-    let need = |id: ResourceId| {
-        let (resource, shape) = (&model.resources[id], model.env.shapes[id]);
-        (resource.texture.map(|texture| (texture, shape)), resource.bytes(shape), sizing(resource))
-    };
-    need(a) == need(b)
 }

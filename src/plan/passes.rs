@@ -58,7 +58,12 @@ impl Run<'_> {
             let (slot, side) = self.slot(resource);
             self.recorder.sides[slot] = side.other();
         }
-        self.plan.outdated[id].iter().for_each(|&cache| self.zero(cache));
+        for &cache in &self.plan.outdated[id] {
+            if self.spend().is_none() {
+                return;
+            }
+            self.zero(cache);
+        }
         self.mark(id);
     }
 

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::command::*;
 use super::loops::LoopCount;
 use super::{Plan, SlotId};
@@ -63,9 +65,11 @@ pub(super) struct Run<'a> {
     /// Whether the GPU may skip what is recorded now.
     pub gated: bool,
     /// The transients that hold something.
-    pub written: Vec<ResourceId>,
-    /// What is left of [`limits::WORK_PER_STAGE`].
-    allowance: usize,
+    pub written: FxHashSet<ResourceId>,
+    /// Dispatches, draws and rounds so far, for [`limits::WORK_PER_STAGE`].
+    work: usize,
+    /// Passes and loops reached so far, whether they ran or not, for [`limits::STEPS_PER_STAGE`].
+    steps_reached: usize,
 }
 
 impl Recorder {
@@ -127,8 +131,18 @@ impl Recorder {
         env: &'a mut Env,
         problems: &'a mut Problems,
     ) -> Run<'a> {
-        let (owner, gated, written, allowance) = (None, false, Vec::new(), limits::WORK_PER_STAGE);
-        Run { model, plan, env, problems, recorder: self, owner, gated, written, allowance }
+        Run {
+            model,
+            plan,
+            env,
+            problems,
+            recorder: self,
+            owner: None,
+            gated: false,
+            written: FxHashSet::default(),
+            work: 0,
+            steps_reached: 0,
+        }
     }
 }
 
@@ -148,6 +162,9 @@ impl Run<'_> {
                 disabled.contains(&step)
             };
             self.owner = Some(step);
+            if self.reach_step().is_none() {
+                return;
+            }
             if !skipped && when.as_ref().is_none_or(|when| when.is_true(self.env)) {
                 match step {
                     Step::Pass(id) => _ = self.spend().and_then(|()| self.pass(id)),
@@ -159,13 +176,29 @@ impl Run<'_> {
 
     /// Counts one piece of work against the limit. Only the first failure is reported.
     pub fn spend(&mut self) -> Option<()> {
-        self.allowance = self.allowance.checked_sub(1)?;
-        if self.allowance > 0 {
-            return Some(());
+        self.work += 1;
+        if self.work == limits::WORK_PER_STAGE + 1 {
+            self.refuse(format!("takes more than the limit of {} dispatches and rounds", limits::WORK_PER_STAGE));
         }
-        let message =
-            format!("one run of the stage takes more than the limit of {} dispatches", limits::WORK_PER_STAGE);
-        self.problems.error(self.owner.map(|step| self.model.step_span(step)), message).none()
+        (self.work <= limits::WORK_PER_STAGE).then_some(())
+    }
+
+    /// Counts a step even if it is then skipped, since deciding that takes time too.
+    fn reach_step(&mut self) -> Option<()> {
+        self.steps_reached += 1;
+        if self.steps_reached == limits::STEPS_PER_STAGE + 1 {
+            self.refuse(format!(
+                "reaches more than the limit of {} passes and loops, counting those that it skips",
+                limits::STEPS_PER_STAGE
+            ));
+        }
+        (self.steps_reached <= limits::STEPS_PER_STAGE).then_some(())
+    }
+
+    fn refuse(&mut self, excess: String) {
+        let span = self.owner.map(|step| self.model.step_span(step));
+        let problem = self.problems.error(span, format!("one run of the stage {excess}"));
+        problem.help("lower the `max` of the loops around it, or spread the work over several ticks");
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -184,11 +217,8 @@ impl Run<'_> {
 
     /// A transient may share memory, so unless it is about to be replaced whole, it is zeroed at its first use.
     pub fn prepare(&mut self, resource: ResourceId, replaced: bool) {
-        if self.model.resources[resource].role == Role::Transient && !self.written.contains(&resource) {
-            self.written.push(resource);
-            if !replaced {
-                self.zero(resource);
-            }
+        if self.model.resources[resource].role == Role::Transient && self.written.insert(resource) && !replaced {
+            self.zero(resource);
         }
     }
 

@@ -108,9 +108,26 @@ pub struct Passes {
     pub incomplete: bool,
 }
 
+impl Body {
+    /// For a `Compute` or a `Render`.
+    pub fn shader_use(&self) -> Option<&ShaderUse> {
+        match self {
+            Self::Compute(decl) => Some(&decl.shader),
+            Self::Render(decl) => Some(&decl.shader),
+            _ => None,
+        }
+    }
+}
+
 impl Target {
     pub fn whole(name: &str, span: Span) -> Self {
         Self { name: Name { value: name.into(), span }, mip: None, layer: None }
+    }
+
+    /// Whether the two are written alike, but for spacing.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let view = |target: &Self| [&target.mip, &target.layer].map(|index| index.as_ref().map(ToString::to_string));
+        self.name.value == other.name.value && view(self) == view(other)
     }
 }
 

@@ -1,5 +1,9 @@
 //! A whole pipeline file.
 
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
 use super::expr::Term;
 use super::node::{Name, Node, Spanned};
 use super::pass::{Passes, Target};
@@ -32,8 +36,10 @@ impl Stage {
 pub struct PipelineDecl {
     pub title: Option<String>,
     pub rate: f64,
+    /// The sections that it has of those that only the main file's count: `rate`, `presets` and `ui`.
+    pub main_sections: Vec<Name>,
     pub uniforms: Entries<UniformDecl>,
-    pub computed: Entries<Term>,
+    pub computed: IndexMap<String, (Name, Arc<Term>)>,
     pub textures: Entries<TextureDecl>,
     pub buffers: Entries<BufferDecl>,
     pub samplers: Entries<Sampler>,
@@ -85,15 +91,23 @@ impl Read for PipelineDecl {
             Some(rate) if rate.value <= 0.0 => it.problems.error(rate.span, "`rate` must be above zero").none(),
             rate => rate.map(|rate| rate.value),
         };
-        let (mut uniforms, mut computed) = (Entries::default(), Entries::default());
+        let mut uniforms = Entries::default();
+        let mut computed = IndexMap::new();
         for (name, entry) in it.or_default::<Entries<_>>("uniforms").0 {
             match entry {
-                Some(UniformEntry::Computed(term)) => computed.0.push((name, Some(term))),
+                Some(UniformEntry::Computed(term)) => {
+                    computed.insert(name.value.clone(), (name, Arc::new(term)));
+                }
                 Some(UniformEntry::Plain(uniform)) => uniforms.0.push((name, Some(uniform))),
                 None => uniforms.0.push((name, None)),
             }
         }
+        let main_sections = ["rate", "presets", "ui"]
+            .into_iter()
+            .filter_map(|section| Some(Name { value: section.into(), span: it.raw(section)?.span }))
+            .collect();
         Some(Self {
+            main_sections,
             title: it.optional("title"),
             rate: rate.unwrap_or(60.0),
             uniforms,

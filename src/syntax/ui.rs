@@ -17,7 +17,7 @@ pub struct UiDecl {
     pub overlay: Vec<LineDecl>,
     pub keys: Entries<KeyDecl>,
     pub plots: Vec<Formula>,
-    pub budget_ms: Option<f64>,
+    pub budget_ms: Option<Spanned<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

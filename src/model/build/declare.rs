@@ -9,6 +9,7 @@ use super::Builder;
 use super::expr::Purpose;
 use super::scope::{Entity, Scope, ScopeId};
 use crate::data::DataFile;
+use crate::diagnostic::cycle_text;
 use crate::layout::{Layout, Scalar};
 use crate::limits;
 use crate::model::{Resource, ResourceId, Role, SamplerId, Shape, Size, Texture};
@@ -34,7 +35,8 @@ impl Builder<'_> {
         let screen = Name { value: "screen".into(), span: Span { file, start: 0, end: 0 } };
         let texture = Texture { format: TextureFormat::Rgba16Float, dimension: TextureViewDimension::D2 };
         self.add_resource(&screen, Some(texture), Role::Screen);
-        self.declare_scope(String::new(), path.clone(), decl, None, &[]);
+        self.budget.bytes.spend(self.sources.file(file).text.len(), screen.span, self.problems);
+        self.declare_scope(String::new(), file, decl, None, &[]);
         for name in self.settings.data.keys() {
             if let (Err(message), true) = (self.model.resource(name), self.problems.errors() == 0) {
                 self.problems.error(None, message);
@@ -70,25 +72,28 @@ impl Builder<'_> {
     fn declare_scope(
         &mut self,
         prefix: String,
-        path: FilePath,
+        file: FileId,
         decl: Arc<PipelineDecl>,
         parent: Option<ScopeId>,
         mentions: &[&PassDecl],
     ) -> ScopeId {
         let scope = ScopeId(self.scopes.len());
-        let (mapped, names, uniforms, children) = Default::default();
         self.scopes.push(Scope {
             prefix,
-            path,
+            path: self.sources.file(file).path.clone(),
+            file,
             decl: decl.clone(),
             parent,
+            mentions: mentions.len(),
             loops: 0,
-            mapped,
-            names,
-            uniforms,
-            children,
+            mapped: IndexMap::new(),
+            names: IndexMap::new(),
+            uniforms: IndexMap::new(),
+            children: IndexMap::new(),
         });
-        mentions.iter().for_each(|mention| self.map_names(scope, mention));
+        for mention in mentions {
+            self.map_names(scope, mention);
+        }
 
         let mut seen = Unique::default();
         let mut own = |this: &mut Self, name: &Name| {
@@ -156,15 +161,12 @@ impl Builder<'_> {
         for (key, target) in bind.good() {
             let (first, mapped) =
                 self.scopes[scope].mapped.entry(key.value.clone()).or_insert((key.span, target.clone()));
-            if mapped.name.value != target.name.value {
+            if !mapped.is_same(target) {
                 let message =
                     format!("`{}` is bound in two ways, but \"{}\" is one instance", key.value, mention.name.value);
                 self.problems.error(key.span, message).also(*first, "first bound here");
             } else if *first == key.span {
-                let decl = &self.scopes[scope].decl;
-                let resources = decl.textures.0.iter().map(|it| &it.0).chain(decl.buffers.0.iter().map(|it| &it.0));
-                let declared = resources.map(|name| name.value.clone()).collect();
-                self.expect_use(key, "the included file does not use", declared);
+                self.expect_use(key, "the included file does not use", Some(scope));
             }
         }
     }
@@ -178,24 +180,31 @@ impl Builder<'_> {
         let Some(file) = files.next() else {
             return self.problems.error(name.span, "Include needs the field `file`").none();
         };
-        let from = self.scopes[parent].path.clone();
-        let path = from.sibling(&file.value);
-        if let Some(other) = files.find(|other| from.sibling(&other.value) != path) {
+        if self.budget.is_spent() {
+            return None;
+        }
+        let from = self.scopes[parent].file;
+        let path = self.sources.sibling(from, &file.value);
+        if let Some(other) = files.find(|other| self.sources.sibling(from, &other.value) != path) {
             let message = format!("\"{}\" includes two different files", name.value);
             return self.problems.error(other.span, message).also(file.span, "first included here").none();
         }
-        let mut chain: Vec<_> = self.lineage(parent).map(|scope| scope.path.clone()).collect();
+        let (included, decl) = self.pipeline_file(&path, Some(file.span))?;
+        let included_text = self.sources.file(included);
+        let mut chain: Vec<_> = self.lineage(parent).map(|scope| self.sources.file(scope.file)).collect();
         chain.reverse();
-        if let Some(first) = chain.iter().position(|open| open.identity() == path.identity()) {
-            let ring: Vec<_> = chain[first..].iter().chain([&path]).map(FilePath::to_string).collect();
-            return self.problems.error(file.span, format!("include cycle: {}", ring.join(" -> "))).none();
+        if let Some(first) = chain.iter().position(|open| open.identity == included_text.identity) {
+            let ring = chain[first..].iter().chain([&included_text]);
+            let ring: Vec<_> = ring.map(|text| text.path.to_string()).collect();
+            return self.problems.error(file.span, format!("include cycle: {}", cycle_text(&ring))).none();
         } else if chain.len() > limits::DEPTH {
             let message = format!("includes are nested deeper than the limit of {}", limits::DEPTH);
             return self.problems.error(file.span, message).none();
         }
-        self.count_entry(name.span)?;
-        let (_, decl) = self.pipeline_file(&path, Some(file.span))?;
-        Some(self.declare_scope(format!("{}/", self.qualified(parent, name).value), path, decl, Some(parent), mentions))
+        self.budget.instances.spend(1, name.span, self.problems)?;
+        self.budget.bytes.spend(included_text.text.len(), name.span, self.problems)?;
+        let prefix = format!("{}/", self.qualified(parent, name).value);
+        Some(self.declare_scope(prefix, included, decl, Some(parent), mentions))
     }
 
     pub fn qualified(&self, scope: ScopeId, name: &Name) -> Name {

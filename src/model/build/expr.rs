@@ -1,7 +1,7 @@
 //! What the names in an expression mean: in a file, in a table's row, or in a finished model.
 
 use super::Builder;
-use super::names::Names;
+use super::names::{self, Names};
 use super::scope::{Entity, MAIN, ScopeId};
 use crate::diagnostic::{Problems, all, unknown};
 use crate::layout::{self, Layout};
@@ -14,7 +14,7 @@ use crate::syntax::pass::Target;
 use crate::syntax::pipeline::Stage;
 
 /// Where an expression or name stands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub scope: ScopeId,
     /// How many loops are around it.
@@ -22,7 +22,7 @@ pub struct Site {
     pub purpose: Purpose,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     TextureSize,
     BufferSize,
@@ -129,6 +129,7 @@ impl Names for InScope<'_, '_> {
         let (site, name) = (self.1, &*path.root);
         let reads_back = matches!(site.purpose, Purpose::Check | Purpose::Overlay);
         if let Some(id) = self.0.find_uniform(site.scope, name) {
+            self.0.usage.uniforms.insert(id?);
             let uniform = &mut self.0.model.uniforms[id?];
             uniform.structural |= site.purpose.is_structural();
             let variable = uniform.variable.clone();
@@ -138,6 +139,7 @@ impl Names for InScope<'_, '_> {
             self.lane(path, 1, span)?;
             return Some((self.0.compute_uniform(&computed, site)?.expr, None));
         }
+        self.0.usage.camera |= Builtin::named(name).is_some_and(Builtin::follows_camera);
         let value = match (Builtin::named(name), name) {
             (Some(Builtin::SoftwareAdapter), _) if site.purpose == Purpose::Constant => {
                 self.0.model.is_tuned = true;
@@ -168,20 +170,26 @@ impl Names for InScope<'_, '_> {
             }
             _ => match self.0.find(site.scope, name, site.purpose).map(|found| found.entity) {
                 Some(Entity::Broken) => None,
-                Some(Entity::Resource(id)) if reads_back => field_value(&self.0.model, id, path, span, self.0.problems),
+                Some(Entity::Resource(id)) if reads_back => {
+                    self.0.usage.resources.insert(id);
+                    field_value(&self.0.model, id, path, span, self.0.problems)
+                }
                 Some(_) => {
-                    let help = format!("only checks and the overlay can read a buffer; its size is `count({name})`");
-                    self.0.problems.error(span, format!("`{name}` is a resource, not a number")).help(help).none()
+                    let problem = self.0.problems.error(span, format!("`{name}` is a resource, not a number"));
+                    problem.help(format!("only checks and the overlay can read a buffer; its size is `count({name})`"));
+                    if !path.parts.is_empty() && matches!(site.purpose, Purpose::Pass(_)) {
+                        problem.help("to let the GPU decide, use `indirect`, a `while` loop, or an `if` in the shader");
+                    }
+                    None
                 }
-                None => {
-                    let mut known = self.0.uniform_names(site.scope);
-                    known.extend(Builtin::names());
-                    known.extend(self.0.resource_names(site.scope).into_iter().filter(|_| reads_back));
-                    self.0.problems.unknown(span, "name", name, known).none()
-                }
+                None => names::constant(path).or_else(|| self.0.unknown_name(name, site, span)),
             },
         };
         Some((value?, None))
+    }
+
+    fn has_variable(&mut self, name: &str) -> bool {
+        self.0.is_uniform(self.1.scope, name) || self.0.find(self.1.scope, name, self.1.purpose).is_some()
     }
 
     fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
@@ -234,6 +242,9 @@ impl Names for InRow<'_> {
     fn path(&mut self, path: &FieldPath, span: Span) -> Option<(Expr, Option<Variable>)> {
         let names = || self.columns.iter().map(|column| &column.name);
         let Some(index) = names().position(|name| *name == path.root) else {
+            if let Some(constant) = names::constant(path) {
+                return Some((constant, None));
+            }
             return self.problems.unknown(span, "field", &path.root, names()).here("only fields above it count").none();
         };
         let variable = self.columns[index].variable.clone();
@@ -241,6 +252,10 @@ impl Names for InRow<'_> {
             Expr::Var(Var::Outside(Outside::Column(index, self.lane(path, variable.width(), span)?))),
             Some(variable),
         ))
+    }
+
+    fn has_variable(&mut self, name: &str) -> bool {
+        self.columns.iter().any(|column| column.name == name)
     }
 
     fn measure(&mut self, _: &str, _: Measure, span: Span) -> Option<Expr> {
@@ -269,11 +284,16 @@ impl Names for InModel<'_> {
             }
             (_, Some(builtin), _) => builtin_value(self, builtin, path, span),
             (_, _, Ok(buffer)) => field_value(model, buffer, path, span, self.1),
+            _ if let Some(constant) = names::constant(path) => Some(constant),
             (Err(uniform), _, Err(resource)) => {
                 self.1.error(span, if path.parts.is_empty() { uniform } else { resource }).none()
             }
         };
         Some((value?, None))
+    }
+
+    fn has_variable(&mut self, name: &str) -> bool {
+        self.0.uniform(name).is_ok() || self.0.computed.contains_key(name) || self.0.resource(name).is_ok()
     }
 
     fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
@@ -291,7 +311,30 @@ pub fn resolve_reading(model: &Model, text: &str) -> Result<Reading, String> {
 
 impl Builder<'_> {
     pub fn formula(&mut self, term: &Term, site: Site) -> Option<Formula> {
+        if site.purpose == Purpose::Constant {
+            self.usage.constants.insert(term.span);
+        }
         Some(Formula { expr: InScope(self, site).resolve(term)?, span: term.span })
+    }
+
+    fn unknown_name(&mut self, name: &str, site: Site, span: Span) -> Option<Expr> {
+        let mut known: Vec<_> =
+            self.each_uniform_name(site.scope).take(self.problems.names_to_search()).cloned().collect();
+        // `ant-count` and `ant count` are read as more than one name.
+        let is_cut_short = |whole: &&String| whole.strip_prefix(name).is_some_and(|rest| rest.starts_with(['-', ' ']));
+        let help = match known.iter().find(is_cut_short) {
+            Some(whole) => Some(format!("for the uniform `{whole}`, write `'{whole}'`")),
+            None => names::help_for_unknown(name),
+        };
+        known.extend(Builtin::names().chain(["pi".into()]));
+        if matches!(site.purpose, Purpose::Check | Purpose::Overlay) {
+            known.extend(self.resource_names(site.scope));
+        }
+        let problem = self.problems.error(span, format!("unknown name `{name}`"));
+        match help {
+            Some(help) => problem.suggest_near(name, known).help(help).none(),
+            None => problem.suggest(name, known).none(),
+        }
     }
 
     pub fn formulas(&mut self, terms: &[Term], site: Site) -> Option<Vec<Formula>> {

@@ -1,6 +1,7 @@
 //! Keys of `set`, `constants` and an `Include`'s `bind` that nothing uses.
 
 use super::Builder;
+use super::scope::ScopeId;
 use super::steps::Context;
 use crate::source::Span;
 use crate::syntax::node::Name;
@@ -10,12 +11,15 @@ pub struct KeyUse {
     pub name: String,
     complaint: &'static str,
     pub alternatives: Vec<String>,
+    /// For a key of an `Include`'s `bind`, the instance, whose resources are the alternatives.
+    instance: Option<ScopeId>,
     used: bool,
 }
 
 impl Builder<'_> {
-    pub fn expect_use(&mut self, key: &Name, complaint: &'static str, alternatives: Vec<String>) {
-        self.keys.entry(key.span).or_insert(KeyUse { name: key.value.clone(), complaint, alternatives, used: false });
+    pub fn expect_use(&mut self, key: &Name, complaint: &'static str, instance: Option<ScopeId>) {
+        let unused = || KeyUse { name: key.value.clone(), complaint, alternatives: Vec::new(), instance, used: false };
+        self.keys.entry(key.span).or_insert_with(unused);
     }
 
     pub fn mark_used(&mut self, key: Span) {
@@ -25,24 +29,36 @@ impl Builder<'_> {
     /// A pass with errors might have used any of its keys.
     pub fn excuse_keys(&mut self, context: &Context) {
         self.model.incomplete = true;
-        let mapped: Vec<_> =
-            self.lineage(context.site.scope).flat_map(|it| it.mapped.values().map(|(key, _)| *key)).collect();
-        context
-            .set
-            .iter()
-            .chain(&context.constants)
-            .map(|it| it.key.span)
-            .chain(mapped)
-            .for_each(|key| self.mark_used(key));
+        let mapped = self.lineage(context.site.scope).flat_map(|scope| scope.mapped.values().map(|(key, _)| *key));
+        let settings = context.set.iter().chain(&context.constants).map(|setting| setting.key.span);
+        let keys: Vec<_> = settings.chain(mapped).collect();
+        for key in keys {
+            self.mark_used(key);
+        }
     }
 
     pub fn report_unused_keys(&mut self) {
+        // Past a limit, the passes that would have used them are left out.
+        if self.budget.is_spent() {
+            return;
+        }
         for (span, key) in self.keys.iter_mut().filter(|(_, key)| !key.used) {
-            key.alternatives.sort();
-            key.alternatives.dedup();
-            self.problems
-                .error(*span, format!("{} `{}`", key.complaint, key.name))
-                .suggest(&key.name, &key.alternatives);
+            let problem = self.problems.error(*span, format!("{} `{}`", key.complaint, key.name));
+            if let Some(instance) = key.instance {
+                let decl = &self.scopes[instance].decl;
+                let textures = decl.textures.0.iter().map(|(name, _)| &name.value);
+                let buffers = decl.buffers.0.iter().map(|(name, _)| &name.value);
+                problem.suggest(&key.name, textures.chain(buffers));
+            } else {
+                key.alternatives.sort();
+                key.alternatives.dedup();
+                // A key of `set` starts with the name of the global, which is easily left out.
+                let has_this_field = |path: &&String| path.rsplit('.').next() == Some(&key.name);
+                match key.alternatives.iter().find(has_this_field) {
+                    Some(path) => problem.help(format!("did you mean `{path}`?")),
+                    None => problem.suggest(&key.name, &key.alternatives),
+                };
+            }
         }
     }
 }

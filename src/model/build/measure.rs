@@ -1,15 +1,18 @@
 //! Resources' sizes, types and starting contents.
 
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::Builder;
 use super::expr::Purpose;
 use super::order::order;
 use super::scope::{Entity, ScopeId};
+use crate::diagnostic::cycle_text;
 use crate::layout::{Layout, Scalar};
 use crate::limits;
 use crate::model::{Builtin, Expr, Formula, Mips, ResourceId, Role, SCREEN, Size, Var};
 use crate::source::Span;
+use crate::syntax::node::Name;
 use crate::syntax::resource::{Axes, OrAll, TextureDecl, TextureSize};
 
 impl Builder<'_> {
@@ -17,19 +20,18 @@ impl Builder<'_> {
         self.model.resources[SCREEN].size.axes = screen_axes(self.model.resources[SCREEN].span);
         for scope in (0..self.scopes.len()).map(ScopeId) {
             let decl = self.scopes[scope].decl.clone();
-            for (name, entity) in self.scopes[scope].names.clone() {
-                let Entity::Resource(id) = entity else { continue };
-                let size = match (decl.textures.get(&name), decl.buffers.get(&name)) {
-                    (Some((_, Some(texture))), _) => self.texture_size(scope, id, texture),
-                    (_, Some((_, Some(buffer)))) => {
-                        let terms = buffer.count.as_ref().map_or(&[][..], |axes| &axes.0);
-                        self.formulas(terms, Purpose::BufferSize.at_top(scope))
-                            .map(|axes| Size { axes, mips: Mips::One })
-                    }
-                    _ => None,
-                };
-                self.spoiled.extend(size.is_none().then_some(id));
-                self.model.resources[id].size = size.unwrap_or_default();
+            for (name, texture) in decl.textures.good() {
+                if let Some(id) = self.declared_resource(scope, name) {
+                    let size = self.texture_size(scope, id, texture);
+                    self.set_size(id, size);
+                }
+            }
+            for (name, buffer) in decl.buffers.good() {
+                if let Some(id) = self.declared_resource(scope, name) {
+                    let terms = buffer.count.as_ref().map_or(&[][..], |axes| &axes.0);
+                    let axes = self.formulas(terms, Purpose::BufferSize.at_top(scope));
+                    self.set_size(id, axes.map(|axes| Size { axes, mips: Mips::One }));
+                }
             }
         }
 
@@ -38,7 +40,7 @@ impl Builder<'_> {
         let (sorted, cycles) = order(&needs);
         for cycle in cycles {
             let ring: Vec<_> = cycle.iter().map(|&id| &*self.model.resources[id].name).collect();
-            self.problems.error(self.model.resources[cycle[0]].span, format!("size cycle: {}", ring.join(" -> ")));
+            self.problems.error(self.model.resources[cycle[0]].span, format!("size cycle: {}", cycle_text(&ring)));
             self.spoiled.extend(cycle.into_iter().map(ResourceId));
         }
         self.model.size_order = sorted.into_iter().map(ResourceId).collect();
@@ -49,6 +51,23 @@ impl Builder<'_> {
             resource.window_sized = window_sized;
             if window_sized && (resource.readback || self.data.contains_key(&id)) {
                 self.problems.error(resource.span, "what is sized from the screen cannot have `readback` or a `file`");
+            }
+        }
+    }
+
+    /// `None` if the declaration has errors, repeats a name, or is bound to a resource of the including file.
+    fn declared_resource(&self, scope: ScopeId, name: &Name) -> Option<ResourceId> {
+        match self.scopes[scope].names.get(&name.value) {
+            Some(&Entity::Resource(id)) if self.model.resources[id].span == name.span => Some(id),
+            _ => None,
+        }
+    }
+
+    fn set_size(&mut self, id: ResourceId, size: Option<Size>) {
+        match size {
+            Some(size) => self.model.resources[id].size = size,
+            None => {
+                self.spoiled.insert(id);
             }
         }
     }
@@ -88,14 +107,7 @@ impl Builder<'_> {
     /// Gives a type to each buffer that no entry point uses. `copies` are the two ends of each `Copy`.
     pub fn type_unused_buffers(&mut self, copies: &[[ResourceId; 2]], doubtful: bool) {
         let is_buffer = |this: &Self, id: ResourceId| this.model.resources[id].texture.is_none();
-        while let Some([from, to]) = copies
-            .iter()
-            .flat_map(|&[a, b]| [[a, b], [b, a]])
-            .find(|&[from, to]| self.typed.contains_key(&from) && !self.typed.contains_key(&to) && is_buffer(self, to))
-        {
-            self.model.resources[to].layout = self.model.resources[from].layout.clone();
-            self.typed.insert(to, self.typed[&from]);
-        }
+        self.spread_types_along(copies);
         for id in self
             .model
             .resource_ids()
@@ -112,12 +124,33 @@ impl Builder<'_> {
             if known.is_none() && doubtful {
                 self.spoiled.insert(id);
             } else if known.is_none() {
+                self.usage.untyped.insert(id);
                 self.problems.warning(
                     resource.span,
                     format!("no shader declares `{}`, so it is taken to hold u32", resource.name),
                 );
             }
             resource.layout = known.unwrap_or(if counted { Layout::runtime_array(word) } else { word });
+        }
+    }
+
+    /// A buffer with no type takes that of the nearest buffer that it is copied from or to.
+    fn spread_types_along(&mut self, copies: &[[ResourceId; 2]]) {
+        let mut partners = HashMap::<ResourceId, Vec<ResourceId>>::new();
+        for &[from, to] in copies {
+            partners.entry(from).or_default().push(to);
+            partners.entry(to).or_default().push(from);
+        }
+        let mut typed: VecDeque<_> =
+            copies.iter().flatten().copied().filter(|id| self.typed.contains_key(id)).collect();
+        while let Some(source) = typed.pop_front() {
+            for partner in partners.remove(&source).unwrap_or_default() {
+                if !self.typed.contains_key(&partner) && self.model.resources[partner].texture.is_none() {
+                    self.model.resources[partner].layout = self.model.resources[source].layout.clone();
+                    self.typed.insert(partner, self.typed[&source]);
+                    typed.push_back(partner);
+                }
+            }
         }
     }
 

@@ -1,10 +1,13 @@
 //! Builds a [`Model`] from files. Each phase carries on past errors, leaving out what they spoil.
 
 mod bindings;
+mod budget;
 mod computed;
 mod declare;
 mod expr;
 mod keys;
+mod lint;
+mod logic;
 mod measure;
 mod names;
 mod order;
@@ -80,8 +83,8 @@ struct Builder<'a> {
     /// Keys of `set`, `constants` and an `Include`'s `bind`, which something must use.
     keys: IndexMap<Span, keys::KeyUse>,
     computing: computed::Computing,
-    /// Passes, loops and includes so far.
-    entries: usize,
+    budget: budget::Budget,
+    usage: lint::Usage,
 }
 
 /// `None` if the main file cannot be read at all. Otherwise the model may run only if no error was reported.
@@ -99,7 +102,8 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         spoiled: HashSet::new(),
         keys: IndexMap::new(),
         computing: Default::default(),
-        entries: 0,
+        budget: budget::Budget::new(),
+        usage: Default::default(),
     };
     builder.model.env.software = settings.software;
     builder.declare_main(main)?;
@@ -108,9 +112,10 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     builder.resolve_sizes();
     builder.resolve_caches();
     let pending = builder.flatten_stages();
-    builder.resolve_passes(pending);
+    builder.resolve_passes(&pending);
     builder.check_computed();
     builder.resolve_ui();
+    builder.lint(&pending);
     builder.model.shaders = builder.shaders.into_values().filter_map(|it| it.shader).collect();
     Some(builder.model)
 }

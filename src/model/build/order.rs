@@ -1,16 +1,19 @@
 //! Orders things that must come after others, keeping the given order where it is free.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashSet};
 
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::NodeFiltered;
 use petgraph::{Direction, algo};
 
 /// `needs[i]` lists what must come before `i`. Returns the order, and each cycle as a path that ends where it
 /// starts. What a cycle holds up comes last.
 pub fn order(needs: &[Vec<usize>]) -> (Vec<usize>, Vec<Vec<usize>>) {
     let mut graph = DiGraph::<(), (), usize>::default();
-    needs.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in needs {
+        graph.add_node(());
+    }
     graph.extend_with_edges(
         needs.iter().enumerate().flat_map(|(item, needs)| needs.iter().map(move |&need| (item, need))),
     );
@@ -21,7 +24,9 @@ pub fn order(needs: &[Vec<usize>]) -> (Vec<usize>, Vec<Vec<usize>>) {
         sorted.push(item);
         for follower in graph.neighbors_directed(item.into(), Direction::Incoming).map(NodeIndex::index) {
             waiting[follower] -= 1;
-            ready.extend((waiting[follower] == 0).then_some(Reverse(follower)));
+            if waiting[follower] == 0 {
+                ready.push(Reverse(follower));
+            }
         }
     }
     if sorted.len() == needs.len() {
@@ -30,8 +35,10 @@ pub fn order(needs: &[Vec<usize>]) -> (Vec<usize>, Vec<Vec<usize>>) {
     sorted.extend((0..needs.len()).filter(|&item| waiting[item] > 0));
     let cycle = |knot: Vec<NodeIndex<usize>>| {
         let first = *knot.iter().min()?;
-        let next = graph.neighbors(first).find(|next| knot.contains(next))?;
-        let (_, back) = algo::astar(&graph, next, |item| item == first, |_| 1, |_| 0)?;
+        let members: HashSet<_> = knot.into_iter().collect();
+        let next = graph.neighbors(first).find(|next| members.contains(next))?;
+        let within = NodeFiltered::from_fn(&graph, |item| members.contains(&item));
+        let (_, back) = algo::astar(&within, next, |item| item == first, |_| 1, |_| 0)?;
         Some([first].into_iter().chain(back).map(NodeIndex::index).collect())
     };
     (sorted, algo::kosaraju_scc(&graph).into_iter().filter_map(cycle).collect())

@@ -16,8 +16,8 @@ use crate::syntax::pass::{Body, ComputeDecl, LaunchDecl, Target};
 use crate::syntax::resource::FlagOrNames;
 
 impl Builder<'_> {
-    pub fn resolve_passes(&mut self, pending: Pending) {
-        self.load_shaders(&pending);
+    pub fn resolve_passes(&mut self, pending: &Pending) {
+        self.load_shaders(pending);
         let (mut drafts, mut copies, mut doubtful) = (Vec::new(), Vec::new(), self.model.incomplete);
         for (id, body, context) in &pending.passes {
             self.enter(context);
@@ -55,8 +55,8 @@ impl Builder<'_> {
                 None => self.excuse_keys(context),
             }
         }
-        for (id, name, site) in pending.flags {
-            self.model.loops[id].flag = self.words(&name, 1, site);
+        for &(id, ref name, site) in &pending.flags {
+            self.model.loops[id].flag = self.words(name, 1, site);
             self.model.incomplete |= self.model.loops[id].flag.is_none();
         }
         for scope in (0..self.scopes.len()).map(super::scope::ScopeId) {

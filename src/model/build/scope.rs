@@ -9,7 +9,7 @@ use super::expr::{Purpose, Site};
 use crate::ids::id;
 use crate::limits;
 use crate::model::{Mips, ResourceId, SCREEN, SamplerId, TableId, UniformId, View};
-use crate::source::{FilePath, Span};
+use crate::source::{FileId, FilePath, Span};
 use crate::syntax::node::Name;
 use crate::syntax::pass::Target;
 use crate::syntax::pipeline::PipelineDecl;
@@ -22,8 +22,11 @@ pub struct Scope {
     /// `name/` for each `Include` around it.
     pub prefix: String,
     pub path: FilePath,
+    pub file: FileId,
     pub decl: Arc<PipelineDecl>,
     pub parent: Option<ScopeId>,
+    /// How many `Include`s name this instance, in all stages.
+    pub mentions: usize,
     /// How many loops are around the `Include` that is being resolved.
     pub loops: usize,
     /// Its `Include`'s `bind`.
@@ -82,8 +85,11 @@ impl Builder<'_> {
     }
 
     pub fn inherited_table(&self, scope: ScopeId, name: &str) -> Option<Entity> {
-        let owner = self.lineage(scope).find(|it| it.decl.tables.get(name).is_some() && it.names.contains_key(name))?;
-        owner.names.get(name).copied()
+        self.lineage(scope).find_map(|scope| match *scope.names.get(name)? {
+            table @ Entity::Table(_) => Some(table),
+            Entity::Broken if scope.decl.tables.get(name).is_some() => Some(Entity::Broken),
+            _ => None,
+        })
     }
 
     /// `Some(None)` if its declaration has errors.
@@ -108,16 +114,19 @@ impl Builder<'_> {
         std::iter::successors(Some(&self.scopes[scope]), |scope| Some(&self.scopes[scope.parent?]))
     }
 
-    pub fn uniform_names(&self, scope: ScopeId) -> Vec<String> {
-        let names = self.lineage(scope).flat_map(|scope| {
-            scope.uniforms.keys().chain(scope.decl.computed.0.iter().map(|(name, _)| &name.value)).cloned()
-        });
-        names.collect()
+    pub fn each_uniform_name(&self, scope: ScopeId) -> impl Iterator<Item = &String> {
+        self.lineage(scope).flat_map(|scope| scope.uniforms.keys().chain(scope.decl.computed.keys()))
     }
 
+    pub fn uniform_names(&self, scope: ScopeId) -> Vec<String> {
+        self.each_uniform_name(scope).cloned().collect()
+    }
+
+    /// The names to search for a suggestion, which may be only some of them.
     pub fn resource_names(&self, scope: ScopeId) -> Vec<String> {
         let here = &self.scopes[scope];
-        here.names.keys().chain(here.mapped.keys()).chain([&self.model.resources[SCREEN].name]).cloned().collect()
+        let names = here.names.keys().chain(here.mapped.keys()).chain([&self.model.resources[SCREEN].name]);
+        names.take(self.problems.names_to_search()).cloned().collect()
     }
 
     pub fn unknown_resource(&mut self, scope: ScopeId, name: &Name) {
@@ -144,6 +153,7 @@ impl Builder<'_> {
         let Entity::Resource(id) = found.entity else {
             return self.problems.error(*span, format!("`{name}` is not a texture or a buffer")).none();
         };
+        self.usage.resources.insert(id);
         let resource = self.model.resources[id].clone();
         if resource.window_sized && !site.purpose.may_use_screen_size() {
             let what =
@@ -161,9 +171,8 @@ impl Builder<'_> {
             for (term, index, possible, what) in indices {
                 let Some(term) = term else { continue };
                 let formula = self.formula(term, site)?;
-                let zero = resource.texture.is_some()
-                    && formula.expr.vars().is_empty()
-                    && formula.value(&self.model.env) == 0.0;
+                let zero =
+                    resource.texture.is_some() && formula.expr.is_constant() && formula.value(&self.model.env) == 0.0;
                 let trivial = !possible || (what == "mips" && matches!(resource.size.mips, Mips::One));
                 if index.is_some() {
                     return self.problems.error(term.span, format!("`{name}` is already one of the {what}")).none();

@@ -1,12 +1,15 @@
 //! Turns each stage into steps: applies `after`, and expands includes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use indexmap::IndexMap;
 
 use super::Builder;
 use super::expr::{Purpose, Site};
 use super::order::order;
 use super::scope::{MAIN, ScopeId};
+use crate::diagnostic::cycle_text;
 use crate::limits;
 use crate::model::{Expr, Formula, Loop, LoopId, Pass, PassId, PassKind, Step};
 use crate::source::Span;
@@ -40,6 +43,25 @@ pub struct Context {
     pub included_at: Vec<(ScopeId, usize)>,
     parent: Option<LoopId>,
     when: Option<Formula>,
+    /// The length in the files of `set` and `constants`.
+    setting_bytes: usize,
+}
+
+impl Context {
+    fn at_top_of(stage: Stage) -> Self {
+        Self {
+            site: Purpose::Pass(stage).at_top(MAIN),
+            stage,
+            source: stage,
+            set: Vec::new(),
+            constants: Vec::new(),
+            gate: None,
+            included_at: Vec::new(),
+            parent: None,
+            when: None,
+            setting_bytes: 0,
+        }
+    }
 }
 
 /// What must wait until the shaders have given the buffers their types.
@@ -50,24 +72,12 @@ pub struct Pending {
 }
 
 impl Builder<'_> {
-    /// Fails once the pipeline is too large, and reports that the first time.
-    pub fn count_entry(&mut self, span: Span) -> Option<()> {
-        self.entries += 1;
-        if self.entries == limits::PASSES + 1 {
-            self.problems.error(span, format!("the pipeline has more than the limit of {} passes", limits::PASSES));
-        }
-        self.model.incomplete |= self.entries > limits::PASSES;
-        (self.entries <= limits::PASSES).then_some(())
-    }
-
     pub fn flatten_stages(&mut self) -> Pending {
         let mut pending = Pending::default();
         for stage in Stage::ALL {
-            let (site, (set, constants, gate, included_at, parent, when)) =
-                (Purpose::Pass(stage).at_top(MAIN), Default::default());
-            let context = Context { site, stage, source: stage, set, constants, gate, included_at, parent, when };
-            self.model.stages[stage as usize] = self.file_steps(&context, &mut pending);
+            self.model.stages[stage as usize] = self.file_steps(&Context::at_top_of(stage), &mut pending);
         }
+        self.model.incomplete |= self.budget.is_spent();
         pending
     }
 
@@ -75,21 +85,23 @@ impl Builder<'_> {
     fn file_steps(&mut self, context: &Context, pending: &mut Pending) -> Vec<Step> {
         let decl = self.scopes[context.site.scope].decl.clone();
         let passes = &decl.stages[context.source as usize];
-        let (mut seen, own) = (Unique::default(), descendants(passes));
-        own.iter().for_each(|pass| _ = seen.admit(&pass.name, "pass", self.problems));
+        let own = descendants(passes);
+        let mut seen = Unique::default();
+        for pass in &own {
+            seen.admit(&pass.name, "pass", self.problems);
+        }
 
         let mut steps = Vec::new();
-        let is_include = |pass: &PassDecl| matches!(pass.body, Some(Body::Include { .. }));
-        let brings_init =
-            |pass: &PassDecl| matches!(pass.body, Some(Body::Include { stage: None | Some(Stage::Init), .. }));
-        let mut joined: Vec<_> = own.iter().filter(|pass| brings_init(pass)).map(|pass| &pass.name.value).collect();
-        for pass in
-            decl.stages.iter().flat_map(descendants).filter(|pass| context.source == Stage::Init && is_include(pass))
-        {
-            if !joined.contains(&&pass.name.value) {
-                joined.push(&pass.name.value);
-                let body = Some(Body::Include { file: None, bind: Default::default(), stage: None });
-                steps.extend(self.entry_steps(&PassDecl { when: None, body, ..pass.clone() }, context, pending));
+        if context.source == Stage::Init {
+            // The `init` of each included file runs first, unless this `init` includes it itself.
+            let brings_init =
+                |pass: &&PassDecl| matches!(pass.body, Some(Body::Include { stage: None | Some(Stage::Init), .. }));
+            let mut joined: HashSet<_> = own.into_iter().filter(brings_init).map(|pass| &pass.name.value).collect();
+            for pass in decl.stages.iter().flat_map(descendants) {
+                if matches!(pass.body, Some(Body::Include { .. })) && joined.insert(&pass.name.value) {
+                    let body = Some(Body::Include { file: None, bind: Default::default(), stage: None });
+                    steps.extend(self.entry_steps(&PassDecl { when: None, body, ..pass.clone() }, context, pending));
+                }
             }
         }
         steps.extend(self.list_steps(passes, context, pending));
@@ -103,7 +115,7 @@ impl Builder<'_> {
         for cycle in cycles {
             let ring: Vec<_> = cycle.iter().map(|&at| format!("\"{}\"", passes.list[at].name.value)).collect();
             let problem =
-                self.problems.error(passes.list[cycle[0]].name.span, format!("pass cycle: {}", ring.join(" -> ")));
+                self.problems.error(passes.list[cycle[0]].name.span, format!("pass cycle: {}", cycle_text(&ring)));
             for pair in cycle.windows(2) {
                 let (pass, next) = (&passes.list[pair[0]], &passes.list[pair[1]].name.value);
                 let named = pass.after.iter().find(|name| name.value == *next).or(pass.after.first());
@@ -115,6 +127,9 @@ impl Builder<'_> {
             let first = self.model.passes.len();
             steps.extend(self.entry_steps(&passes.list[index], context, pending));
             leaves[index] = first..self.model.passes.len();
+            if leaves[index].is_empty() {
+                self.lint_empty_entry(&passes.list[index], context.site.scope, context.source);
+            }
             if let Some(pass) = self.model.passes.get_mut(first) {
                 pass.after.extend(needs[index].iter().filter_map(|&need| leaves[need].clone().last()).map(PassId));
             }
@@ -124,35 +139,68 @@ impl Builder<'_> {
 
     /// For each entry, the entries that its `after` names, or that hold what it names.
     fn after_needs(&mut self, passes: &Passes, scope: ScopeId) -> Vec<Vec<usize>> {
-        let mut holders = HashMap::new();
+        if passes.list.iter().all(|pass| pass.after.is_empty()) {
+            return vec![Vec::new(); passes.list.len()];
+        }
+        let mut holders = IndexMap::new();
         for (index, pass) in passes.list.iter().enumerate() {
             let inner = if let Some(Body::Loop { passes, .. }) = &pass.body { descendants(passes) } else { Vec::new() };
             holders.extend(inner.into_iter().chain([pass]).map(|it| (&*it.name.value, index)));
         }
         let decl = self.scopes[scope].decl.clone();
+        let mut in_file: Option<HashMap<&str, Span>> = None;
         let mut need = |name: &Name| {
-            let included =
-                name.value.split_once('/').filter(|(include, _)| self.scopes[scope].children.contains_key(*include));
-            let holder = holders.get(&*name.value).or_else(|| holders.get(included?.0));
-            if holder.is_none() && !passes.incomplete {
-                let mut known: Vec<_> = holders.keys().collect();
-                known.sort();
-                match decl.stages.iter().flat_map(descendants).find(|pass| pass.name.value == name.value) {
-                    Some(far) => {
-                        let message = format!("\"{}\" is in another stage or outside this loop", name.value);
-                        self.problems.error(name.span, message).also(far.name.span, "declared here")
-                    }
-                    None => self.problems.unknown(name.span, "pass", &name.value, known),
-                };
+            if let Some(&holder) = holders.get(&*name.value) {
+                return Some(holder);
             }
-            holder.copied()
+            if let Some((include, _)) = name.value.split_once('/')
+                && self.scopes[scope].children.contains_key(include)
+                && let Some(&holder) = holders.get(include)
+            {
+                self.usage.included_after.push(self.qualified(scope, name));
+                return Some(holder);
+            }
+            if passes.incomplete || self.problems.names_to_search() == 0 {
+                self.model.incomplete = true;
+                return None;
+            }
+            let in_file = in_file.get_or_insert_with(|| {
+                decl.stages.iter().flat_map(descendants).map(|pass| (&*pass.name.value, pass.name.span)).collect()
+            });
+            match in_file.get(&*name.value) {
+                Some(&far) => {
+                    let message = format!("\"{}\" is in another stage or outside this loop", name.value);
+                    self.problems.error(name.span, message).also(far, "declared here").none()
+                }
+                None => self.problems.unknown(name.span, "pass", &name.value, holders.keys()).none(),
+            }
         };
         passes.list.iter().map(|pass| pass.after.iter().filter_map(&mut need).collect()).collect()
     }
 
+    /// Fails once the pipeline is too large. The entry's own text is counted with its file; what it inherits is not.
+    fn count_entry(&mut self, decl: &PassDecl, outer: &Context) -> Option<()> {
+        if self.budget.is_spent() {
+            return None;
+        }
+        let allowance = match decl.body {
+            Some(Body::Loop { .. }) => &mut self.budget.loops,
+            Some(Body::Include { .. }) => &mut self.budget.includes[outer.stage as usize],
+            _ => &mut self.budget.passes,
+        };
+        allowance.spend(1, decl.name.span, self.problems)?;
+        self.budget.bytes.spend(outer.setting_bytes, decl.name.span, self.problems)
+    }
+
     fn entry_steps(&mut self, decl: &PassDecl, outer: &Context, pending: &mut Pending) -> Vec<Step> {
+        if self.count_entry(decl, outer).is_none() {
+            return Vec::new();
+        }
         let mut context = outer.clone();
         let own = decl.when.as_ref().and_then(|when| self.formula(when, outer.site));
+        if let Some(when) = &own {
+            self.lint_when(when);
+        }
         context.when = match (context.when, own) {
             (Some(outer), Some(own)) => {
                 Some(Formula { expr: Expr::binary(Operator::And, outer.expr, own.expr), ..own })
@@ -162,16 +210,16 @@ impl Builder<'_> {
         context.site.loops += usize::from(matches!(decl.body, Some(Body::Loop { .. })));
         let setting = |key: &Name, terms| Setting { key: key.clone(), terms, site: context.site };
         for (key, terms) in decl.set.good() {
-            self.expect_use(key, "no shader here has the uniform field", Vec::new());
+            self.expect_use(key, "no shader here has the uniform field", None);
+            context.setting_bytes += written_length(key, terms);
             context.set.push(setting(key, terms.clone()));
         }
         for (key, term) in decl.constants.good() {
-            self.expect_use(key, "no shader here has the override", Vec::new());
+            self.expect_use(key, "no shader here has the override", None);
+            context.setting_bytes += written_length(key, std::slice::from_ref(term));
             context.constants.push(setting(key, vec![term.clone()]));
         }
-        let steps =
-            self.count_entry(decl.name.span).and_then(|()| self.body_steps(decl, outer.site, context.clone(), pending));
-        steps.unwrap_or_else(|| {
+        self.body_steps(decl, outer.site, context.clone(), pending).unwrap_or_else(|| {
             self.excuse_keys(&context);
             Vec::new()
         })
@@ -220,22 +268,26 @@ impl Builder<'_> {
     /// A count. A constant one must be at least 1, while an expression may come to 0 and so do nothing.
     pub fn count(&mut self, term: &Term, what: &str, most: u32, site: Site) -> Option<Formula> {
         let formula = self.formula(term, site)?;
-        if formula.expr.vars().is_empty() {
+        if formula.expr.is_constant() {
             formula.whole(&self.model.env, what, [1, most], self.problems)?;
         }
         Some(formula)
     }
 }
 
+/// From the start of a key to the end of its last value.
+fn written_length(key: &Name, terms: &[Term]) -> usize {
+    terms.last().map_or(key.span.end, |last| last.span.end).saturating_sub(key.span.start)
+}
+
 /// The entries of a list and of its loops.
-fn descendants(passes: &Passes) -> Vec<&PassDecl> {
-    let with_inner = |pass| {
-        let inner = if let &PassDecl { body: Some(Body::Loop { ref passes, .. }), .. } = pass {
-            descendants(passes)
-        } else {
-            Vec::new()
-        };
-        std::iter::once(pass).chain(inner)
-    };
-    passes.list.iter().flat_map(with_inner).collect()
+pub fn descendants(passes: &Passes) -> Vec<&PassDecl> {
+    let mut found = Vec::new();
+    for pass in &passes.list {
+        found.push(pass);
+        if let Some(Body::Loop { passes, .. }) = &pass.body {
+            found.extend(descendants(passes));
+        }
+    }
+    found
 }

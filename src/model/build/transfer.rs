@@ -20,7 +20,7 @@ impl Builder<'_> {
         let pattern = self.formulas(value.map_or(&[], |value| &value.value), context.site);
         let (view, region) = self.region(target, context.site)?;
         let mut pattern = pattern?;
-        let is_zero = |it: &Formula| it.expr.vars().is_empty() && it.value(&self.model.env) == 0.0;
+        let is_zero = |it: &Formula| it.expr.is_constant() && it.value(&self.model.env) == 0.0;
         if pattern.iter().all(is_zero) {
             pattern.clear();
         }

@@ -23,7 +23,13 @@ impl Builder<'_> {
             }
         }
         let decl = self.scopes[MAIN].decl.clone();
-        self.model.ui.budget_ms = decl.ui.budget_ms.filter(|budget| *budget > 0.0);
+        if let Some(budget) = &decl.ui.budget_ms {
+            if budget.value > 0.0 {
+                self.model.ui.budget_ms = Some(budget.value);
+            } else {
+                self.problems.warning(budget.span, "`budget_ms` has no effect unless it is above zero");
+            }
+        }
         self.model.ui.camera = decl.ui.camera.as_ref().and_then(|camera| self.camera(camera));
         for line in &decl.ui.overlay {
             let pieces = all(line.0.iter().map(|piece| self.piece(piece)));
@@ -61,18 +67,28 @@ impl Builder<'_> {
         let Some(name) = key_names().find(|name| name.eq_ignore_ascii_case(&key.value)) else {
             let problem =
                 self.problems.error(key.span, format!("`{}` is not a key that a pipeline can bind", key.value));
+            if is_the_viewers(&key.value) {
+                problem.help("the viewer keeps Space, Home, Page Up, Page Down, Escape and the F keys for itself");
+            }
             return problem
                 .help("use a letter, a digit, punctuation, an arrow, Enter, Backspace, Delete, Shift, Ctrl or Alt")
                 .none();
         };
         match taken.insert(name.clone(), key.span) {
-            // Every instance of an included file declares its keys in the same place.
             Some(first) if first != key.span => self
                 .problems
                 .error(key.span, format!("the key {name} is bound twice"))
                 .also(first, "first bound here")
                 .none(),
-            _ => Some(name),
+            // Every instance of an included file declares its keys in the same place.
+            Some(_) => {
+                let message = format!("the key {name} works only in the first instance of this file");
+                self.problems
+                    .warning(key.span, message)
+                    .help("declare the uniform in the including file, for all of them");
+                None
+            }
+            None => Some(name),
         }
     }
 
@@ -90,7 +106,7 @@ impl Builder<'_> {
         let style =
             match style.as_ref().map(|name| (name, name.value.trim_end_matches('%').strip_prefix('.').map(str::parse)))
             {
-                None => match formula.as_ref()?.expr {
+                None => match *formula.as_ref()?.expr.bare() {
                     Expr::Var(Var::Uniform(id, _)) => match self.model.uniforms[id].variable.ty {
                         ValueType::Choice(_) => Style::Option(id),
                         ValueType::Row(table) => Style::Row(table),
@@ -114,4 +130,10 @@ impl Builder<'_> {
             };
         Some(Piece::Value(formula?, style))
     }
+}
+
+fn is_the_viewers(key: &str) -> bool {
+    let key = key.to_lowercase().replace(' ', "");
+    let is_function_key = key.strip_prefix('f').is_some_and(|number| number.parse::<u8>().is_ok());
+    is_function_key || ["", "space", "home", "pageup", "pagedown", "esc", "escape"].contains(&&*key)
 }

@@ -71,8 +71,11 @@ impl Builder<'_> {
     }
 
     pub fn assignments(&mut self, decl: &ui::Assignments) -> Assignments {
-        let assignment = |(name, value): (&Name, _)| match self.find_uniform(MAIN, &name.value) {
-            Some(id) => Some((id?, self.checked(&name.value, &self.model.uniforms[id?].variable.clone(), value)?)),
+        let assignment = |(name, value): (&Name, &Spanned<Value>)| match self.find_uniform(MAIN, &name.value) {
+            Some(id) => match self.model.uniforms[id?].variable.check(&value.value, &self.model.tables) {
+                Ok(value) => Some((id?, value)),
+                Err(cause) => self.problems.error(value.span, format!("`{}`: {cause}", name.value)).none(),
+            },
             None if self.find_computed(MAIN, &name.value).is_some() => {
                 self.problems.error(name.span, cannot_set_computed(&name.value)).none()
             }

@@ -12,7 +12,7 @@ tick: [
     Compute(name: "grow", entry: "grow", over: "cells", bind: {"next": "cells"}),
     Compute(name: "count", entry: "count", over: "cells"),
 ],
-frame: [Render(name: "show", targets: ["screen"])],
+frame: [Render(name: "show", targets: ["screen"], when: "view == 'Side'")],
 "#;
 
 const SHADER: &str = "

@@ -48,7 +48,7 @@ fn includes_that_multiply_are_stopped() {
         let passes = if at < 30 { [include("a"), include("b")].join(",") } else { String::new() };
         (format!("{at}.ron"), format!("(version: 1, tick: [{passes}])"))
     };
-    refused(Pipeline::memory("0.ron", (0..=30).map(file)), "limit of 16384 passes");
+    refused(Pipeline::memory("0.ron", (0..=30).map(file)), "limit of 16384 includes");
 }
 
 #[test]

@@ -1,0 +1,96 @@
+//! Checks that cannot see what they are about, because of where their fields are written.
+
+use std::collections::HashMap;
+
+use super::flow::touches;
+use crate::diagnostic::Problems;
+use crate::model::{Check, Model, Outside, Pass, PassKind, ResourceId, Step, Var};
+use crate::syntax::pipeline::Stage;
+
+/// The steps that write each resource in one stage, in running order.
+struct Writers(HashMap<ResourceId, Vec<Step>>);
+
+impl Writers {
+    fn of(model: &Model, stage: Stage) -> Self {
+        let mut writers = HashMap::<_, Vec<_>>::new();
+        for (step, access) in touches(model, model.stage(stage)) {
+            if access.writes {
+                writers.entry(access.resource).or_default().push(step);
+            }
+        }
+        Self(writers)
+    }
+
+    /// The last step that may write the byte at `offset`. A shader may write any part of a buffer that it writes.
+    fn last(&self, model: &Model, buffer: ResourceId, offset: usize) -> Option<Step> {
+        let may_write = |step: &Step| match *step {
+            Step::Loop(id) => model.loops[id].flag.is_some_and(|flag| flag.offset == offset),
+            Step::Pass(id) => {
+                let PassKind::Clear(fill) = &model.passes[id].kind else { return true };
+                let Some(region) = fill.region else { return true };
+                let Some(within) = offset.checked_sub(region.offset) else { return false };
+                region.repeats.map_or(within, |repeats| within % repeats.stride.max(1)) < region.size
+            }
+        };
+        self.0.get(&buffer)?.iter().copied().rfind(may_write)
+    }
+}
+
+pub fn check(model: &Model, problems: &mut Problems) {
+    if model.checks.is_empty() {
+        return;
+    }
+    let writers = Stage::ALL.map(|stage| Writers::of(model, stage));
+    for check in &model.checks {
+        check_fields(model, check, &writers, problems);
+    }
+}
+
+fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: &mut Problems) {
+    let formula = &check.test.formula;
+    let vars = formula.expr.vars();
+    for var in &vars {
+        let &Var::Outside(Outside::Field { ref name, buffer, offset, start, .. }) = *var else { continue };
+        let [init, tick, input, frame] = writers.each_ref().map(|stage| stage.last(model, buffer, offset));
+        let resource = &model.resources[buffer];
+        let is_measured_in_init = resource.start.is_some() || init.is_some();
+        let is_simulated = tick.is_some() || input.is_some();
+
+        if let Some(pass) = frame {
+            let message =
+                format!("`{name}` is written by `frame`, so the check sees it change only if frames are drawn");
+            let problem = problems.warning(formula.span, message).also(model.step_span(pass), "written here");
+            problem.help("a headless run draws none; measure it in `tick`");
+        } else if !is_simulated && !is_measured_in_init {
+            let problem = problems.warning(formula.span, format!("no pass writes `{name}`, so the check only sees 0"));
+            problem.also(resource.span, "declared here").help("add the pass that measures it to `init` and `tick`");
+        } else if start && !is_simulated {
+            let message = format!("only `init` gives `{name}` a value, so it never differs from `start({name})`");
+            if vars.iter().any(|other| is_present_value(other, buffer, offset)) {
+                problems.warning(formula.span, message).help("add the pass that measures it to `tick` too");
+            }
+        } else if start && !is_measured_in_init {
+            let message = format!("`init` never writes `{name}`, so `start({name})` is 0");
+            problems.warning(formula.span, message).help("add the pass that measures it to `init` too, or write `0`");
+        } else if let Some(clear) = tick.and_then(|step| constant_clear(model, step))
+            && !start
+        {
+            let message = format!("the check sees `{name}` only after a Clear, its last write in each tick");
+            let problem = problems.warning(formula.span, message).also(clear.span, "cleared here");
+            problem.help("move the Clear before the pass that measures it");
+        }
+    }
+}
+
+fn is_present_value(var: &Var, of_buffer: ResourceId, at: usize) -> bool {
+    matches!(*var, Var::Outside(Outside::Field { buffer, offset, start: false, .. }) if buffer == of_buffer && offset == at)
+}
+
+/// The step, if it is a `Clear` that runs in every tick with the same value.
+fn constant_clear(model: &Model, step: Step) -> Option<&Pass> {
+    let Step::Pass(id) = step else { return None };
+    let pass = &model.passes[id];
+    let PassKind::Clear(fill) = &pass.kind else { return None };
+    let always_runs = pass.when.is_none() && pass.parent.is_none();
+    (always_runs && fill.pattern.iter().all(|value| value.expr.is_constant())).then_some(pass)
+}

@@ -1,0 +1,161 @@
+//! Fields of passes, loops and includes that change nothing.
+
+use std::collections::{HashMap, HashSet};
+
+use super::render;
+use crate::diagnostic::Problems;
+use crate::model::build::Builder;
+use crate::model::build::scope::ScopeId;
+use crate::model::build::steps::{Pending, descendants};
+use crate::model::{Bound, Pass, PassKind, Role};
+use crate::source::Span;
+use crate::syntax::pass::{Body, PassDecl, ShaderUse};
+use crate::syntax::pipeline::Stage;
+use crate::syntax::resource::FlagOrNames;
+
+impl Builder<'_> {
+    pub(super) fn lint_passes(&mut self, pending: &Pending) {
+        // An included pass may be in several instances, and its `overwrites` need only matter in one.
+        let mut promise_matters = HashMap::<Span, bool>::new();
+        for (id, body, _) in &pending.passes {
+            let pass = &self.model.passes[*id];
+            if let Some(shader) = body.shader_use()
+                && !matches!(shader.overwrites, FlagOrNames::No)
+            {
+                *promise_matters.entry(pass.span).or_default() |= self.overwrites_matter(pass);
+            }
+        }
+        for (id, body, _) in &pending.passes {
+            let pass = &self.model.passes[*id];
+            if self.is_in_library(pass.span) {
+                continue;
+            }
+            if let Some(shader) = body.shader_use() {
+                lint_bind(pass, shader, self.problems);
+            }
+            if promise_matters.get(&pass.span) == Some(&false) {
+                let problem = self.problems.warning(pass.span, "`overwrites` has no effect on this pass");
+                problem.help(
+                    "it saves work only for a transient, or a resource that the pass reads through another global",
+                );
+            }
+            match (body, &pass.kind) {
+                (Body::Render(decl), PassKind::Render(_, draw)) => {
+                    render::lint_draw(&self.model, pass, decl, draw, self.problems);
+                }
+                (_, PassKind::Clear(fill)) => {
+                    render::lint_fill(&self.model, &fill.pattern, &pass.uses[0].view, self.problems);
+                }
+                _ => {}
+            }
+        }
+        self.lint_settings();
+        self.lint_while_loops();
+        self.lint_after();
+    }
+
+    /// A full write saves zeroing a transient, or copying a resource that the pass also reads.
+    fn overwrites_matter(&self, pass: &Pass) -> bool {
+        pass.uses.iter().filter(|used| used.overwrites).any(|written| {
+            let resource = written.view.resource;
+            let is_read_apart = pass.uses.iter().any(|used| used.view.resource == resource && !used.writes);
+            is_read_apart || self.model.resources[resource].role == Role::Transient
+        })
+    }
+
+    /// Keys of `set` and `constants` that a shader declares, but whose values reach no entry point.
+    fn lint_settings(&mut self) {
+        let mut filled = HashSet::new();
+        let programs = self.model.passes.iter().filter_map(|pass| pass.kind.program());
+        for binding in programs.flat_map(|program| &program.bindings) {
+            if let Bound::Values { slots, .. } = &binding.source {
+                filled.extend(slots.iter().map(|slot| slot.value.span));
+            }
+        }
+        let mut files = HashSet::new();
+        let decls = self.scopes.iter().filter(|scope| !scope.path.is_library() && files.insert(scope.file));
+        for pass in decls.flat_map(|scope| &scope.decl.stages).flat_map(descendants) {
+            let set = pass.set.good().filter(|(_, terms)| !terms.iter().any(|term| filled.contains(&term.span)));
+            let constants = pass.constants.good().filter(|(_, term)| !self.usage.constants.contains(&term.span));
+            let idle_keys = set.map(|(key, _)| key).chain(constants.map(|(key, _)| key));
+            // The keys of a stage that is never included were not looked at.
+            for key in idle_keys.filter(|key| self.keys.contains_key(&key.span)) {
+                let why = match pass.body {
+                    Some(Body::Loop { .. } | Body::Include { .. }) => {
+                        "each pass inside sets its own, or never reads it"
+                    }
+                    _ => "the entry point never reads it",
+                };
+                self.problems.warning(key.span, format!("the value for `{}` has no effect: {why}", key.value));
+            }
+        }
+    }
+
+    fn lint_while_loops(&mut self) {
+        for the_loop in &self.model.loops {
+            let Some(flag) = the_loop.flag else { continue };
+            let passes = self.model.leaves(&the_loop.steps);
+            let mut uses = passes.iter().flat_map(|&id| &self.model.passes[id].uses);
+            if !passes.is_empty() && !uses.any(|used| used.writes && used.view.resource == flag.buffer) {
+                let buffer = &self.model.resources[flag.buffer].name;
+                let message = format!("no pass in the loop writes `{buffer}`, so it ends after one round");
+                let problem = self.problems.warning(flag.span, message);
+                problem
+                    .help("the field is zeroed before each round, and a pass in the loop sets it to ask for another");
+            }
+        }
+    }
+
+    fn lint_after(&mut self) {
+        if self.usage.included_after.is_empty() {
+            return;
+        }
+        let passes = self.model.passes.iter().map(|pass| &*pass.name);
+        let loops = self.model.loops.iter().map(|the_loop| &*the_loop.name);
+        let includes = self.scopes.iter().map(|scope| scope.prefix.trim_end_matches('/'));
+        let names: Vec<_> = passes.chain(loops).chain(includes).collect();
+        let known: HashSet<_> = names.iter().copied().collect();
+        for name in self.usage.included_after.iter().filter(|name| !known.contains(&*name.value)) {
+            let message = format!("there is no pass \"{}\", so this only moves behind the whole include", name.value);
+            self.problems.warning(name.span, message).suggest_near(&name.value, &names);
+        }
+    }
+
+    /// For a loop or an include that came to no passes in the `stage` of the file of `scope`.
+    pub fn lint_empty_entry(&mut self, decl: &PassDecl, scope: ScopeId, stage: Stage) {
+        let name = &decl.name;
+        match &decl.body {
+            Some(Body::Loop { passes, .. }) if passes.list.is_empty() && !passes.incomplete => {
+                self.problems.warning(name.span, format!("the loop \"{}\" has no passes", name.value));
+            }
+            Some(Body::Include { stage: chosen, .. }) => {
+                let Some(&Some(child)) = self.scopes[scope].children.get(&name.value) else { return };
+                let instance = &self.scopes[child];
+                let stage = chosen.unwrap_or(stage);
+                let has_passes = |stage: &Stage| !instance.decl.stages[*stage as usize].list.is_empty();
+                // Any `Include` brings its file's resources and its `init`, which may be all that is wanted.
+                let Some(other) = [Stage::Tick, Stage::Input, Stage::Frame].into_iter().find(has_passes) else {
+                    return;
+                };
+                if has_passes(&stage) || (stage == Stage::Init && instance.mentions > 1) {
+                    return;
+                }
+                let message =
+                    format!("\"{}\" runs nothing here: its file has no `{}` passes", name.value, stage.name());
+                let problem = self.problems.warning(name.span, message);
+                problem.help(format!("to run its `{}` passes here, add `stage: {other:?}`", other.name()));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn lint_bind(pass: &Pass, decl: &ShaderUse, problems: &mut Problems) {
+    let Some(program) = pass.kind.program() else { return };
+    for (key, _) in decl.bind.good() {
+        if !program.bindings.iter().any(|binding| binding.name == key.value) {
+            let message = format!("binding `{}` has no effect: the entry point never uses it", key.value);
+            problems.warning(key.span, message);
+        }
+    }
+}
