@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -142,10 +143,10 @@ pub struct Outputs {
     /// Write the screen
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
-    /// Write a .gif, or with ffmpeg installed an .mp4 or .webm
+    /// Write a .gif, or with ffmpeg installed an .mp4 or .webm; with --every, a time-lapse
     #[arg(long, value_name = "FILE")]
     pub video: Option<PathBuf>,
-    /// Write the readback fields, a row for each tick
+    /// Write the readback fields, a row for each tick; - is standard output
     #[arg(long, value_name = "FILE.csv")]
     pub series: Option<PathBuf>,
     /// Write a snapshot
@@ -219,6 +220,8 @@ impl Values {
             }
             _ => Pipeline::file(pipeline),
         };
+        warn_of_repeats("--set", self.set.iter().map(|(name, _)| name));
+        warn_of_repeats("--file", self.file.iter().map(|(name, _)| name));
         loader.settings.preset.clone_from(&self.preset);
         let loader = self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, Value::parse(value)));
         self.file.iter().fold(loader, |loader, (resource, file)| loader.data(resource, file))
@@ -241,6 +244,15 @@ impl Device {
 impl Run {
     pub fn screen(&self) -> [u32; 2] {
         self.size.unwrap_or(Lens::default().screen)
+    }
+}
+
+fn warn_of_repeats<'a>(flag: &str, names: impl Iterator<Item = &'a String>) {
+    let mut seen = HashSet::new();
+    for name in names {
+        if !seen.insert(name) {
+            super::say(format_args!("warning: {flag} gives `{name}` twice, and only the last counts"));
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::Bench;
-use super::{Status, print};
-use crate::data::{check_writable, write_atomically};
+use super::outputs::{self, Flag, OutputPath, Paths};
+use super::{Status, print, say};
 use crate::error::{Error, Result};
 use crate::gpu::{Interval, copy_bandwidth};
 use crate::model::Role;
@@ -67,7 +67,14 @@ fn time(simulation: &mut Simulation, ticks: u64) -> Result<f64> {
 
 pub fn bench(options: &Bench) -> Result<Status> {
     let pipeline = options.target.loader().load()?;
-    options.chrome_trace.as_deref().map(check_writable).transpose()?;
+    for warning in pipeline.warnings() {
+        say(warning);
+    }
+    if let Some(path) = &options.chrome_trace {
+        let paths = Paths { outputs: vec![OutputPath::new(Flag::ChromeTrace, path)], prints: true, ..Paths::default() };
+        paths.check_writable()?;
+        paths.checked_path(0, &pipeline.loader().sources, 0)?;
+    }
     let gpu = options.device.open()?;
     super::guard_deadline(&gpu);
     let mut simulation = Simulation::new(&gpu, pipeline, options.seed)?;
@@ -95,6 +102,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
     let profiled = if simulation.engine().can_time() { PROFILED.min(ticks) } else { 0 };
     let timings = (0..profiled).map(|_| simulation.timed_tick()).collect::<Result<Vec<_>>>()?;
     let profiles = timings.into_iter().map(|it| it.wait(simulation.engine())).collect::<Result<Vec<_>>>()?;
+    simulation.settle_checks()?;
     let name = |interval: &Interval| interval.step.map_or(CHECKS, |step| simulation.model().step_name(step)).to_owned();
     let mut passes = IndexMap::<_, Vec<f64>>::new();
     for (tick, interval) in profiles.iter().enumerate().flat_map(|(tick, all)| all.iter().map(move |it| (tick, it))) {
@@ -108,7 +116,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
             .ok_or_else(|| Error::Input("there are no GPU times for --chrome-trace".into()))?;
         let event = |it: &Interval| json!({"name": name(it), "ph": "X", "pid": 1, "tid": 1, "ts": (it.start - first.start) * 1e3, "dur": it.length * 1e3});
         let trace = json!({"traceEvents": profiles.iter().flatten().map(event).collect::<Vec<_>>()});
-        write_atomically(path, |file| file.write_all(trace.to_string().as_bytes()))?;
+        outputs::write(path, trace.to_string().as_bytes())?;
     }
 
     let info = gpu.adapter.get_info();

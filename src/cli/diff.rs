@@ -1,68 +1,163 @@
 //! `diff`: where two snapshots or two traces first part.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Lines, Read};
 use std::path::Path;
 
-use super::outputs::TRACE_HEADER;
+use serde::de::DeserializeOwned;
+
+use super::outputs::{TRACE_VERSION, TraceHeader};
 use super::{Status, print};
 use crate::data::Contents;
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::runtime::{Snapshot, TraceLine};
 
+/// How every version of a trace starts.
+const TRACE_START: &[u8] = br#"{"passgraph_trace":"#;
+
+enum Kind {
+    Snapshot,
+    Trace,
+}
+
+enum Verdict {
+    Same(String),
+    Different(String),
+}
+
 pub fn diff(paths: [&Path; 2]) -> Result<Status> {
-    let [a, b] = paths.map(|path| {
-        let mut start = Vec::new();
-        File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).map_err(Error::io(path))?;
-        match start.starts_with(TRACE_HEADER.as_bytes()) {
-            false if !Snapshot::is_one(&start) => {
-                Err(Error::Input(format!("`{}` is neither a snapshot nor a trace, or is damaged", path.display())))
+    let verdict = match (kind_of(paths[0])?, kind_of(paths[1])?) {
+        (Kind::Trace, Kind::Trace) => traces(Trace::open(paths[0])?, Trace::open(paths[1])?)?,
+        (Kind::Snapshot, Kind::Snapshot) => {
+            let differences = snapshots(&Snapshot::load(paths[0])?, &Snapshot::load(paths[1])?);
+            if differences.is_empty() {
+                Verdict::Same("no difference".into())
+            } else {
+                Verdict::Different(differences.join("\n"))
             }
-            is_trace => Ok(is_trace),
         }
-    });
-    let differences = match (a?, b?) {
-        (true, true) => traces(paths)?.into_iter().collect(),
-        (false, false) => snapshots(&Snapshot::load(paths[0])?, &Snapshot::load(paths[1])?),
         _ => return Err(Error::Input("one file is a snapshot and the other a trace".into())),
     };
-    print(if differences.is_empty() { "no difference".into() } else { differences.join("\n") })?;
-    Ok(if differences.is_empty() { Status::Success } else { Status::Failed })
+    match verdict {
+        Verdict::Same(text) => print(text).map(|()| Status::Success),
+        Verdict::Different(text) => {
+            // The exit code stands even if nobody reads the text.
+            _ = print(text);
+            Ok(Status::Failed)
+        }
+    }
 }
 
-fn lines(path: &Path) -> Result<impl Iterator<Item = Result<TraceLine>>> {
-    let lines = BufReader::new(File::open(path).map_err(Error::io(path))?).lines().zip(1..).skip(1);
-    Ok(lines.map(move |(line, number): (_, u64)| {
-        let parsed = serde_json::from_str(&line.map_err(Error::io(path))?);
-        parsed.map_err(|error| Error::Input(format!("{}:{number}: the trace is damaged: {error}", path.display())))
-    }))
+fn kind_of(path: &Path) -> Result<Kind> {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).map_err(Error::io(path))?;
+    if start.starts_with(TRACE_START) {
+        Ok(Kind::Trace)
+    } else if Snapshot::is_one(&start) {
+        Ok(Kind::Snapshot)
+    } else {
+        Err(Error::Input(format!("`{}` is neither a snapshot nor a trace, or is damaged", path.display())))
+    }
 }
 
-fn traces(paths: [&Path; 2]) -> Result<Option<String>> {
-    let (mut a, mut b) = (lines(paths[0])?.peekable(), lines(paths[1])?.peekable());
-    // A run that began at a snapshot is compared from there.
-    let start = [a.peek(), b.peek()].into_iter().flatten().flatten().map(|line| line.tick).max().unwrap_or(0);
-    let before = |line: &Result<TraceLine>| line.as_ref().is_ok_and(|line| line.tick < start);
-    let (mut a, mut b) = (a.skip_while(before), b.skip_while(before));
+/// A trace that is being read.
+struct Trace<'a> {
+    path: &'a Path,
+    lines: Lines<BufReader<File>>,
+    lines_read: u64,
+    /// The tick of the snapshot that its run began with.
+    from: Option<u64>,
+    /// `None` at its end.
+    current: Option<TraceLine>,
+}
+
+impl<'a> Trace<'a> {
+    fn open(path: &'a Path) -> Result<Self> {
+        let lines = BufReader::new(File::open(path).map_err(Error::io(path))?).lines();
+        let mut trace = Self { path, lines, lines_read: 0, from: None, current: None };
+        if let Some(header) = trace.read::<TraceHeader>()? {
+            if header.passgraph_trace > TRACE_VERSION {
+                return Err(Error::Input(format!("`{}` is a trace from a newer passgraph", path.display())));
+            }
+            trace.from = header.from;
+        }
+        trace.advance()?;
+        Ok(trace)
+    }
+
+    fn read<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        for line in &mut self.lines {
+            let line = line.map_err(Error::io(self.path))?;
+            self.lines_read += 1;
+            if !line.trim().is_empty() {
+                let place = format!("{}:{}", self.path.display(), self.lines_read);
+                return serde_json::from_str(&line)
+                    .map_err(|error| Error::Input(format!("{place}: the trace is damaged: {error}")));
+            }
+        }
+        Ok(None)
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        self.current = self.read()?;
+        Ok(())
+    }
+
+    /// Skips to the first pass of `tick`. A snapshot holds what came before that, the inputs of its own tick too.
+    fn skip_to(&mut self, tick: u64) -> Result<()> {
+        while self.current.as_ref().is_some_and(|line| line.tick < tick || (line.tick == tick && line.stage != "tick"))
+        {
+            self.advance()?;
+        }
+        Ok(())
+    }
+}
+
+fn traces(mut a: Trace, mut b: Trace) -> Result<Verdict> {
+    if a.from != b.from {
+        let start = a.from.max(b.from).unwrap_or(0);
+        a.skip_to(start)?;
+        b.skip_to(start)?;
+        if a.current.is_none() && b.current.is_none() {
+            return Ok(Verdict::Different("the traces have no tick in common".into()));
+        }
+        let same = format!("no difference from tick {start} on, where one run began at a snapshot");
+        return Ok(first_difference(&mut a, &mut b)?.map_or(Verdict::Same(same), Verdict::Different));
+    }
+    if let (Some(first), Some(second)) = (&a.current, &b.current)
+        && first.tick != second.tick
+    {
+        // One may have lost its start, so the rest is compared too.
+        let start = first.tick.max(second.tick);
+        let shorter = if first.tick == start { a.path } else { b.path };
+        a.skip_to(start)?;
+        b.skip_to(start)?;
+        let rest = first_difference(&mut a, &mut b)?.unwrap_or("from there on they are the same".into());
+        return Ok(Verdict::Different(format!("{} has nothing before tick {start}; {rest}", shorter.display())));
+    }
+    Ok(first_difference(&mut a, &mut b)?.map_or(Verdict::Same("no difference".into()), Verdict::Different))
+}
+
+fn first_difference(a: &mut Trace, b: &mut Trace) -> Result<Option<String>> {
+    while a.current.is_some() && a.current == b.current {
+        a.advance()?;
+        b.advance()?;
+    }
     let place = |line: &TraceLine| {
         format!("tick {}, pass \"{}\" of `{}`, resource `{}`", line.tick, line.pass, line.stage, line.resource)
     };
-    let [first, second] = paths.map(Path::display);
-    loop {
-        return Ok(Some(match (a.next().transpose()?, b.next().transpose()?) {
-            (None, None) => return Ok(None),
-            (Some(a), Some(b)) if a == b => continue,
-            (Some(a), Some(b)) if place(&a) == place(&b) => {
-                format!("first difference at {}: {} and {}", place(&a), a.hash, b.hash)
-            }
-            (Some(a), Some(b)) => {
-                format!("first difference: {first} has {}, where {second} has {}", place(&a), place(&b))
-            }
-            (Some(more), None) => format!("the same until {second} ends; {first} goes on with {}", place(&more)),
-            (None, Some(more)) => format!("the same until {first} ends; {second} goes on with {}", place(&more)),
-        }));
-    }
+    let first = a.path.display();
+    let second = b.path.display();
+    Ok(Some(match (&a.current, &b.current) {
+        (None, None) => return Ok(None),
+        (Some(a), Some(b)) if place(a) == place(b) => {
+            format!("first difference at {}: {} and {}", place(a), a.hash, b.hash)
+        }
+        (Some(a), Some(b)) => format!("first difference: {first} has {}, where {second} has {}", place(a), place(b)),
+        (Some(more), None) => format!("the same until {second} ends; {first} goes on with {}", place(more)),
+        (None, Some(more)) => format!("the same until {first} ends; {second} goes on with {}", place(more)),
+    }))
 }
 
 fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
@@ -93,6 +188,14 @@ fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
         let mut facts = indexmap::IndexMap::from([
             ("the tick".into(), moment.ticks.to_string()),
             ("the seed".into(), moment.seed.to_string()),
+            ("the pointer".into(), format!("({}, {})", moment.input.pointer[0], moment.input.pointer[1])),
+            ("`buttons`".into(), moment.input.buttons.to_string()),
+            ("`sample_index`".into(), moment.input.sample_index.to_string()),
+            ("what is switched off".into(), format!("[{}]", moment.disabled.join(", "))),
+            (
+                "what is held down".into(),
+                format!("[{}]", moment.held_keys.names().cloned().collect::<Vec<_>>().join(", ")),
+            ),
         ]);
         facts.extend(header.uniforms.iter().map(|(name, it)| (format!("the uniform `{name}`"), it.value.to_string())));
         for (table, rows) in &header.tables {

@@ -43,16 +43,27 @@ pub fn run(run: &Run) -> Result<Status> {
         return Ok(Status::BadInput);
     };
     let mut simulation = headless.launch.start(&gpu, prepared, false).inspect_err(abandon_if_lost)?;
-    simulation.take_losses().iter().for_each(|loss| say(format_args!("warning: in the snapshot, {loss}")));
+    for loss in simulation.take_losses() {
+        say(format_args!("warning: in the snapshot, {loss}"));
+    }
     headless.outputs.begin(&mut simulation).inspect_err(abandon_if_lost)?;
-    let outcome = headless.tick(&mut simulation).and_then(|()| simulation.settle_checks()).inspect_err(abandon_if_lost);
+    let ticked = headless.tick(&mut simulation).inspect_err(abandon_if_lost);
+    // However the run stopped, a check that failed before that is what ended it.
+    let outcome = simulation.settle_checks().inspect_err(abandon_if_lost).and(ticked);
     headless.bar.finish_and_clear();
     // What was asked for is written even after a failed check, since that is when it is wanted most.
     let written = headless.outputs.end(&mut simulation).inspect_err(abandon_if_lost);
-    outcome
-        .or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
-        .and(written)
-        .map(|()| Status::Success)
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            if let Err(also) = written
+                && also.to_string() != error.to_string()
+            {
+                complain(&also);
+            }
+            Err(error)
+        }
+        _ => written.map(|()| Status::Success),
+    }
 }
 
 fn abandon_if_lost(error: &Error) {

@@ -3,7 +3,7 @@
 use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, say};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::runtime::{Launch, Player, Snapshot};
 use crate::viewer;
 
@@ -29,13 +29,15 @@ pub fn window(run: &Run) -> Result<Status> {
         open_gpu: Box::new(move || device.open()),
         rate: run.rate,
         ticks: run.ticks,
-        size: run.screen(),
+        size: run.size,
         say: |message| say(message),
         interrupted: super::interrupted,
+        exit: exit_after_window,
     };
-    viewer::run(options, &mut outputs).map_err(|error| match error {
-        Error::Gpu(_) => super::abandon(&error),
-        other => other,
-    })?;
-    Ok(Status::Success)
+    exit_after_window(viewer::run(options, &mut outputs))
+}
+
+fn exit_after_window(outcome: Result<()>) -> ! {
+    let status = outcome.map_or_else(|error| super::complain(&error), |()| Status::Success);
+    super::exit(status as i32)
 }

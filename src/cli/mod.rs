@@ -8,15 +8,15 @@ mod inspect;
 mod launch;
 mod new;
 mod outputs;
-mod video;
+mod signals;
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use args::{Cli, Command, Run, Target, Values};
 use clap::{CommandFactory, Parser};
+use signals::{catch_interrupts, interrupted};
 
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -91,19 +91,10 @@ fn say(message: impl std::fmt::Display) {
     _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// The first Ctrl-C asks the run to finish, and the second ends the process.
-fn catch_interrupts() {
-    _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
+/// Ends the process with nothing dropped, and leaves no half-written file behind.
+fn exit(code: i32) -> ! {
+    crate::data::remove_unfinished_files();
+    std::process::exit(code)
 }
 
 /// Ends the process if a call into the driver blocks past the deadline.
@@ -124,5 +115,5 @@ fn abandon(error: &Error) -> ! {
     // The watchdog and the run itself may both get here.
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| _ = complain(error));
-    std::process::exit(Status::NoGpu as i32)
+    exit(Status::NoGpu as i32)
 }

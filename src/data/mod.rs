@@ -9,7 +9,7 @@ mod text;
 use std::path::Path;
 
 pub use migrate::{carry_over, losses};
-pub use output::{Replacement, check_writable, write_atomically};
+pub use output::{Replacement, check_writable, remove_unfinished_files, resolve_links, write_atomically};
 pub use png::encode_rgba;
 
 use crate::layout::Layout;

@@ -3,10 +3,18 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::threads::lock;
+
+/// More symlinks in a row than this are taken for a loop, as Linux takes them.
+const MOST_LINKS: usize = 40;
+
+/// The temporary files that exist now.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A file that is written beside another, and renamed over it once it is complete. Devices and pipes are written
 /// directly.
@@ -19,16 +27,22 @@ impl Replacement {
     pub fn of(path: &Path) -> io::Result<Self> {
         let existing = path.metadata().ok();
         match &existing {
-            Some(it) if it.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(it) if !it.is_file() => return Ok(Self { temporary: None, target: path.into() }),
-            Some(it) if it.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            Some(file) if file.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(file) if !file.is_file() => return Ok(Self { temporary: None, target: path.into() }),
+            Some(file) if file.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            None if path.to_string_lossy().ends_with(std::path::is_separator) => {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
             _ => {}
         }
-        let target = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
+        let target = resolve_links(path);
         let folder = target.parent().unwrap_or(Path::new("."));
         // `create_new` gives the user's usual permissions, where a temporary file would be private.
         let temporary = tempfile::Builder::new().prefix(".passgraph").make_in(folder, |path| File::create_new(path))?;
-        existing.map(|existing| temporary.as_file().set_permissions(existing.permissions())).transpose()?;
+        if let Some(existing) = existing {
+            temporary.as_file().set_permissions(existing.permissions())?;
+        }
+        lock(&UNFINISHED).push(temporary.path().to_owned());
         Ok(Self { temporary: Some(temporary), target })
     }
 
@@ -41,12 +55,50 @@ impl Replacement {
         File::create(self.path())
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        let Some(temporary) = self.temporary else { return Ok(()) };
-        temporary.as_file().sync_all()?;
-        temporary.persist(self.target)?;
+    pub fn commit(mut self) -> io::Result<()> {
+        if let Some(temporary) = &self.temporary {
+            temporary.as_file().sync_all()?;
+        }
+        if let Some(temporary) = self.take_temporary() {
+            temporary.persist(&self.target)?;
+        }
         Ok(())
     }
+
+    fn take_temporary(&mut self) -> Option<NamedTempFile> {
+        let temporary = self.temporary.take()?;
+        lock(&UNFINISHED).retain(|path| path != temporary.path());
+        Some(temporary)
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        self.take_temporary();
+    }
+}
+
+/// For a process that is about to exit without dropping anything.
+pub fn remove_unfinished_files() {
+    for path in lock(&UNFINISHED).drain(..) {
+        _ = std::fs::remove_file(path);
+    }
+}
+
+/// The file that writing to `path` would write. Unlike `canonicalize`, it need not exist yet.
+pub fn resolve_links(path: &Path) -> PathBuf {
+    let mut path = Path::new(".").join(path);
+    for _ in 0..MOST_LINKS {
+        if let Ok(resolved) = path.canonicalize() {
+            return resolved;
+        }
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { break };
+        match path.read_link() {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return folder.canonicalize().map_or(path.clone(), |folder| folder.join(name)),
+        }
+    }
+    path
 }
 
 /// Finds out, before any work is done, that `path` could not be written.

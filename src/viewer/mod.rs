@@ -21,22 +21,29 @@ pub struct Options {
     pub rate: Option<f64>,
     /// Closes the window after this many.
     pub ticks: Option<u64>,
-    pub size: [u32; 2],
+    /// In points; `None` is a usual size that fits the monitor.
+    pub size: Option<[u32; 2]>,
     /// Gets every message that the window shows.
     pub say: fn(&str),
     pub interrupted: fn() -> bool,
+    /// Ends the process once the window has closed and the outputs are written.
+    pub exit: fn(Result<()>) -> !,
 }
 
-/// Returns when the window is closed. It must be called on the main thread.
+/// Returns only if no window can be opened. It must be called on the main thread.
 pub fn run(options: Options, observer: &mut dyn Observer) -> Result<()> {
     let gpu = (options.open_gpu)()?;
-    let (events, size) = (window::event_loop()?, options.size);
+    let events = window::event_loop()?;
+    let Options { size, exit, .. } = options;
     let proxy = events.create_proxy();
     let (front, back) = link::pair(move || _ = proxy.send_event(()));
     std::thread::scope(|scope| {
         let worker = scope.spawn(move || worker::run(options, gpu, back, observer));
         // Dropping the interface's end of the link tells the worker to finish.
-        let shown = window::run(events, size, ui::Interface::new(front));
-        shown.and(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let finish = move |shown: Result<()>| {
+            let ran = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            exit(shown.and(ran))
+        };
+        window::run(events, size, ui::Interface::new(front), Box::new(finish))
     })
 }

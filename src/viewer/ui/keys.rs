@@ -1,10 +1,12 @@
 //! The keyboard. The viewer's own keys are ones that no pipeline can bind.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use egui::{Key, Ui};
 
 use super::{State, Tool, theme, toolbar};
+use crate::model::key_names;
 use crate::syntax::script::Event;
 use crate::viewer::link::{Request, Status};
 
@@ -39,8 +41,18 @@ const POINTER: [(&str, &str); 3] =
 
 #[derive(Default)]
 pub struct Keyboard {
-    /// The pipeline's keys that are down.
-    down: HashSet<String>,
+    /// The name of each of the pipeline's keys that is down. Shift changes the name of a key, so a release is
+    /// matched to its press by where the key is on the keyboard.
+    down: HashMap<Switch, &'static str>,
+}
+
+/// Something on the keyboard that can be held down.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Switch {
+    Key(Key),
+    Shift,
+    Ctrl,
+    Alt,
 }
 
 /// As a pipeline names it.
@@ -56,36 +68,74 @@ fn name(key: Key) -> &'static str {
 impl Keyboard {
     pub fn read(&mut self, ui: &Ui, status: &Status, state: &mut State) {
         let listening = !ui.text_edit_focused() && status.threatened.is_empty();
-        let mut moves: Vec<(String, bool)> = Vec::new();
-        ui.input_mut(|input| {
-            input.events.retain(|event| match *event {
-                egui::Event::Key { key, pressed, repeat, .. } => {
-                    let own = KEYS.iter().find(|(own, ..)| *own == key).filter(|_| listening && pressed);
-                    own.filter(|_| !repeat || key == Key::F10).inspect(|(.., action)| action(status, state));
-                    moves.push((name(key).into(), pressed));
-                    own.is_none()
+        let is_bound = |name: &str| {
+            let mut keys = status.run.iter().flat_map(|run| &run.pipeline.model().ui.keys);
+            listening && keys.any(|key| key.name == name)
+        };
+        let mut kept = Vec::new();
+        for event in ui.input_mut(|input| std::mem::take(&mut input.events)) {
+            match event {
+                egui::Event::Key { key, physical_key, pressed, repeat, .. } => {
+                    if let Some((.., action)) = KEYS.iter().find(|(own, ..)| *own == key)
+                        && listening
+                        && pressed
+                    {
+                        if !repeat || key == Key::F10 {
+                            action(status, state);
+                        }
+                        continue;
+                    }
+                    let switch = Switch::Key(physical_key.unwrap_or(key));
+                    // With Shift down, `1` arrives as `!`, which no pipeline can bind.
+                    let is_bindable = key_names().any(|bindable| bindable == name(key));
+                    let name = name(if is_bindable { key } else { physical_key.unwrap_or(key) });
+                    if !pressed {
+                        self.release(switch, state);
+                    } else if is_bound(name) {
+                        self.press(switch, name, state);
+                    }
                 }
                 egui::Event::ModifiersChanged(now) => {
-                    moves.extend(
-                        [("Shift", now.shift), ("Ctrl", now.ctrl), ("Alt", now.alt)]
-                            .map(|(name, down)| (name.into(), down)),
-                    );
-                    true
+                    for (switch, name, down) in [
+                        (Switch::Shift, "Shift", now.shift),
+                        (Switch::Ctrl, "Ctrl", now.ctrl),
+                        (Switch::Alt, "Alt", now.alt),
+                    ] {
+                        if !down {
+                            self.release(switch, state);
+                        } else if is_bound(name) {
+                            self.press(switch, name, state);
+                        }
+                    }
                 }
                 egui::Event::WindowFocused(false) => {
-                    moves.extend(self.down.iter().map(|key| (key.clone(), false)));
-                    true
+                    for (_, name) in self.down.drain() {
+                        state.requests.push(key_request(name, false));
+                    }
                 }
-                _ => true,
-            });
-        });
-        let bound =
-            |key: &str| status.run.iter().flat_map(|run| &run.pipeline.model().ui.keys).any(|it| it.name == key);
-        for (key, down) in moves.into_iter().filter(|(key, down)| bound(key) && (listening || !down)) {
-            let changed = if down { self.down.insert(key.clone()) } else { self.down.remove(&key) };
-            state.requests.extend(changed.then_some(Request::Input(Event::Key { key, down })));
+                _ => {}
+            }
+            kept.push(event);
+        }
+        ui.input_mut(|input| input.events = kept);
+    }
+
+    fn press(&mut self, switch: Switch, name: &'static str, state: &mut State) {
+        if let Entry::Vacant(entry) = self.down.entry(switch) {
+            entry.insert(name);
+            state.requests.push(key_request(name, true));
         }
     }
+
+    fn release(&mut self, switch: Switch, state: &mut State) {
+        if let Some(name) = self.down.remove(&switch) {
+            state.requests.push(key_request(name, false));
+        }
+    }
+}
+
+fn key_request(name: &str, down: bool) -> Request {
+    Request::Input(Event::Key { key: name.into(), down })
 }
 
 pub fn help(ui: &Ui, status: &Status, open: &mut bool) {

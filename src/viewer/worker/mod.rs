@@ -5,6 +5,8 @@ mod display;
 mod files;
 mod requests;
 mod rewind;
+#[cfg(test)]
+mod split_tests;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

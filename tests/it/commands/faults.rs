@@ -9,7 +9,7 @@ use super::process::{BINARY, Outcome, Running, counter, expect, passgraph};
 use crate::inline::Project;
 
 /// `passgraph` after some shell commands.
-fn limited(project: &Project, set_up: &str, arguments: &str) -> Command {
+pub fn limited(project: &Project, set_up: &str, arguments: &str) -> Command {
     let mut command = Command::new("sh");
     command.current_dir(project.path("")).args(["-c", &format!("{set_up}; exec \"$0\" {arguments}"), BINARY]);
     command

@@ -3,8 +3,12 @@
 mod data;
 mod docs;
 mod faults;
+mod outputs;
 mod process;
 mod replay;
+mod signals;
+mod splits;
 mod tools;
+mod video;
 mod watching;
 mod window;

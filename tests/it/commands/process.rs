@@ -117,9 +117,20 @@ impl Running {
         }
     }
 
+    /// Sends the signal of this name, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     /// Presses Ctrl-C, and returns the rest of its output.
-    pub fn interrupt(mut self) -> Outcome {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status().unwrap().success());
+    pub fn interrupt(self) -> Outcome {
+        self.signal("INT");
+        self.wait()
+    }
+
+    /// Waits for it to end, and returns the rest of its output.
+    pub fn wait(mut self) -> Outcome {
         let code = self.child.wait().unwrap().code();
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|lines| lines.iter().map(|line| line + "\n").collect());
         Outcome { code, stdout, stderr }

@@ -75,5 +75,53 @@ fn a_failed_check_exits_1_and_still_writes() {
     project.edit("p.ron", "tick: [", r#"checks: {"small": "count != 40 * gain"}, tick: ["#);
     let says = "check \"small\" failed in tick 39, with 40 ticks run: count != 40 * gain\n  count = 40\n  gain = 1";
     expect(&project, "run p.ron --headless --ticks 100 --dump count=count.json", 1, says);
-    assert!(project.path("count.json").exists());
+    assert_eq!(project.read("count.json").trim(), "40");
+}
+
+#[test]
+fn every_output_of_a_failed_run_holds_the_tick_that_failed() {
+    let project = counter();
+    project.edit("p.ron", "tick: [", r#"checks: {"small": "count < 100"}, tick: ["#);
+    project.write("late.ron", r#"(version: 1, events: [Set(tick: 101, values: {"gain": 7})])"#);
+    for more in ["", "--every 7", "--every 50", "--every 101", "--script late.ron", "--trace t", "--rate 2000"] {
+        let outputs = "--json --save s --record r.ron --dump count=c.json";
+        let last = expect(&project, &format!("run p.ron --headless --ticks 100000 {outputs} {more}"), 1, "").json();
+        assert!(last.iter().all(|report| report["ticks"].as_u64() <= Some(100)), "{more}");
+        assert_eq!(last.last().unwrap()["readback"]["count"], 100, "{more}");
+        assert_eq!(project.read("c.json").trim(), "100", "{more}");
+        assert_eq!(passgraph::Snapshot::load(project.path("s")).unwrap().ticks(), 100, "{more}");
+        assert!(project.read("r.ron").contains("ticks: 100,") && !project.read("r.ron").contains("Set("), "{more}");
+    }
+    assert_eq!(project.read("t").lines().count(), 1 + 100);
+    for every in [1, 30, 50] {
+        expect(&project, &format!("run p.ron --headless --ticks 100000 --series s.csv --every {every}"), 1, "");
+        assert!(project.read("s.csv").ends_with("\n100,100\n") && project.read("s.csv").matches("100,").count() == 1);
+    }
+}
+
+#[test]
+fn diff_tells_traces_of_unequal_length_apart() {
+    let project = counter();
+    expect(&project, "run p.ron --headless --ticks 10 --trace long", 0, "");
+    expect(&project, "run p.ron --headless --ticks 5 --trace short --save five", 0, "");
+    expect(&project, "diff long short", 1, "the same until short ends; long goes on with tick 5");
+
+    let long = project.read("long");
+    let without_start: Vec<_> = long.lines().take(1).chain(long.lines().skip(4)).collect();
+    project.write("cut", without_start.join("\n"));
+    expect(&project, "diff long cut", 1, "cut has nothing before tick 3; from there on they are the same");
+
+    expect(&project, "run p.ron --headless --ticks 5 --load five --trace rest", 0, "");
+    expect(&project, "diff rest long", 0, "no difference from tick 5 on");
+    expect(&project, "run p.ron --headless --ticks 0 --load five --trace nothing", 0, "");
+    expect(&project, "diff short nothing", 1, "no tick in common");
+}
+
+#[test]
+fn diff_sees_state_that_is_in_no_resource() {
+    let project = counter();
+    project.write("off.ron", r#"(version: 1, events: [Enable(tick: 3, pass: "add", on: false)])"#);
+    expect(&project, "run p.ron --headless --ticks 3 --save on", 0, "");
+    expect(&project, "run p.ron --headless --ticks 3 --save off --script off.ron", 0, "");
+    expect(&project, "diff on off", 1, "what is switched off is [] and [add]");
 }

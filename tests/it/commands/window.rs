@@ -190,3 +190,68 @@ fn a_later_run_loads_the_last_snapshot_and_lets_go_of_its_button() {
     assert_eq!(window.app.interrupt().json().pop().unwrap()["readback"]["held"], 0);
     expect(&project, "run sim --headless --script session.ron", 0, "began at a snapshot of tick 5");
 }
+
+/// A pipeline whose `held` shows what the key `1` holds.
+fn holding() -> Project {
+    let sections = r#"uniforms: {"gain": U32(default: 1)}, buffers: {"held": Buffer(readback: true)},
+        tick: [Clear(name: "note", resource: "held", value: "gain")], ui: (keys: {"1": Key(hold: {"gain": 100})})"#;
+    Project::new(sections, "")
+}
+
+#[test]
+fn a_held_key_is_released_though_shift_went_down_meanwhile() {
+    let project = holding();
+    let window = Window::open(&project, "run p.ron --size 640x400 --json --record session.ron", "1");
+    window.app.says("running on");
+    for command in ["keydown 1", "keydown shift", "keyup 1", "keyup shift", "key F10"] {
+        window.xdotool(command);
+        window.settle();
+    }
+    assert_eq!(window.app.interrupt().json().pop().unwrap()["readback"]["held"], 1);
+    assert!(project.read("session.ron").contains(r#"key: "1", down: true"#));
+}
+
+#[test]
+fn a_key_that_is_down_in_a_snapshot_is_released_in_the_window() {
+    let project = holding();
+    project.write("press.ron", r#"(version: 1, events: [Key(tick: 0, key: "1", down: true)])"#);
+    assert_eq!(report(&project, "run p.ron --headless --ticks 5 --script press.ron --save s")["readback"]["held"], 100);
+    let window = Window::open(&project, "run p.ron --size 640x400 --json --load s", "1");
+    window.app.says("running on");
+    window.xdotool("key F10");
+    window.settle();
+    assert_eq!(window.app.interrupt().json().pop().unwrap()["readback"]["held"], 1);
+}
+
+#[test]
+fn f9_passes_over_the_snapshots_of_other_pipelines() {
+    let project = counter();
+    project.write("other/p.ron", project.read("p.ron"));
+    project.write("other/s.wgsl", project.read("s.wgsl"));
+    let other = Window::open(&project, "run other/p.ron --size 640x400", "1");
+    other.app.says("running on");
+    other.press("F8", "saved p-");
+    other.app.interrupt();
+    // These are the names that `p-big.ron` and `p-2.ron` would get.
+    expect(&project, "run p.ron --headless --ticks 5 --save p-big-5.snapshot", 0, "");
+    expect(&project, "run p.ron --headless --ticks 5 --save p-2-5.snapshot", 0, "");
+
+    let window = Window::open(&project, "run p.ron --size 640x400", "1");
+    window.app.says("running on");
+    let answer = window.press("F9", "snapshot");
+    assert!(answer.contains("no snapshot has been saved yet"), "{answer}");
+}
+
+#[test]
+fn the_window_fits_the_monitor_and_sigterm_still_writes() {
+    let project = counter();
+    let window = Window::open(&project, "run p.ron --save last", "1.5");
+    window.app.says("running on");
+    let mut geometry = Command::new("xdotool");
+    geometry.env("DISPLAY", &window.display).args(["search", "--name", "passgraph", "getwindowgeometry"]);
+    // The monitor is 1600x1000, and the usual size would be 1920x1080.
+    Outcome::of(&mut geometry).expect(0, "1440x900");
+    window.app.signal("TERM");
+    window.app.wait().expect(0, "");
+    assert!(Snapshot::load(project.path("last")).is_ok());
+}
