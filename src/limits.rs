@@ -35,6 +35,8 @@ pub const SHADER_OPERATORS: usize = 1_024;
 pub const TABLE_ROWS: u32 = 65_536;
 /// The `max` of a table with pair rules, which take room for every pair.
 pub const RULE_TABLE_ROWS: u32 = 1_024;
+/// Rules of one row that apply to one other row, where a shader walks them.
+pub const RULES_PER_PAIR: usize = 64;
 /// Bytes of one readback buffer.
 pub const READBACK_BYTES: u64 = 16 << 20;
 /// Bytes of all textures and buffers together.

@@ -8,7 +8,7 @@ mod env;
 mod expr;
 mod pass;
 mod resource;
-mod table;
+pub mod table;
 mod ui;
 mod variable;
 

@@ -1,8 +1,15 @@
 //! Tables with their rows worked out.
 
+mod record;
+mod rules;
+
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+pub use record::{NO_ROW, OTHER, REFERENCE_LANE, Record, Reference, THIS};
+pub use rules::{RowSet, Rule, RuleList, RuleUse, TaggedRows};
 use serde::{Deserialize, Serialize};
 
 use super::expr::Formula;
@@ -35,21 +42,46 @@ pub struct Table {
     pub ids: HashMap<String, usize>,
 }
 
+/// A field of every row, or of every rule in a rule set.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
     pub span: Span,
+    pub kind: ColumnKind,
     pub variable: Variable,
     pub default: Option<Value>,
-    pub computed: Option<Formula>,
-    /// Whether it stands for the rule set of its name, and holds the number of rules in the row.
-    pub counts_rules: bool,
+    /// Whether it is a `Row` that may refer to no row.
+    pub optional: bool,
+    /// Where its numbers lie in a [`Record`].
+    pub lanes: Range<usize>,
+    pub needs: Vec<Need>,
 }
 
+#[derive(Clone, Debug)]
+pub enum ColumnKind {
+    /// The files give its value.
+    Written,
+    Computed(Formula),
+    /// It stands for the rule set of its name, and holds the number of rules in the row.
+    RuleCount,
+}
+
+/// A condition without which a field or a rule has no effect.
+#[derive(Clone, Debug)]
+pub struct Need {
+    pub test: Formula,
+    /// What to tell someone whose row fails the test.
+    pub hint: String,
+}
+
+/// The schema of a `Rules` field.
 #[derive(Clone, Debug)]
 pub struct RuleSet {
     pub name: String,
     pub columns: Vec<Column>,
+    pub needs: Vec<Need>,
+    /// A rule for which this holds does not hide the rules after it.
+    pub falls_through: Option<Formula>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,28 +91,21 @@ pub struct Row {
     pub span: Option<Span>,
     /// By column.
     pub values: Vec<Value>,
-    /// By rule set.
-    pub rules: Vec<Vec<Rule>>,
+    /// The same values, as numbers.
+    pub record: Record,
+    /// By rule set. Rows share the lists that they inherit.
+    pub rules: Vec<Arc<RuleList>>,
+    pub listing: Listing,
 }
 
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub with: Vec<Partner>,
-    pub values: Vec<Value>,
+/// How a row is offered to the user.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer shows docs and groups"))]
+pub struct Listing {
+    pub doc: String,
+    pub group: String,
+    pub hidden: bool,
 }
-
-/// Whom a rule is about, from the most specific to the least.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Partner {
-    Row(usize),
-    Tag(String),
-    Any,
-}
-
-/// In a `Row` field, the row that holds the field.
-pub const THIS: &str = "This";
-/// In a `Row` field of a rule, the other row of the pair.
-pub const OTHER: &str = "Other";
 
 impl Table {
     pub fn id(&self, name: &str) -> Option<usize> {
@@ -95,6 +120,18 @@ impl Table {
         self.rows.iter().filter(|row| row.span.is_some()).map(|row| &row.name)
     }
 
+    /// The rows that the user can pick from.
+    pub fn listed_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.span.is_some() && !row.listing.hidden)
+    }
+
+    /// The listed row after `name`, going round to the first.
+    pub fn listed_after(&self, name: &str) -> Option<&Row> {
+        let current = self.id(name);
+        let later = self.listed_rows().find(|row| self.id(&row.name) > current);
+        later.or_else(|| self.listed_rows().next())
+    }
+
     /// A row's first colour, as sRGB and alpha.
     pub fn swatch(&self, row: &str) -> Option<Vec<f64>> {
         let column = self.columns.iter().position(|column| column.variable.ty == ValueType::Color)?;
@@ -106,21 +143,25 @@ impl Table {
         let pin = |row: &Row| PinnedRow { name: row.name.clone(), values: names().zip(row.values.clone()).collect() };
         self.rows.iter().map(pin).collect()
     }
+}
 
-    /// The rule of row `this` that applies to row `other`.
-    pub fn rule(&self, set: usize, this: usize, other: usize) -> Option<&Rule> {
-        let has_tag = |tag: &String| {
-            let lists =
-                self.rows[other].values.iter().filter_map(|it| if let Value::List(it) = it { Some(it) } else { None });
-            lists.flatten().any(|it| matches!(it, Value::Text(name) if name == tag))
-        };
-        let rank = |partner: &Partner| match partner {
-            Partner::Row(id) => (*id == other).then_some(0),
-            Partner::Tag(tag) => has_tag(tag).then_some(1),
-            Partner::Any => Some(2),
-        };
-        let ranked =
-            self.rows[this].rules.get(set)?.iter().filter_map(|it| Some((it.with.iter().filter_map(rank).min()?, it)));
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, rule)| rule)
+impl Column {
+    pub fn formula(&self) -> Option<&Formula> {
+        match &self.kind {
+            ColumnKind::Computed(formula) => Some(formula),
+            ColumnKind::Written | ColumnKind::RuleCount => None,
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        matches!(self.kind, ColumnKind::Written)
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.variable.ty, ValueType::Row(_))
+    }
+
+    pub fn is_tags(&self) -> bool {
+        matches!(self.variable.ty, ValueType::Tags(_))
     }
 }

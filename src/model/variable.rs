@@ -135,6 +135,9 @@ impl Variable {
 
     /// The value that a key steps to.
     pub fn after(&self, value: &Value, tables: &[Table]) -> Value {
+        if let (&ValueType::Row(table), Value::Text(name)) = (&self.ty, value) {
+            return tables[table].listed_after(name).map_or(name, |row| &row.name).as_str().into();
+        }
         let options = self.options(tables);
         match value {
             Value::Bool(on) => (!on).into(),
@@ -155,7 +158,8 @@ impl Variable {
             ValueType::Mat4 => std::array::from_fn::<_, 16, _>(|at| f64::from(at % 5 == 0)).into(),
             ValueType::Color => [0, 0, 0, 1].into(),
             ValueType::Tags(_) => Value::List(Vec::new()),
-            ValueType::Choice(_) | ValueType::Row(_) => self.options(tables).first().map_or("", |it| it).into(),
+            ValueType::Choice(ref options) => options.first().map_or("", String::as_str).into(),
+            ValueType::Row(table) => tables[table].live_names().next().map_or("", String::as_str).into(),
             _ => zero.into(),
         }
     }

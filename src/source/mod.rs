@@ -90,6 +90,10 @@ impl Sources {
         self.folders.entry(path.clone()).or_insert_with(|| path.list(&self.memory)).clone()
     }
 
+    pub fn is_folder(&self, path: &FilePath) -> bool {
+        path.is_folder(&self.memory)
+    }
+
     /// The names of the files beside a missing one.
     pub fn neighbours(&self, path: &FilePath) -> Vec<String> {
         path.parent().list(&self.memory).iter().map(FilePath::file_name).collect()

@@ -111,6 +111,16 @@ impl FilePath {
         if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
     }
 
+    pub(super) fn is_folder(&self, memory: &Memory) -> bool {
+        match self.root {
+            Root::Memory => memory.keys().any(|path| *path != self.path && path.starts_with(&self.path)),
+            Root::Embedded => {
+                self.embedded().is_some_and(|(top, rest)| rest.as_os_str().is_empty() || top.get_dir(rest).is_some())
+            }
+            Root::Disk => Path::new(".").join(&self.path).is_dir(),
+        }
+    }
+
     /// The files in this folder, without hidden ones such as editors' lock and swap files.
     pub(super) fn list(&self, memory: &Memory) -> Vec<Self> {
         let paths: Vec<PathBuf> = match self.root {

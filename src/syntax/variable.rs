@@ -3,6 +3,7 @@
 use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
 use super::read::{Entries, Fields, Read, Unique, kind_of};
+use super::ui::CheckDecl;
 use super::value::Value;
 use crate::diagnostic::Problems;
 
@@ -51,13 +52,37 @@ pub enum UniformEntry {
 
 #[derive(Clone, Debug)]
 pub enum FieldDecl {
-    Plain(VariableDecl),
-    Computed(Term),
-    Rules(Entries<FieldDecl>),
+    Plain(PlainFieldDecl),
+    Computed(ComputedDecl),
+    Rules(RulesDecl),
+}
+
+/// A field whose values the rows give.
+#[derive(Clone, Debug)]
+pub struct PlainFieldDecl {
+    pub variable: VariableDecl,
+    /// Whether it is a `Row` that may be `None`.
+    pub optional: bool,
+    pub needs: Vec<CheckDecl>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ComputedDecl {
+    pub value: Term,
+    pub doc: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct RulesDecl {
+    pub fields: Entries<FieldDecl>,
+    pub needs: Vec<CheckDecl>,
+    pub falls_through: Option<Term>,
 }
 
 #[derive(Clone, Debug)]
 pub struct TableDecl {
+    /// Files whose rows give way to those of the same name in `files`.
+    pub library: Vec<Name>,
     pub files: Vec<Name>,
     pub max: Option<Spanned<u32>>,
     pub first: Vec<Name>,
@@ -108,10 +133,23 @@ fn options(fields: &mut Fields, most: usize) -> Option<Vec<String>> {
     }
 }
 
-fn computed(node: &Node, problems: &mut Problems) -> Option<Term> {
-    match &node.kind {
-        Kind::Tuple(_, items) if items.len() == 1 => Term::read(&items[0], problems),
-        _ => problems.error(node.head(), "expected `Computed(\"expression\")`").none(),
+impl Read for ComputedDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match &node.kind {
+            Kind::Tuple(_, items) if items.len() == 1 => {
+                Some(Self { value: Term::read(&items[0], problems)?, doc: String::new() })
+            }
+            Kind::Record(..) => {
+                let mut fields = Fields::new(node, "Computed", &["value", "doc"], problems)?;
+                let value = fields.required("value");
+                let doc = fields.or_default("doc");
+                fields.finish(Self { value: value?, doc })
+            }
+            _ => {
+                let problem = problems.error(node.head(), "expected `Computed(\"expression\")`");
+                problem.help("to give it a doc, write `Computed(value: \"expression\", doc: \"…\")`").none()
+            }
+        }
     }
 }
 
@@ -119,7 +157,7 @@ impl Read for UniformEntry {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let kind = kind_of(node, "uniform type", &TYPES[..UNIFORM_TYPES], problems)?;
         if kind == "Computed" {
-            return computed(node, problems).map(Self::Computed);
+            return ComputedDecl::read(node, problems).map(|decl| Self::Computed(decl.value));
         }
         let mut fields = Fields::new(node, kind, &field_names(kind, &["group", "key", "reset"]), problems)?;
         let (group, key, reset) = (fields.or_default("group"), fields.optional("key"), fields.or_default("reset"));
@@ -131,26 +169,40 @@ impl Read for UniformEntry {
 impl Read for FieldDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         match kind_of(node, "field type", &TYPES, problems)? {
-            "Computed" => computed(node, problems).map(Self::Computed),
-            "Rules" => {
-                let mut fields = Fields::new(node, "Rules", &["fields", "doc"], problems)?;
-                fields.optional::<String>("doc");
-                fields.required("fields").map(Self::Rules)
-            }
+            "Computed" => ComputedDecl::read(node, problems).map(Self::Computed),
+            "Rules" => RulesDecl::read(node, problems).map(Self::Rules),
             kind => {
-                let mut fields = Fields::new(node, kind, &field_names(kind, &[]), problems)?;
+                let extra: &[&str] = if kind == "Row" { &["needs", "optional"] } else { &["needs"] };
+                let mut fields = Fields::new(node, kind, &field_names(kind, extra), problems)?;
+                let optional = fields.or_default("optional");
+                let needs = fields.or_default("needs");
                 let variable = variable(kind, &mut fields)?;
-                fields.finish(Self::Plain(variable))
+                fields.finish(Self::Plain(PlainFieldDecl { variable, optional, needs }))
             }
         }
     }
 }
 
+impl Read for RulesDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut given = Fields::new(node, "Rules", &["fields", "doc", "needs", "falls_through"], problems)?;
+        // The doc is for whoever reads the schema.
+        given.optional::<String>("doc");
+        let fields = given.required("fields");
+        let needs = given.or_default("needs");
+        let falls_through = given.optional("falls_through");
+        given.finish(Self { fields: fields?, needs, falls_through })
+    }
+}
+
 impl Read for TableDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Table", &["files", "max", "first", "fields"], problems)?;
-        let (files, max, first) = (it.required("files"), it.optional("max"), it.or_default("first"));
-        let fields = it.or_default("fields");
-        it.finish(Self { files: files?, max, first, fields })
+        let mut given = Fields::named(node, "Table", &["files", "library", "max", "first", "fields"], problems)?;
+        let files = given.required("files");
+        let library = given.or_default("library");
+        let max = given.optional("max");
+        let first = given.or_default("first");
+        let fields = given.or_default("fields");
+        given.finish(Self { library, files: files?, max, first, fields })
     }
 }

@@ -14,11 +14,9 @@ mod order;
 mod passes;
 mod program;
 mod render;
-mod rows;
-mod schema;
 mod scope;
 mod steps;
-mod table_data;
+mod table;
 mod transfer;
 mod ui;
 mod uniform_block;
@@ -85,6 +83,8 @@ struct Builder<'a> {
     computing: computed::Computing,
     budget: budget::Budget,
     usage: lint::Usage,
+    table_usage: table::TableUsage,
+    constants: table::ConstantCache,
 }
 
 /// `None` if the main file cannot be read at all. Otherwise the model may run only if no error was reported.
@@ -104,6 +104,8 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         computing: Default::default(),
         budget: budget::Budget::new(),
         usage: Default::default(),
+        table_usage: table::TableUsage::default(),
+        constants: table::ConstantCache::default(),
     };
     builder.model.env.software = settings.software;
     builder.declare_main(main)?;
@@ -114,6 +116,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     let pending = builder.flatten_stages();
     builder.resolve_passes(&pending);
     builder.check_computed();
+    builder.warn_of_unused_table_data();
     builder.resolve_ui();
     builder.lint(&pending);
     builder.model.shaders = builder.shaders.into_values().filter_map(|it| it.shader).collect();

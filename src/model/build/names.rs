@@ -1,6 +1,7 @@
 //! Turns a term into an expression, asking whoever knows what its names mean.
 
 use super::logic::{self, Operand};
+use super::table::{has_tag, reference_test};
 use crate::diagnostic::{Problems, all, nearest};
 use crate::layout::{self, Scalar};
 use crate::model::expr::functions::{self, FUNCTIONS, Function};
@@ -113,6 +114,9 @@ pub trait Names {
             for (named, quoted) in [(left_term, right_term), (right_term, left_term)] {
                 if let (TermKind::Path(path), TermKind::Quoted(option)) = (&named.kind, &quoted.kind) {
                     let (value, variable) = self.path(path, named.span)?;
+                    if let Some([field, code]) = reference_test(&value, variable.as_ref(), option, self.tables()) {
+                        return Some(Typed::plain(Expr::binary(operator, field, code)));
+                    }
                     let option = self.option(path, variable, option, quoted.span)?;
                     return Some(Typed::plain(Expr::binary(operator, value, option)));
                 }
@@ -210,6 +214,9 @@ pub trait Names {
         if name == "start" {
             return self.start(arguments, span);
         }
+        if name == "has" {
+            return has_tag(self, arguments, span);
+        }
         let Some(function) = Function::named(name) else { return unknown_function(name, span, self.problems()) };
         let values = all(arguments.iter().map(|argument| self.resolve(argument)))?;
         match (name, values.len()) {
@@ -276,12 +283,13 @@ fn unknown_function(name: &str, span: Span, problems: &mut Problems) -> Option<E
         return problem.help(format!("write `{equivalent}`")).none();
     }
     let functions = FUNCTIONS.iter().map(|function| function.name);
-    let known: Vec<_> = functions.chain(MEASURES.map(|(measure, _)| measure)).chain(["start"]).collect();
+    let known: Vec<_> = functions.chain(MEASURES.map(|(measure, _)| measure)).chain(["start", "has"]).collect();
     let is_inverse = ["asin", "acos", "atan", "atan2"].contains(&name);
     let near = if is_inverse { None } else { nearest(name, known.iter().copied()) };
     let help = match (near, near.and_then(Function::named)) {
         (_, Some(function)) => format!("did you mean `{}`, {}?", function.name, function.meaning),
         (Some("start"), _) => "did you mean `start`, a field's value just after `init`?".into(),
+        (Some("has"), _) => "did you mean `has`, which tests for a tag?".into(),
         (Some(measure), _) => format!("did you mean `{measure}`, which measures a resource?"),
         (None, _) => format!("the functions are {}; a shader can work out anything else", known.join(", ")),
     };

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use naga::ShaderStage;
 
 use super::Builder;
 use super::expr::{Purpose, Site};
-use super::scope::{Entity, ScopeId};
 use super::steps::{Context, Pending};
 use crate::diagnostic::all;
 use crate::layout::Scalar;
-use crate::model::{Binding, Formula, PassId, Program, Use, ValueType, Var, Variable};
+use crate::model::{Binding, Formula, PassId, Program, Use, Var};
 use crate::shader::{Entry, Override, Shader};
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Body, ShaderUse};
@@ -102,14 +101,12 @@ impl Builder<'_> {
                 self.mark_used(constant.key.span);
             }
         }
-        let has_overrides = draft.entries.iter().any(|entry| !entry.overrides.is_empty());
-        let named = if has_overrides { self.named_constants(context.site.scope) } else { IndexMap::new() };
         let names: Vec<_> = draft.bound.iter().flat_map(|(bindings, _)| bindings).map(|it| &*it.name).collect();
         let code = all(draft.entries.iter().map(|entry| {
             let values = entry
                 .overrides
                 .iter()
-                .map(|it| Some(self.constant(pass, it, &named, context)?.map(|value| (&*it.name, value))));
+                .map(|it| Some(self.constant(pass, it, context)?.map(|value| (&*it.name, value))));
             let values: Vec<_> = all(values)?.into_iter().flatten().collect();
             entry.specialise(&values, &names, self.problems)
         }))?;
@@ -118,13 +115,7 @@ impl Builder<'_> {
     }
 
     /// `Some(None)` leaves it to the shader's default.
-    fn constant(
-        &mut self,
-        pass: PassId,
-        it: &Override,
-        named: &IndexMap<String, f64>,
-        context: &Context,
-    ) -> Option<Option<f64>> {
+    fn constant(&mut self, pass: PassId, it: &Override, context: &Context) -> Option<Option<f64>> {
         let scope = context.site.scope;
         let (value, origin) = if let Some(given) = context.constants.iter().rfind(|given| given.key.value == it.name) {
             let formula = self.formula(&given.terms[0], Site { purpose: Purpose::Constant, ..given.site })?;
@@ -141,12 +132,12 @@ impl Builder<'_> {
         } else if let Some(computed) = self.find_computed(scope, &it.name) {
             let formula = self.compute_uniform(&computed, Purpose::Constant.at_top(scope))?;
             (self.constant_value(&formula)?, Some(formula.span))
-        } else if let Some(value) = named_constant(named, &it.name) {
+        } else if let Some(value) = self.named_constant(scope, it) {
             (value, None)
         } else if it.has_default {
             return Some(None);
         } else {
-            let known = self.uniform_names(scope).into_iter().chain(named.keys().cloned());
+            let known = self.uniform_names(scope).into_iter().chain(self.constant_names(scope)?);
             let problem = self.problems.error(it.span, format!("nothing fills the override `{}`", it.name));
             return problem.also(self.model.passes[pass].span, "in this pass").suggest(&it.name, known).none();
         };
@@ -162,55 +153,4 @@ impl Builder<'_> {
         let is_spoiled = |var: &&Var| matches!(var, Var::Measure(id, _) if self.spoiled.contains(id));
         (!formula.expr.vars().iter().any(is_spoiled)).then(|| formula.value(&self.model.env))
     }
-
-    /// Row ids and options, by the upper-case names that overrides use.
-    fn named_constants(&mut self, scope: ScopeId) -> IndexMap<String, f64> {
-        let names: Vec<_> =
-            self.lineage(scope).flat_map(|it| it.names.keys().chain(it.mapped.keys()).cloned()).collect();
-        let tables: Vec<_> =
-            self.lineage(scope).flat_map(|it| it.decl.tables.0.iter().map(|(name, _)| name.value.clone())).collect();
-        let mut constants = IndexMap::new();
-        let mut add = |owner: &str, name: &str, value: f64| {
-            constants.entry(format!("{owner}_{name}").to_uppercase()).or_insert(value);
-        };
-        let options = |add: &mut dyn FnMut(&str, &str, f64), owner: &str, variable: &Variable| {
-            if let ValueType::Choice(options) | ValueType::Tags(options) = &variable.ty {
-                options.iter().for_each(|option| add(owner, option, variable.number_of(option, &[]).unwrap_or(0.0)));
-            }
-        };
-        for name in self.uniform_names(scope) {
-            if let Some(Some(id)) = self.find_uniform(scope, &name) {
-                options(&mut add, &name, &self.model.uniforms[id].variable);
-            }
-        }
-        for name in names.iter().filter(|name| tables.contains(name)) {
-            let Some(Entity::Table(id)) = self.find(scope, name, Purpose::Constant).map(|found| found.entity) else {
-                continue;
-            };
-            let table = &self.model.tables[id];
-            add(name, "count", table.rows.len() as f64);
-            add(name, "max", table.max as f64);
-            table
-                .rows
-                .iter()
-                .enumerate()
-                .filter(|(_, row)| row.span.is_some())
-                .for_each(|(id, row)| add(name, &row.name, id as f64));
-            for column in table.columns.iter().chain(table.rule_sets.iter().flat_map(|set| &set.columns)) {
-                options(&mut add, &column.name, &column.variable);
-            }
-        }
-        constants
-    }
-}
-
-/// An exact match, or else one that differs only between words, as `VIEW_FROM_TOP` does from the option `FromTop`.
-fn named_constant(named: &IndexMap<String, f64>, name: &str) -> Option<f64> {
-    let name = name.to_uppercase();
-    let letters = |name: &str| name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
-    let wanted = letters(&name);
-    named
-        .get(&name)
-        .or_else(|| named.iter().find(|(known, _)| letters(known) == wanted).map(|(_, value)| value))
-        .copied()
 }

@@ -3,8 +3,8 @@
 use egui::{CollapsingHeader, ComboBox, DragValue, Label, Response, RichText, Sense, Slider, Ui, vec2};
 use indexmap::IndexMap;
 
-use super::theme;
-use crate::model::{Model, Table, Uniform, ValueType};
+use super::{palette, theme};
+use crate::model::{Model, Uniform, ValueType};
 use crate::syntax::script::Event;
 use crate::syntax::value::Value;
 use crate::viewer::link::{Request, Run};
@@ -104,7 +104,7 @@ impl Controls {
             if let (&ValueType::Row(table), Value::Text(chosen), true) =
                 (&uniform.variable.ty, &mut value, has_palette(uniform))
             {
-                palette(ui, &model.tables[table], chosen);
+                palette::swatches(ui, &model.tables[table], chosen);
             }
         });
         if value != *before && model.check_value(&uniform.name, &value).is_ok() {
@@ -156,15 +156,15 @@ fn editor(ui: &mut Ui, model: &Model, uniform: &Uniform, value: &mut Value) {
             options.iter().for_each(|option| _ = ui.selectable_value(chosen, option.clone(), option));
         }
         (_, Value::Text(chosen)) => {
-            ComboBox::from_id_salt("options").width(ui.available_width() - 10.0).selected_text(&*chosen).show_ui(
-                ui,
-                |ui| {
-                    variable
-                        .options(&model.tables)
-                        .into_iter()
-                        .for_each(|option| _ = ui.selectable_value(chosen, option.clone(), option));
-                },
-            );
+            let list = ComboBox::from_id_salt("options").width(ui.available_width() - 10.0).selected_text(&*chosen);
+            list.show_ui(ui, |ui| match variable.ty {
+                ValueType::Row(table) => palette::list(ui, &model.tables[table], chosen),
+                _ => {
+                    for option in variable.options(&model.tables) {
+                        ui.selectable_value(chosen, option.clone(), option);
+                    }
+                }
+            });
         }
         (ValueType::Tags(options), Value::List(tags)) => {
             ui.horizontal_wrapped(|ui| {
@@ -219,31 +219,4 @@ fn scalar(ui: &mut Ui, number: &mut f64, ty: &ValueType, range: Option<[f64; 2]>
     if response.changed() {
         *number = if whole { edited.round() } else { edited };
     }
-}
-
-fn palette(ui: &mut Ui, table: &Table, chosen: &mut String) {
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
-        for name in table.live_names() {
-            let Some(color) = table.swatch(name).map(|levels| theme::color(&levels)) else { continue };
-            let (rect, response) = ui.allocate_exact_size(vec2(82.0, 19.0), Sense::click());
-            let (painter, style) = (ui.painter_at(rect), ui.style().interact_selectable(&response, name == chosen));
-            painter.rect_filled(
-                rect,
-                3,
-                if name == chosen || response.hovered() { style.bg_fill } else { theme::BACKDROP },
-            );
-            painter.rect_filled(egui::Rect::from_min_size(rect.min + vec2(3.0, 3.0), vec2(13.0, 13.0)), 2, color);
-            painter.text(
-                rect.left_center() + vec2(21.0, 0.0),
-                egui::Align2::LEFT_CENTER,
-                name,
-                egui::FontId::proportional(12.0),
-                style.text_color(),
-            );
-            if response.on_hover_text(name).clicked() {
-                chosen.clone_from(name);
-            }
-        }
-    });
 }

@@ -5,6 +5,7 @@ mod heat;
 mod inspector;
 mod keys;
 mod messages;
+mod palette;
 mod passes;
 mod plots;
 mod theme;

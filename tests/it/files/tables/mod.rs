@@ -1,5 +1,11 @@
 //! Tables, from their files to what shaders see.
 
+mod constants;
+mod fields;
+mod row_files;
+mod rules;
+mod support;
+
 use crate::inline::{Project, diagnostics, words};
 
 const SECTIONS: &str = r##"
