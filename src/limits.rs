@@ -4,6 +4,10 @@
 pub const TEXT_BYTES: usize = 16 << 20;
 /// Bytes in an image or `.npy` file.
 pub const DATA_BYTES: usize = 2 << 30;
+/// Pixels in a picture: those of the largest texture that most adapters allow.
+pub const PICTURE_PIXELS: u64 = 16_384 * 16_384;
+/// Bytes in the largest mip of a resource that starts from a file.
+pub const START_BYTES: u64 = 4 << 30;
 /// Depth of `#import`s, and of `Include`s.
 pub const DEPTH: usize = 32;
 /// Depth of `Loop`s.

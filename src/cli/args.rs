@@ -80,7 +80,7 @@ pub struct Values {
     /// Start from one of the pipeline's presets
     #[arg(long, value_name = "NAME")]
     pub preset: Option<String>,
-    /// Start a texture or buffer from a .png or .npy file
+    /// Start a texture or buffer from a PNG, JPEG, Radiance HDR or .npy file
     #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
     pub file: Vec<(String, PathBuf)>,
 }

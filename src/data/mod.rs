@@ -1,23 +1,30 @@
 //! The contents of textures and buffers on the CPU: to and from files, and from one layout to another.
 
 mod migrate;
+mod mips;
 mod npy;
 mod output;
+mod picture;
 mod png;
+mod start;
 mod text;
 
 use std::path::Path;
 
-pub use migrate::{carry_over, losses};
+pub use migrate::{Misfits, carry_over, losses};
 pub use output::{Replacement, check_writable, remove_unfinished_files, resolve_links, write_atomically};
 pub use png::encode_rgba;
+pub use start::{DataFile, StartData};
+use wgpu::TextureFormat;
 
-use crate::layout::Layout;
+use crate::layout::{Layout, Texel};
 
 /// A buffer, or one mip level of a texture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Contents {
     pub layout: Layout,
+    /// `None` for a buffer, and in a snapshot that does not name it.
+    pub format: Option<TextureFormat>,
     /// The width, height and depth of the layout's runtime-sized array.
     pub grid: [usize; 3],
     /// How many of those axes it was declared with.
@@ -28,7 +35,7 @@ pub struct Contents {
 impl Contents {
     pub fn zeros(layout: Layout, grid: [usize; 3], rank: usize) -> Self {
         let bytes = vec![0; layout.size(grid.iter().product())];
-        Self { layout, grid, rank, bytes }
+        Self { layout, format: None, grid, rank, bytes }
     }
 
     pub fn count(&self) -> usize {
@@ -41,9 +48,9 @@ impl Contents {
         [index % width, index / width % height, index / width / height]
     }
 
-    /// The grid's axes, outermost first.
-    fn axes(&self) -> Vec<usize> {
-        self.grid[..self.rank].iter().rev().copied().collect()
+    /// The texel and its stride, if it is a plain grid of numbers or vectors.
+    fn texel(&self) -> Option<(Texel, usize)> {
+        texel_of(&self.layout, self.format)
     }
 
     pub fn encode(&self, format: DumpFormat) -> Result<Vec<u8>, String> {
@@ -59,10 +66,74 @@ impl Contents {
         text::json(self)
     }
 
-    /// Swaps red and blue, between a `Bgra8` texture and a file.
-    pub fn swap_red_and_blue(&mut self) {
-        self.bytes.chunks_exact_mut(4).for_each(|texel| texel.swap(0, 2));
+    /// Puts red first, as files have it, if it is a `Bgra8` texture.
+    pub fn into_rgba(mut self) -> Self {
+        self.format = match self.format {
+            Some(TextureFormat::Bgra8Unorm) => Some(TextureFormat::Rgba8Unorm),
+            Some(TextureFormat::Bgra8UnormSrgb) => Some(TextureFormat::Rgba8UnormSrgb),
+            _ => return self,
+        };
+        self.swap_red_and_blue();
+        self
     }
+
+    fn swap_red_and_blue(&mut self) {
+        for texel in self.bytes.chunks_exact_mut(4) {
+            texel.swap(0, 2);
+        }
+    }
+}
+
+/// A resource's type and size, without its contents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    pub layout: Layout,
+    /// As in [`Contents`].
+    pub format: Option<TextureFormat>,
+    /// The grid of each mip, the largest first. A buffer has one.
+    pub mips: Vec<[usize; 3]>,
+    pub rank: usize,
+}
+
+impl Outline {
+    /// `levels` are a resource's mips, of which there is at least one.
+    pub fn of(levels: &[Contents]) -> Self {
+        let Contents { layout, format, rank, .. } = &levels[0];
+        Self { layout: layout.clone(), format: *format, mips: levels.iter().map(|it| it.grid).collect(), rank: *rank }
+    }
+
+    /// Whether the same bytes mean the same values in both. A format that is not known is taken to be the other's.
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        self.layout == other.layout && (self.format.is_none() || self.format == other.format)
+    }
+
+    /// Whether its contents can become those of `other` as they are.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.has_type_of(other) && self.mips == other.mips
+    }
+
+    fn texel(&self) -> Option<(Texel, usize)> {
+        texel_of(&self.layout, self.format)
+    }
+
+    /// For messages.
+    fn type_name(&self) -> String {
+        self.format.map_or_else(|| self.layout.to_string(), |format| format!("{format:?}"))
+    }
+}
+
+fn texel_of(layout: &Layout, format: Option<TextureFormat>) -> Option<(Texel, usize)> {
+    let Layout::Array { item, len: None, stride } = layout else { return None };
+    let (scalar, lanes) = item.lanes()?;
+    Some((format.map_or(Texel::plain(scalar, lanes), Texel::of), *stride))
+}
+
+/// `len` zeros, or an error where `vec!` would abort. The error is about a file.
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, String> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| {
+        let mebibytes = len.saturating_mul(size_of::<T>()).div_ceil(1 << 20);
+        format!("it needs another {mebibytes} MiB, and there is not that much memory")
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,48 +157,11 @@ impl DumpFormat {
 
     /// Whether a resource of this layout can be written so.
     pub fn check(self, layout: &Layout) -> Result<(), String> {
-        if self == Self::Png { png::channels(layout).map(drop) } else { Ok(()) }
+        if self == Self::Png && texel_of(layout, None).is_none() { Err(png::not_a_grid(layout)) } else { Ok(()) }
     }
 }
 
 /// In lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// A file that a resource starts from.
-#[derive(Debug)]
-pub enum DataFile {
-    Png(image::DynamicImage),
-    Npy(npy::Array),
-}
-
-impl DataFile {
-    /// The kind of file is told from its first bytes.
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        match bytes {
-            [0x89, b'P', b'N', b'G', ..] => png::decode(bytes).map(Self::Png),
-            [0x93, b'N', b'U', b'M', ..] => npy::Array::decode(bytes).map(Self::Npy),
-            [0xff, 0xd8, 0xff, ..] => Err("it is a JPEG; save it as a PNG".into()),
-            _ => Err("it is neither a PNG nor a .npy file".into()),
-        }
-    }
-
-    /// Its width and height, if it is a picture.
-    pub fn size(&self) -> Option<[usize; 2]> {
-        match self {
-            Self::Png(image) => Some([image.width() as usize, image.height() as usize]),
-            Self::Npy(array) => match array.shape[..] {
-                [height, width] | [height, width, 1..=4] => Some([width, height]),
-                _ => None,
-            },
-        }
-    }
-
-    pub fn fill(&self, target: &mut Contents) -> Result<(), String> {
-        match self {
-            Self::Png(image) => png::fill(image, target),
-            Self::Npy(array) => array.fill(target),
-        }
-    }
 }

@@ -2,9 +2,11 @@
 //! textures, and is all that packing, decoding, dumping and migrating need to know.
 
 mod scalar;
+mod texel;
 
-pub use scalar::Scalar;
+pub use scalar::{Number, Scalar};
 use serde::{Deserialize, Serialize};
+pub use texel::Texel;
 use wgpu::TextureFormat;
 
 use crate::diagnostic::unknown;
@@ -56,21 +58,7 @@ impl Layout {
 
     /// A texture as an array of texels. A packed format's texel is its raw `u32`.
     pub fn of_texture(format: TextureFormat) -> Self {
-        use wgpu::TextureSampleType::{Sint, Uint};
-        let name = format!("{format:?}");
-        let channels = usize::from(format.components());
-        let bytes = format.block_copy_size(None).unwrap_or(4) as usize;
-        let packed = matches!(format, TextureFormat::Rgb10a2Uint | TextureFormat::Rgb10a2Unorm) || channels == 3;
-        let by_size = |options: [Scalar; 3]| options[(bytes / channels).ilog2() as usize];
-        let scalar = match format.sample_type(None, None) {
-            _ if packed => return Self::runtime_array(Self::Scalar(Scalar::U32)),
-            Some(Uint) => by_size([Scalar::U8, Scalar::U16, Scalar::U32]),
-            Some(Sint) => by_size([Scalar::I8, Scalar::I16, Scalar::I32]),
-            _ if name.contains("Snorm") => by_size([Scalar::Snorm8, Scalar::Snorm16, Scalar::F32]),
-            _ if name.contains("Unorm") => by_size([Scalar::Unorm8, Scalar::Unorm16, Scalar::F32]),
-            _ => by_size([Scalar::Unorm8, Scalar::F16, Scalar::F32]),
-        };
-        Self::runtime_array(if channels == 1 { Self::Scalar(scalar) } else { Self::Vector(scalar, channels) })
+        Self::runtime_array(Texel::of(format).layout())
     }
 
     /// Bytes. It saturates, so that an absurd count fails a limit instead of wrapping.

@@ -23,6 +23,32 @@ pub enum Scalar {
     Snorm16,
 }
 
+/// The value of any [`Scalar`], exactly. An `f64` alone would round 64-bit integers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Integer(i128),
+    Float(f64),
+}
+
+impl Number {
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
+        }
+    }
+}
+
+impl std::fmt::Display for Number {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Integer(integer) => integer.fmt(f),
+            Self::Float(float) if float.abs() >= 1e21 => write!(f, "{float:e}"),
+            Self::Float(float) => float.fmt(f),
+        }
+    }
+}
+
 impl Scalar {
     pub fn size(self) -> usize {
         match self {
@@ -50,6 +76,10 @@ impl Scalar {
 
     pub fn is_signed_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
     /// The lowest value of an integer type, and one more than the highest.
@@ -100,6 +130,45 @@ impl Scalar {
         bytes[..self.size()].copy_from_slice(&bits.to_le_bytes()[..self.size()]);
     }
 
+    /// As [`Self::holds`], except that a float also holds infinities and NaN.
+    pub fn fits(self, number: Number) -> bool {
+        match (number, self.integer_range()) {
+            (Number::Integer(integer), Some([low, end])) => (low as i128..end as i128).contains(&integer),
+            (Number::Float(float), _) if !float.is_finite() => self.is_float(),
+            _ => self.holds(number.to_f64()),
+        }
+    }
+
+    /// As [`Self::read`], with every bit of an integer.
+    pub fn read_number(self, bytes: &[u8]) -> Number {
+        if self.is_signed_integer() {
+            Number::Integer(self.signed(self.bits(bytes)).into())
+        } else if self.is_integer() {
+            Number::Integer(self.bits(bytes).into())
+        } else {
+            Number::Float(self.read(bytes))
+        }
+    }
+
+    /// Stores the nearest value it can, with every bit of an integer. A finite number stays finite.
+    pub fn write_number(self, number: Number, bytes: &mut [u8]) {
+        let integer = match number {
+            Number::Integer(integer) => integer,
+            Number::Float(float) => float.round() as i128,
+        };
+        if let Some([low, end]) = self.integer_range() {
+            let bits = integer.clamp(low as i128, end as i128 - 1).to_le_bytes();
+            return bytes[..self.size()].copy_from_slice(&bits[..self.size()]);
+        }
+        let largest = match self {
+            Self::F16 => f16::MAX.to_f64(),
+            Self::F32 => f32::MAX.into(),
+            _ => f64::MAX,
+        };
+        let value = number.to_f64();
+        self.write(if value.is_finite() { value.clamp(-largest, largest) } else { value }, bytes);
+    }
+
     /// Exact for integers, the shortest decimal for `f32`, and `null` for infinities and NaN.
     pub fn json(self, bytes: &[u8]) -> serde_json::Value {
         match self {
@@ -127,7 +196,8 @@ impl Scalar {
         (bits << unused) as i64 >> unused
     }
 
-    fn full_scale(self) -> f64 {
+    /// The integer that stands for 1 in a normalised type.
+    pub fn full_scale(self) -> f64 {
         self.raw().integer_range().map_or(1.0, |[_, end]| end - 1.0)
     }
 }

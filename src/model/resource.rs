@@ -7,7 +7,8 @@ use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::env::Env;
 use super::expr::Formula;
-use crate::data::Contents;
+use super::start_file::StartFile;
+use crate::data::{Contents, Outline};
 use crate::diagnostic::Problems;
 use crate::ids::id;
 use crate::layout::{Layout, Scalar};
@@ -31,8 +32,10 @@ pub struct Resource {
     pub readback: bool,
     /// For a cache, the resources that it says something about.
     pub watches: Vec<ResourceId>,
-    /// What it starts from, if not zeros.
+    /// A table's packed rows.
     pub start: Option<Arc<Contents>>,
+    /// What a texture or buffer starts from, if not zeros.
+    pub file: Option<Arc<StartFile>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,10 +140,6 @@ impl Resource {
         self.texture.is_some_and(|texture| texture.format.is_depth_stencil_format())
     }
 
-    pub fn is_bgra(&self) -> bool {
-        self.texture.is_some_and(|texture| texture.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm)
-    }
-
     pub fn bytes(&self, shape: Shape) -> u64 {
         let level = |mip| self.layout.size(Shape { size: self.mip_size(shape, mip), mips: 1 }.count()) as u64;
         (0..shape.mips).map(level).fold(0, u64::saturating_add)
@@ -150,7 +149,17 @@ impl Resource {
     pub fn holding(&self, shape: Shape, mip: u32, mut bytes: Vec<u8>) -> Contents {
         let grid = self.mip_size(shape, mip).map(|len| len as usize);
         bytes.resize(self.layout.size(grid.iter().product()), 0);
-        Contents { layout: self.layout.clone(), grid, rank: self.size.axes.len(), bytes }
+        let format = self.texture.map(|texture| texture.format);
+        Contents { layout: self.layout.clone(), format, grid, rank: self.size.axes.len(), bytes }
+    }
+
+    pub fn outline(&self, shape: Shape) -> Outline {
+        Outline {
+            layout: self.layout.clone(),
+            format: self.texture.map(|texture| texture.format),
+            mips: (0..shape.mips).map(|mip| self.mip_size(shape, mip).map(|len| len as usize)).collect(),
+            rank: self.size.axes.len(),
+        }
     }
 
     pub fn measure(&self, env: &Env, problems: &mut Problems) -> Option<Shape> {

@@ -94,11 +94,11 @@ impl Simulation {
         (0..self.env.shapes[id].mips).map(|mip| self.contents(id, mip)).collect()
     }
 
-    pub(super) fn upload_starts(&mut self, role: Role) -> Result<()> {
+    pub(super) fn upload_tables(&mut self) -> Result<()> {
         let pipeline = self.pipeline.clone();
-        for (id, resource) in pipeline.model().resource_ids().zip(&pipeline.model().resources) {
-            if let Some(start) = resource.start.as_ref().filter(|_| resource.role == role) {
-                self.engine.write(self.place(id, 0), &start.bytes)?;
+        for id in pipeline.model().resource_ids() {
+            if let Some(rows) = &pipeline.model().resources[id].start {
+                self.engine.write(self.place(id, 0), &rows.bytes)?;
             }
         }
         Ok(())

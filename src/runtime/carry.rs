@@ -4,9 +4,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{HeldKeys, LatestEvents, LoopReport, Pipeline, Simulation};
-use crate::data::{self, Contents};
+use crate::data::{self, Contents, Misfits, Outline};
 use crate::error::Result;
-use crate::layout::Layout;
 use crate::model::{Input, ResourceId};
 
 /// All of a run's state but its resources and uniforms.
@@ -23,37 +22,29 @@ pub struct Moment {
     pub latest_events: LatestEvents,
 }
 
-/// What is needed to tell whether a resource's contents still fit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outline {
-    pub layout: Layout,
-    pub grid: [usize; 3],
-    pub mips: usize,
-}
-
 pub type Outlines = IndexMap<String, Outline>;
 
+/// The outline of each resource in the pipeline's state, by name.
 pub fn outlines(pipeline: &Pipeline) -> Outlines {
-    let outline = |&id: &ResourceId| {
-        let (resource, shape) = (&pipeline.model().resources[id], pipeline.model().env.shapes[id]);
-        let grid = shape.size.map(|len| len as usize);
-        (resource.name.clone(), Outline { layout: resource.layout.clone(), grid, mips: shape.mips as usize })
-    };
+    let model = pipeline.model();
+    let outline =
+        |&id: &ResourceId| (model.resources[id].name.clone(), model.resources[id].outline(model.env.shapes[id]));
     pipeline.plan().state.iter().map(outline).collect()
 }
 
 /// What of the `old` state has no place in `new`, and why.
 pub fn losses(old: &Outlines, new: &Pipeline) -> Vec<String> {
     let outlines = outlines(new);
-    let lose = |(name, old): (&String, &Outline)| {
+    let mut losses = Vec::new();
+    for (name, old) in old {
         let reasons = match outlines.get(name) {
-            Some(new) => data::losses([&old.layout, &new.layout], [old.grid, new.grid]),
+            Some(new) => data::losses(old, new),
             None if new.model().resource(name).is_ok() => vec!["is no longer kept from tick to tick".into()],
             None => vec!["is no longer declared".into()],
         };
-        reasons.into_iter().map(|reason| format!("`{name}` {reason}")).collect::<Vec<_>>()
-    };
-    old.iter().flat_map(lose).collect()
+        losses.extend(reasons.into_iter().map(|reason| format!("`{name}` {reason}")));
+    }
+    losses
 }
 
 impl Simulation {
@@ -72,22 +63,21 @@ impl Simulation {
     }
 
     /// Overwrites a resource with what it has in common with `old`, mip by mip.
-    pub(super) fn pour(&mut self, id: ResourceId, old: &[Contents]) -> Result<()> {
-        for (mip, old) in (0..self.env.shapes[id].mips).zip(old) {
-            let (resource, place) = (&self.model().resources[id], self.place(id, mip));
-            if old.layout == resource.layout
-                && old.grid == resource.mip_size(self.env.shapes[id], mip).map(|len| len as usize)
-            {
-                self.engine.write(place, &old.bytes)?;
+    pub(super) fn migrate(&mut self, id: ResourceId, old: &[Contents]) -> Result<()> {
+        let outline = self.model().resources[id].outline(self.env.shapes[id]);
+        let is_same_type = Outline::of(old).has_type_of(&outline);
+        let mut misfits = Misfits::default();
+        for (mip, (old, &grid)) in (0..).zip(old.iter().zip(&outline.mips)) {
+            if is_same_type && old.grid == grid {
+                self.engine.write(self.place(id, mip), &old.bytes)?;
                 continue;
             }
-            let (name, mut new) = (resource.name.clone(), self.contents(id, mip)?);
-            let misfits = data::carry_over(old, &mut new);
-            self.session
-                .losses
-                .extend((misfits > 0).then(|| format!("`{name}` had {misfits} values that do not fit its new type")));
-            self.engine.write(place, &new.bytes)?;
+            let mut new = self.contents(id, mip)?;
+            data::carry_over(old, &mut new, &mut misfits);
+            self.engine.write(self.place(id, mip), &new.bytes)?;
         }
+        let name = &self.pipeline.model().resources[id].name;
+        self.session.losses.extend(misfits.losses().into_iter().map(|loss| format!("`{name}` {loss}")));
         Ok(())
     }
 
@@ -118,6 +108,8 @@ impl Simulation {
     pub(crate) fn take_over(&mut self, old: &mut Self) {
         let mut own = std::mem::replace(&mut self.session, std::mem::take(&mut old.session));
         self.session.losses.append(&mut own.losses);
-        self.session.trace.iter_mut().zip(&mut own.trace).for_each(|(all, new)| all.append(new));
+        if let (Some(earlier), Some(own)) = (&mut self.session.trace, &mut own.trace) {
+            earlier.append(own);
+        }
     }
 }

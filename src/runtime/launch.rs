@@ -37,6 +37,7 @@ impl Launch {
         }
         if let Some(snapshot) = &snapshot {
             snapshot.configure(&mut loader);
+            warnings.extend(snapshot.hidden_files(&loader));
             warnings.extend(player.skip_to(snapshot));
         }
         player.configure(&mut loader);

@@ -6,6 +6,8 @@ mod carry;
 mod checkpoint;
 mod checks;
 mod frame;
+mod idle_files;
+mod init;
 mod inputs;
 mod keys;
 mod launch;
@@ -19,6 +21,7 @@ mod snapshot;
 mod snapshot_file;
 mod ticks;
 mod trace;
+mod tuning;
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -146,12 +149,7 @@ impl Simulation {
         let allocated =
             pipeline.reporting(|problems| self.engine.allocate(pipeline.model(), pipeline.plan(), problems));
         self.engine.gpu.health().and(allocated)?;
-        self.upload_starts(Role::Table)
-    }
-
-    fn initialise(&mut self) -> Result<()> {
-        self.upload_starts(Role::Kept)?;
-        self.run_once(Stage::Init)
+        self.upload_tables()
     }
 
     /// Starts again from `init`, with the uniforms as they are now.

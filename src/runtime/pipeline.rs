@@ -54,7 +54,9 @@ impl Loader {
         self
     }
 
-    /// Starts a texture or buffer from a `.png` or `.npy` file. A 2D texture takes the picture's size.
+    /// Starts a texture or buffer from a PNG, JPEG, Radiance HDR or `.npy` file. A 2D texture takes the picture's size.
+    ///
+    /// The file wins over `init` passes that write the resource without reading it. Those that read it see the file.
     pub fn data(mut self, resource: &str, file: impl AsRef<Path>) -> Self {
         self.settings.data.insert(resource.into(), file.as_ref().into());
         self
@@ -75,6 +77,9 @@ impl Loader {
         let built = std::thread::scope(|scope| {
             let build = || {
                 let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
+                if problems.errors() == 0 {
+                    super::idle_files::check(&model, &mut problems);
+                }
                 Some((Plan::new(&model, &mut problems), model))
             };
             std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, build).ok()?.join().ok()?

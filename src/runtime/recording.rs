@@ -54,8 +54,8 @@ impl Simulation {
         let mut log = Script {
             from: tick,
             seed: Some(self.env.seed),
-            preset: settings.kept_preset,
-            set: settings.tuned.into_iter().map(|(name, tuned)| (name, tuned.value)).collect(),
+            preset: self.preset(),
+            set: self.tuned().into_iter().map(|(name, tuned)| (name, tuned.value)).collect(),
             events: events.into_iter().map(|event| Timed { tick, event, span: None }).collect(),
             ..Script::default()
         };

@@ -1,15 +1,26 @@
 //! Swapping in another build of the pipeline between ticks. Until that has wholly succeeded, the old one is untouched.
 
 use super::carry::{losses, outlines};
+use super::tuning::lost_values;
 use super::{Loader, Pipeline, Prepared, Simulation};
 use crate::error::Result;
-use crate::model::{ResourceId, Role, Settings, Tuned};
+use crate::model::{ResourceId, Role, Settings};
+
+/// Where the contents of a resource in a new build come from.
+enum Origin {
+    /// It takes over the memory of this resource of the old build.
+    Shared(ResourceId),
+    /// The contents of this resource of the old build are converted.
+    Migrated(ResourceId),
+    /// It is as `init` leaves it.
+    Fresh,
+}
 
 impl Simulation {
     /// Reads the files again, and carries the state over. On an error, the old pipeline runs on.
     ///
     /// Fields carry over by name and grids by their overlap; what is new is as `init` leaves it. The result says what
-    /// could not be carried over.
+    /// could not be carried over. If the edit changes a uniform that is declared with `reset`, the run starts again.
     pub fn reload(&mut self) -> Result<Vec<String>> {
         let prepared = self.loader().reread().load()?.prepare(&self.engine.gpu)?;
         self.take_losses();
@@ -23,22 +34,24 @@ impl Simulation {
 
     /// The preset that the run's values started from.
     pub(crate) fn preset(&self) -> Option<String> {
+        self.chosen_preset().filter(|name| self.model().presets.iter().any(|preset| preset.name == *name))
+    }
+
+    /// As [`Self::preset`], even while the files lack it.
+    fn chosen_preset(&self) -> Option<String> {
         let settings = &self.pipeline.loader().settings;
-        let name = settings.preset.clone().or(settings.kept_preset.clone());
-        name.filter(|name| self.model().presets.iter().any(|preset| preset.name == *name))
+        settings.preset.clone().or(settings.kept_preset.clone())
     }
 
     /// Loads the same files with the values, row ids and buffer types that the run has now.
     pub(crate) fn loader(&self) -> Loader {
-        let (old, model) = (self.pipeline.loader(), self.model());
-        let chosen = model.uniforms.iter().zip(&self.values).filter(|(uniform, value)| uniform.base != **value);
+        let old = self.pipeline.loader();
+        let model = self.model();
         let mut data = old.settings.data.clone();
         data.retain(|name, _| model.resource(name).is_ok());
         let settings = Settings {
-            kept_preset: self.preset(),
-            tuned: chosen
-                .map(|(it, value)| (it.name.clone(), Tuned { value: value.clone(), base: it.base.clone() }))
-                .collect(),
+            kept_preset: self.chosen_preset(),
+            tuned: self.tuned_and_set_aside(),
             pins: model.tables.iter().map(|table| (table.name.clone(), table.pins())).collect(),
             layouts: outlines(&self.pipeline).into_iter().map(|(name, outline)| (name, outline.layout)).collect(),
             data,
@@ -51,7 +64,8 @@ impl Simulation {
 
     /// Brings a build that was made a moment ago up to date with what the user has set since.
     pub(crate) fn refresh(&self, prepared: Prepared) -> Result<Prepared> {
-        let (now, then) = (self.loader().settings, prepared.pipeline.loader());
+        let now = self.loader().settings;
+        let then = prepared.pipeline.loader();
         if (&now.tuned, &now.kept_preset, &now.pins)
             == (&then.settings.tuned, &then.settings.kept_preset, &then.settings.pins)
         {
@@ -60,55 +74,46 @@ impl Simulation {
         Loader { settings: now, ..then.clone() }.load()?.prepare(&self.engine.gpu)
     }
 
-    /// What adopting `next` would lose.
+    /// What adopting `next` would lose of the resources, as far as that is known beforehand.
     pub(crate) fn losses_to(&self, next: &Pipeline) -> Vec<String> {
-        losses(&outlines(&self.pipeline), next)
+        match self.reason_to_restart(next.model()) {
+            Some(reason) => vec![format!("the run starts again, since {reason}")],
+            None => losses(&outlines(&self.pipeline), next),
+        }
     }
 
+    /// Continues the run under another build. The session's losses gain [`Self::losses_to`], and then the rest.
     pub(crate) fn adopt(&mut self, prepared: Prepared) -> Result<()> {
-        let (old, new) = (self.pipeline.clone(), prepared.pipeline.clone());
+        let mut losses = self.losses_to(&prepared.pipeline);
+        losses.extend(lost_values(&self.tuned(), self.preset().as_ref(), &prepared.pipeline));
+        if self.reason_to_restart(prepared.pipeline.model()).is_some() {
+            self.restart(prepared, self.env.seed)?;
+            self.session.losses.extend(losses);
+            return Ok(());
+        }
+        let old = self.pipeline.clone();
+        let new = prepared.pipeline.clone();
         let mut next = Self::bare(&self.engine.gpu, prepared, self.env.seed)?;
         // A window too large for the new pipeline is reported when a frame is drawn.
         _ = next.aim(self.env.lens.screen);
-        next.session.losses = self.losses_to(&new);
+        next.session.losses = losses;
 
         let mut shared = Vec::new();
-        let mut poured = Vec::new();
+        let mut migrated = Vec::new();
         let mut changed = Vec::new();
-        for id in new.model().resource_ids().filter(|&id| new.model().resources[id].role != Role::Table) {
+        for id in new.model().resource_ids() {
             let resource = &new.model().resources[id];
-            let same_role = |&before: &ResourceId| old.model().resources[before].role == resource.role;
-            // A changed file is an edit to the contents, so the resource starts from it again.
-            let same_start = |&before: &ResourceId| {
-                resource.start.is_none() || old.model().resources[before].start == resource.start
-            };
-            let before = old.model().resource(&resource.name).ok().filter(same_role).filter(same_start);
-            let alike = before.is_some_and(|before| {
-                let memories =
-                    [self.engine.memory(old.plan().slot_of[before]), next.engine.memory(new.plan().slot_of[id])];
-                memories[0].is_like(memories[1])
-                    && old.model().resources[before].layout == resource.layout
-                    && self.env.shapes[before] == next.env.shapes[id]
-            });
-            match before {
-                // Transients that shared memory before may not now.
-                Some(before)
-                    if alike
-                        && (resource.role != Role::Transient
-                            || old.plan().slots[old.plan().slot_of[before]].resource == before) =>
-                {
-                    shared.push((id, before));
+            match self.origin(&next, id) {
+                Origin::Shared(before) => shared.push((id, before)),
+                Origin::Migrated(before) => {
+                    migrated.push((id, before));
+                    let outline = old.model().resources[before].outline(self.env.shapes[before]);
+                    if !outline.matches(&resource.outline(next.env.shapes[id])) {
+                        changed.push(id);
+                    }
                 }
-                Some(before) if self.is_state(before) && next.is_state(id) => poured.push((id, before)),
-                _ if resource.role == Role::Kept && !resource.window_sized => changed.push(id),
-                _ => {}
-            }
-        }
-        let outlines = [&old, &new].map(outlines);
-        for &(id, _) in &poured {
-            let name = &new.model().resources[id].name;
-            if outlines[0].get(name) != outlines[1].get(name) {
-                changed.push(id);
+                Origin::Fresh if resource.role == Role::Kept && !resource.window_sized => changed.push(id),
+                Origin::Fresh => {}
             }
         }
 
@@ -118,18 +123,48 @@ impl Simulation {
             next.initialise()?;
         }
         for (id, before) in shared {
-            let (slot, old_slot) = (new.plan().slot_of[id], old.plan().slot_of[before]);
+            let slot = new.plan().slot_of[id];
+            let old_slot = old.plan().slot_of[before];
             next.engine.adopt(slot, self.engine.memory(old_slot).clone());
             next.recorder.sides[slot] = self.recorder.sides[old_slot];
         }
         next.fill()?;
-        for (id, before) in poured {
-            next.pour(id, &self.levels(before)?)?;
+        for (id, before) in migrated {
+            next.migrate(id, &self.levels(before)?)?;
         }
         next.continue_from(&self.moment()?, &self.baseline(), &changed)?;
         self.pass_checks_to(&mut next)?;
         self.replace(next);
         Ok(())
+    }
+
+    /// `id` is a resource of `next`.
+    fn origin(&self, next: &Self, id: ResourceId) -> Origin {
+        let resource = &next.model().resources[id];
+        let Ok(before) = self.model().resource(&resource.name) else { return Origin::Fresh };
+        let earlier = &self.model().resources[before];
+        // A changed file is an edit to the contents, so the resource starts from it again.
+        let has_new_file = resource
+            .file
+            .as_ref()
+            .is_some_and(|file| !earlier.file.as_ref().is_some_and(|earlier| earlier.data.is_same_data(&file.data)));
+        if resource.role == Role::Table || resource.role != earlier.role || has_new_file {
+            return Origin::Fresh;
+        }
+        let old_slot = self.pipeline.plan().slot_of[before];
+        let is_alike = self.engine.memory(old_slot).is_like(next.engine.memory(next.pipeline.plan().slot_of[id]))
+            && earlier.layout == resource.layout
+            && earlier.texture == resource.texture
+            && self.env.shapes[before] == next.env.shapes[id];
+        // Transients that shared memory before may not now, so only one of them keeps it.
+        let owns_memory = self.pipeline.plan().slots[old_slot].resource == before;
+        if is_alike && owns_memory {
+            Origin::Shared(before)
+        } else if self.is_state(before) && next.is_state(id) {
+            Origin::Migrated(before)
+        } else {
+            Origin::Fresh
+        }
     }
 
     /// Starts the run again from `init`.

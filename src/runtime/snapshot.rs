@@ -1,11 +1,14 @@
 //! A run's whole state, away from any device.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::carry::{Moment, Outline, Outlines, losses, outlines};
+use super::carry::{Moment, Outlines, losses};
+use super::tuning::lost_values;
 use super::{Loader, Prepared, Simulation};
-use crate::data::Contents;
+use crate::data::{Contents, Outline};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::model::{Pins, Tuned};
@@ -44,18 +47,23 @@ impl Snapshot {
     /// Makes `loader` build the pipeline with this run's values and row ids, where it does not say otherwise.
     pub(crate) fn configure(&self, loader: &mut Loader) {
         let settings = &mut loader.settings;
-        (settings.kept_preset, settings.tuned) = (self.header.preset.clone(), self.header.uniforms.clone());
+        settings.kept_preset = self.header.preset.clone();
+        settings.tuned = self.header.uniforms.clone();
         settings.pins = self.header.tables.clone();
         settings.layouts = self.outlines().into_iter().map(|(name, outline)| (name, outline.layout)).collect();
     }
 
     fn outlines(&self) -> Outlines {
-        let outline = |levels: &[Contents]| Outline {
-            layout: levels[0].layout.clone(),
-            grid: levels[0].grid,
-            mips: levels.len(),
+        self.resources.iter().map(|(name, levels)| (name.clone(), Outline::of(levels))).collect()
+    }
+
+    /// A warning for each file of `loader` whose contents the snapshot replaces.
+    pub(crate) fn hidden_files(&self, loader: &Loader) -> Vec<String> {
+        let hidden = loader.settings.data.iter().filter(|(name, _)| self.resources.contains_key(*name));
+        let warning = |(name, path): (&String, &PathBuf)| {
+            format!("`{name}` continues from the snapshot, so `{}` has no effect until a reset", path.display())
         };
-        self.resources.iter().map(|(name, levels)| (name.clone(), outline(levels))).collect()
+        hidden.map(warning).collect()
     }
 }
 
@@ -65,13 +73,8 @@ impl Simulation {
         let (pipeline, settings) = (self.pipeline.clone(), self.loader().settings);
         let uniforms = pipeline.model().uniforms.iter().zip(self.values.clone());
         let uniforms = uniforms.map(|(it, value)| (it.name.clone(), Tuned { value, base: it.base.clone() })).collect();
-        let header = Header {
-            moment: self.moment()?,
-            preset: settings.kept_preset,
-            uniforms,
-            tables: settings.pins,
-            origin: None,
-        };
+        let header =
+            Header { moment: self.moment()?, preset: self.preset(), uniforms, tables: settings.pins, origin: None };
         let state =
             pipeline.plan().state.iter().map(|&id| Ok((pipeline.model().resources[id].name.clone(), self.levels(id)?)));
         Ok(Snapshot { resources: state.collect::<Result<_>>()?, header, baseline: self.baseline() })
@@ -91,22 +94,26 @@ impl Simulation {
 
     /// `prepared` comes from a loader that the snapshot has configured.
     pub(crate) fn resume(gpu: &Gpu, prepared: Prepared, snapshot: &Snapshot, traced: bool) -> Result<Self> {
-        let (pipeline, saved) = (prepared.pipeline.clone(), snapshot.outlines());
-        let mut simulation = Self::bare(gpu, prepared, snapshot.header.moment.seed)?;
-        simulation.session.losses = losses(&saved, &pipeline);
+        let pipeline = prepared.pipeline.clone();
+        let header = &snapshot.header;
+        let mut simulation = Self::bare(gpu, prepared, header.moment.seed)?;
+        simulation.session.losses = losses(&snapshot.outlines(), &pipeline);
+        simulation.session.losses.extend(lost_values(&header.uniforms, header.preset.as_ref(), &pipeline));
         simulation.fill()?;
         // What only frames use is not saved, and may need `init` too.
         simulation.initialise()?;
+        let mut changed = Vec::new();
         for &id in &pipeline.plan().state {
-            let levels = snapshot.resources.get(&pipeline.model().resources[id].name);
-            simulation.pour(id, levels.map_or(&[], Vec::as_slice))?;
+            let resource = &pipeline.model().resources[id];
+            let Some(levels) = snapshot.resources.get(&resource.name) else {
+                changed.push(id);
+                continue;
+            };
+            simulation.migrate(id, levels)?;
+            if !Outline::of(levels).matches(&resource.outline(simulation.env.shapes[id])) {
+                changed.push(id);
+            }
         }
-        let now = outlines(&pipeline);
-        let mut changed = pipeline.plan().state.clone();
-        changed.retain(|&id| {
-            let name = &pipeline.model().resources[id].name;
-            saved.get(name) != now.get(name)
-        });
         simulation.continue_from(&snapshot.header.moment, &snapshot.baseline, &changed)?;
         simulation.session.trace = traced.then(Vec::new);
         Ok(simulation)

@@ -7,9 +7,10 @@ use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
+use wgpu::TextureFormat;
 
 use super::snapshot::{Header, Snapshot};
-use crate::data::{Contents, write_atomically};
+use crate::data::{Contents, write_atomically, zeroed};
 use crate::error::{Error, Result};
 use crate::layout::Layout;
 use crate::limits;
@@ -17,50 +18,113 @@ use crate::limits;
 const MAGIC: &[u8; 12] = b"passgraph\0S\n";
 const VERSION: u32 = 1;
 /// Deflate cannot shrink anything by more than this.
-const MOST_COMPRESSION: usize = 1032;
+const MOST_COMPRESSION: u64 = 1032;
+/// Bytes of JSON.
+const MOST_INDEX_BYTES: usize = 256 << 20;
+/// Values in the JSON. Each takes far more memory than the two bytes that it may take there.
+const MOST_INDEX_VALUES: usize = 1 << 24;
 
-/// The JSON that comes before the resources' bytes, which follow in the same order.
+/// The JSON that comes before the resources' bytes has the fields of the header and of this.
 #[derive(Serialize, Deserialize)]
-struct Index {
-    #[serde(flatten)]
-    header: Header,
+struct Directory {
     resources: IndexMap<String, Vec<Level>>,
     baseline: IndexMap<String, Level>,
 }
 
+#[derive(Serialize)]
+struct Index<'a> {
+    #[serde(flatten)]
+    header: &'a Header,
+    #[serde(flatten)]
+    directory: Directory,
+}
+
+/// [`Contents`] without its bytes.
 #[derive(Serialize, Deserialize)]
 struct Level {
     layout: Layout,
+    /// Left out for a buffer. Older files leave it out for textures too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    format: Option<TextureFormat>,
     grid: [usize; 3],
     rank: usize,
 }
 
 impl Level {
     fn of(contents: &Contents) -> Self {
-        Self { layout: contents.layout.clone(), grid: contents.grid, rank: contents.rank }
+        Self { layout: contents.layout.clone(), format: contents.format, grid: contents.grid, rank: contents.rank }
     }
 
-    /// `budget` is how many bytes the rest of the file can hold.
-    fn read(self, from: &mut impl Read, budget: &mut usize) -> io::Result<Contents> {
-        let count = self.grid.iter().fold(1usize, |count, &len| count.saturating_mul(len));
-        let sound = self.layout.is_sound(true) && self.rank <= 3 && count > 0 && count <= u32::MAX as usize;
-        if !sound {
-            return Err(io::Error::other("a resource's type or size makes no sense"));
-        }
-        let bytes = take(from, self.layout.size(count), budget)?;
-        Ok(Contents { layout: self.layout, grid: self.grid, rank: self.rank, bytes })
+    fn count(&self) -> usize {
+        self.grid.iter().fold(1, |count, &len| count.saturating_mul(len))
+    }
+
+    fn size(&self) -> usize {
+        self.layout.size(self.count())
+    }
+
+    fn is_sound(&self) -> bool {
+        self.layout.is_sound(true)
+            && self.format.is_none_or(|format| self.is_stored_as(format))
+            && self.rank <= 3
+            && (1..=u32::MAX as usize).contains(&self.count())
+    }
+
+    fn is_stored_as(&self, format: TextureFormat) -> bool {
+        let layout = Layout::of_texture(format);
+        !format.is_compressed() && format.block_copy_size(None) == Some(layout.size(1) as u32) && layout == self.layout
+    }
+
+    fn read(self, from: &mut impl Read) -> io::Result<Contents> {
+        let bytes = take(from, self.size())?;
+        Ok(Contents { layout: self.layout, format: self.format, grid: self.grid, rank: self.rank, bytes })
     }
 }
 
-/// Reads `size` bytes, with memory growing only as they really arrive.
-fn take(from: &mut impl Read, size: usize, budget: &mut usize) -> io::Result<Vec<u8>> {
-    *budget = budget.checked_sub(size).ok_or_else(|| io::Error::other("it claims more data than it can hold"))?;
-    let mut bytes = Vec::new();
-    if from.take(size as u64).read_to_end(&mut bytes)? < size {
-        Err(io::ErrorKind::UnexpectedEof.into())
-    } else {
-        Ok(bytes)
+impl Directory {
+    /// Finds out, before anything is inflated, whether it describes resources that fit in `most_bytes`.
+    fn check(&self, most_bytes: u64) -> io::Result<()> {
+        let levels = || self.resources.values().flatten().chain(self.baseline.values());
+        let is_one_type = |mips: &Vec<Level>| {
+            !mips.is_empty() && mips.iter().all(|mip| mip.layout == mips[0].layout && mip.format == mips[0].format)
+        };
+        if !self.resources.values().all(is_one_type) || !levels().all(Level::is_sound) {
+            return Err(io::Error::other("a resource's type or size makes no sense"));
+        }
+        if levels().fold(0u64, |total, level| total.saturating_add(level.size() as u64)) > most_bytes {
+            return Err(io::Error::other("it claims more data than it can hold"));
+        }
+        Ok(())
     }
+}
+
+/// Reads `size` bytes. Their memory is reserved at once, but the system provides it only as they arrive.
+fn take(from: &mut impl Read, size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = zeroed(size).map_err(|cause| io::Error::new(io::ErrorKind::OutOfMemory, cause))?;
+    from.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn read_index(body: &mut impl Read) -> io::Result<(Header, Directory)> {
+    let too_large = || io::Error::other("its index is larger than the limit");
+    let mut length = [0; 4];
+    body.read_exact(&mut length)?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > MOST_INDEX_BYTES {
+        return Err(too_large());
+    }
+    let mut json = Vec::new();
+    let mut values = 0;
+    while json.len() < length {
+        let piece = take(body, (length - json.len()).min(1 << 20))?;
+        values += piece.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        if values > MOST_INDEX_VALUES {
+            return Err(too_large());
+        }
+        json.extend(piece);
+    }
+    // Reading the two as one flattened struct would first build a tree of the whole.
+    Ok((serde_json::from_slice(&json)?, serde_json::from_slice(&json)?))
 }
 
 impl Snapshot {
@@ -87,19 +151,18 @@ impl Snapshot {
     }
 
     fn encode(&self) -> io::Result<Vec<u8>> {
-        let index = serde_json::to_vec(&Index {
-            header: self.header.clone(),
-            resources: self
-                .resources
-                .iter()
-                .map(|(name, mips)| (name.clone(), mips.iter().map(Level::of).collect()))
-                .collect(),
+        let levels = |mips: &[Contents]| mips.iter().map(Level::of).collect();
+        let directory = Directory {
+            resources: self.resources.iter().map(|(name, mips)| (name.clone(), levels(mips))).collect(),
             baseline: self.baseline.iter().map(|(name, contents)| (name.clone(), Level::of(contents))).collect(),
-        })?;
+        };
+        let index = serde_json::to_vec(&Index { header: &self.header, directory })?;
         let mut body = DeflateEncoder::new([&MAGIC[..], &VERSION.to_le_bytes()].concat(), Compression::fast());
         body.write_all(&(index.len() as u32).to_le_bytes())?;
         body.write_all(&index)?;
-        self.resources.values().flatten().chain(self.baseline.values()).try_for_each(|it| body.write_all(&it.bytes))?;
+        for contents in self.resources.values().flatten().chain(self.baseline.values()) {
+            body.write_all(&contents.bytes)?;
+        }
         let mut file = body.finish()?;
         file.extend(XxHash3_64::oneshot(&file).to_le_bytes());
         Ok(file)
@@ -115,30 +178,31 @@ impl Snapshot {
             return Err(damaged("its checksum does not match"));
         }
         match u32::from_le_bytes(*version) {
-            VERSION => Self::inflate(body).map_err(|error| damaged(&error.to_string())),
+            VERSION => Self::inflate(body).map_err(|error| match error.kind() {
+                io::ErrorKind::OutOfMemory => format!("is too large to load: {error}"),
+                _ => damaged(&error.to_string()),
+            }),
             other => {
                 Err(format!("is a version {other} snapshot, newer than this passgraph, which reads up to {VERSION}"))
             }
         }
     }
 
-    fn inflate(body: &[u8]) -> io::Result<Self> {
-        let budget = &mut body.len().saturating_mul(MOST_COMPRESSION).min(limits::GPU_BYTES as usize);
-        let (body, mut length) = (&mut DeflateDecoder::new(body), [0; 4]);
-        body.read_exact(&mut length)?;
-        let index = take(body, u32::from_le_bytes(length) as usize, &mut (*budget).min(16 * limits::TEXT_BYTES))?;
-        let Index { header, resources, baseline } = serde_json::from_slice(&index)?;
-        if resources.values().any(Vec::is_empty) || header.moment.ticks > 1 << 53 {
+    fn inflate(compressed: &[u8]) -> io::Result<Self> {
+        let body = &mut DeflateDecoder::new(compressed);
+        let (header, directory) = read_index(body)?;
+        if header.moment.ticks > 1 << 53 {
             return Err(io::Error::other("its index makes no sense"));
         }
-        let mut levels =
-            |mips: Vec<Level>| mips.into_iter().map(|level| level.read(body, budget)).collect::<io::Result<Vec<_>>>();
-        let resources =
-            resources.into_iter().map(|(name, mips)| Ok((name, levels(mips)?))).collect::<io::Result<_>>()?;
-        let baseline = baseline
-            .into_iter()
-            .map(|(name, level)| Ok((name, level.read(body, budget)?)))
-            .collect::<io::Result<_>>()?;
-        Ok(Self { header, resources, baseline })
+        directory.check((compressed.len() as u64).saturating_mul(MOST_COMPRESSION).min(limits::GPU_BYTES))?;
+        let mut snapshot = Self { header, resources: IndexMap::new(), baseline: IndexMap::new() };
+        for (name, mips) in directory.resources {
+            let levels = mips.into_iter().map(|level| level.read(body)).collect::<io::Result<_>>()?;
+            snapshot.resources.insert(name, levels);
+        }
+        for (name, level) in directory.baseline {
+            snapshot.baseline.insert(name, level.read(body)?);
+        }
+        Ok(snapshot)
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
+use super::init::init_hides_a_given_file;
 use super::report::hash;
 use crate::data::Contents;
 use crate::error::Result;
@@ -29,19 +30,29 @@ impl Simulation {
 
     pub(super) fn submit_traced(&mut self, stage: Stage, what: &str, ticks: u32) -> Result<()> {
         let tick = self.env.tick - u64::from(ticks);
-        self.submit_marked(what, ticks, |this, step, id, levels| {
+        self.submit_marked(what, ticks, |this, step, id, places| {
+            let Some(levels) = this.levels_at(id, places)? else { return Ok(()) };
             let (pass, resource) = (this.model().step_name(step).into(), this.model().resources[id].name.clone());
             let line = TraceLine { tick, stage: stage.name().into(), pass, resource, hash: hash(&levels) };
             this.session.trace.get_or_insert_default().push(line);
+            Ok(())
         })
     }
 
-    /// Submits the recording piece by piece, and shows `visit` each marked resource.
-    fn submit_marked(
+    /// `None` if this adapter cannot read the resource back.
+    fn levels_at(&mut self, id: ResourceId, places: &[Place]) -> Result<Option<Vec<Contents>>> {
+        if !self.can_read(id) {
+            return Ok(None);
+        }
+        places.iter().map(|&place| self.contents_at(id, place)).collect::<Result<_>>().map(Some)
+    }
+
+    /// Submits the recording piece by piece, and shows `visit` the places of each marked resource's mips.
+    pub(super) fn submit_marked(
         &mut self,
         what: &str,
         ticks: u32,
-        mut visit: impl FnMut(&mut Self, Step, ResourceId, Vec<Contents>),
+        mut visit: impl FnMut(&mut Self, Step, ResourceId, &[Place]) -> Result<()>,
     ) -> Result<()> {
         let (pipeline, end, mut start) = (self.pipeline.clone(), self.recorder.recording.commands.len(), 0);
         for index in 0..end {
@@ -60,12 +71,10 @@ impl Simulation {
                     continue;
                 }
             }
-            if self.can_read(resource) {
-                let places = (0..self.env.shapes[resource].mips)
-                    .map(|mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None }));
-                let levels = places.map(|place| self.contents_at(resource, place)).collect::<Result<_>>()?;
-                visit(self, step, resource, levels);
-            }
+            let place = |mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None });
+            let places: Vec<_> = (0..self.env.shapes[resource].mips).map(place).collect();
+            self.restore_given_file(step, resource, &places)?;
+            visit(self, step, resource, &places)?;
         }
         self.engine.submit(pipeline.model(), &self.recorder.recording, start..end, what.into(), ticks)
     }
@@ -77,13 +86,19 @@ impl Simulation {
         let mut copy = if stage == Stage::Init { self.blank_twin()? } else { self.duplicate()? };
         if stage == Stage::Init {
             copy.env.tick = 0;
-            copy.upload_starts(crate::model::Role::Kept)?;
+            copy.upload_files()?;
         }
-        copy.recorder.marks = Marks::After(pass, resource);
+        let restores_files = stage == Stage::Init && init_hides_a_given_file(self.model());
+        copy.recorder.marks = if restores_files { Marks::Outputs } else { Marks::After(pass, resource) };
         copy.record(stage)?;
         copy.engine.prepare(copy.pipeline.model(), &copy.recorder.recording)?;
         let mut seen = None;
-        copy.submit_marked("the inspector", 0, |_, _, _, levels| seen = Some(levels))?;
+        copy.submit_marked("the inspector", 0, |copy, step, id, places| {
+            if step == Step::Pass(pass) && id == resource {
+                seen = copy.levels_at(id, places)?;
+            }
+            Ok(())
+        })?;
         Ok(seen)
     }
 }

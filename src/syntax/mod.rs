@@ -12,6 +12,7 @@ pub mod pipeline;
 pub mod read;
 pub mod resource;
 pub mod script;
+mod tree;
 pub mod ui;
 pub mod value;
 pub mod variable;

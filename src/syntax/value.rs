@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::node::{self, Kind, Node};
 use super::read::Read;
 use crate::diagnostic::{Problems, all};
+use crate::source::FileId;
+
+/// Lists in `--set` nest no deeper than a matrix does, with room to spare.
+const LIST_DEPTH: usize = 8;
 
 /// A value for a uniform. Make one with `into()` from a number, a `bool`, a string or an array.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,20 +26,43 @@ pub enum Value {
 }
 
 impl Value {
-    /// Reads what follows the `=` of `--set`, where brackets and quotes may be left out.
+    /// Reads what follows the `=` of `--set`: RON, in which the outer brackets and the quotes may be left out.
+    ///
+    /// Anything else, such as `,5` or `(1, 2`, stays text as it was typed, and the uniform's type then refuses it.
     pub(crate) fn parse(text: &str) -> Self {
+        Self::parse_loosely(text, 0).unwrap_or_else(|| Self::Text(text.trim().into()))
+    }
+
+    fn parse_loosely(text: &str, depth: usize) -> Option<Self> {
         let text = text.trim();
-        let bracketed = text.starts_with(['(', '[']);
-        if let Some(quoted) = ['"', '\''].iter().find_map(|&mark| text.strip_prefix(mark)?.strip_suffix(mark)) {
-            Self::Text(quoted.into())
-        } else if bracketed || text.contains(',') {
-            let items = text.split([',', '(', ')', '[', ']']).filter(|item| !item.trim().is_empty());
-            Self::List(items.map(Self::parse).collect())
-        } else if let Ok(value) = text.to_ascii_lowercase().parse() {
-            Self::Bool(value)
-        } else {
-            node::number(text).map_or_else(|| Self::Text(text.into()), Self::Number)
+        if text.is_empty() || depth > LIST_DEPTH {
+            return None;
         }
+        if let Ok(value) = text.to_ascii_lowercase().parse() {
+            return Some(Self::Bool(value));
+        }
+        let mut ignored = Problems::default();
+        if let Some(node) = Node::parse_text(FileId(0), text, &mut ignored)
+            && let Some(value) = Self::read(&node, &mut ignored)
+        {
+            return Some(value);
+        }
+
+        let mut items = split_at_commas(text)?;
+        if items.len() == 1 {
+            let inside = |open: char, close: char| text.strip_prefix(open)?.strip_suffix(close);
+            if let Some(quoted) = inside('"', '"').or(inside('\'', '\'')) {
+                return Some(Self::Text(quoted.into()));
+            }
+            let Some(list) = inside('(', ')').or(inside('[', ']')) else {
+                return Some(node::number(text).map_or_else(|| Self::Text(text.into()), Self::Number));
+            };
+            items = split_at_commas(list)?;
+        }
+        // As in RON, a comma may follow the last item.
+        items.pop_if(|last| last.trim().is_empty());
+        let values = items.into_iter().map(|item| Self::parse_loosely(item, depth + 1));
+        values.collect::<Option<_>>().map(Self::List)
     }
 
     /// Its numbers, with nested lists flattened; `None` if it holds anything else.
@@ -46,6 +73,33 @@ impl Value {
             _ => None,
         }
     }
+}
+
+/// Splits at the commas that are outside brackets and quotes. `None` if those are not closed in order.
+fn split_at_commas(text: &str) -> Option<Vec<&str>> {
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut awaited = Vec::new();
+    let mut in_word = false;
+    for (at, letter) in text.char_indices() {
+        match (letter, awaited.last()) {
+            (_, Some(&closing)) if letter == closing => _ = awaited.pop(),
+            (_, Some('"' | '\'')) => {}
+            // Inside a word, a quote is an apostrophe.
+            ('"' | '\'', _) if !in_word => awaited.push(letter),
+            ('(', _) => awaited.push(')'),
+            ('[', _) => awaited.push(']'),
+            (')' | ']', _) => return None,
+            (',', None) => {
+                items.push(&text[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+        in_word = letter.is_alphanumeric();
+    }
+    items.push(&text[start..]);
+    awaited.is_empty().then_some(items)
 }
 
 /// RON, which reads back as the same value.
@@ -92,5 +146,40 @@ from!(bool => Bool, u32 => Number, i32 => Number, f32 => Number, f64 => Number, 
 impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
     fn from(items: [T; N]) -> Self {
         Self::List(items.map(T::into).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Value;
+
+    #[test]
+    fn arguments_are_ron_with_brackets_and_quotes_optional() {
+        let cases = [
+            (" .5 ", "0.5"),
+            ("1.5f32", "1.5"),
+            ("0xffu8", "255"),
+            ("Some(1_000)", "1000"),
+            ("TRUE", "true"),
+            ("1, .5,0,", "(1, 0.5, 0)"),
+            ("(1,2),[3,4]", "[(1, 2), (3, 4)]"),
+            ("[]", "[]"),
+            ("#f80", r##""#f80""##),
+            ("None", r#""None""#),
+            ("'Top view'", r#""Top view""#),
+            (r##"r#"a,b"#"##, r#""a,b""#),
+            (r#""a","b,c""#, r#"["a", "b,c"]"#),
+            ("[wet sand, cat's eye]", r#"["wet sand", "cat's eye"]"#),
+        ];
+        for (typed, ron) in cases {
+            assert_eq!(Value::parse(typed).to_string().replace('\\', ""), ron, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_malformed_list_is_not_tidied_into_numbers() {
+        for typed in [",5", "1,,2", "5,,", "(1,2", "1,2)", "(1,2]", "(1)(2)", "[,5]", ")5(", "1 2", "1;2", "", ","] {
+            assert_eq!(Value::parse(typed), Value::Text(typed.into()));
+        }
     }
 }

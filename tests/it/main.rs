@@ -2,6 +2,7 @@
 
 mod ant_farm;
 mod commands;
+mod data;
 mod files;
 mod gallery;
 mod hex_physics;

@@ -134,10 +134,7 @@ impl Outputs {
         if !simulation.is_state(id) {
             simulation.draw(self.screen)?;
         }
-        let mut contents = simulation.contents(id, 0)?;
-        if simulation.model().resources[id].is_bgra() {
-            contents.swap_red_and_blue();
-        }
+        let contents = simulation.contents(id, 0)?.into_rgba();
         write(path, &DumpFormat::of(path).and_then(|format| contents.encode(format)).map_err(Error::Input)?)
     }
 

@@ -12,20 +12,14 @@ use crate::data::DataFile;
 use crate::diagnostic::cycle_text;
 use crate::layout::{Layout, Scalar};
 use crate::limits;
-use crate::model::{Resource, ResourceId, Role, SamplerId, Shape, Size, Texture};
+pub use crate::model::StartFile;
+use crate::model::{Resource, ResourceId, Role, SCREEN, SamplerId, Shape, Size, Texture};
 use crate::source::{FileId, FilePath, Root, Span};
 use crate::syntax::node::{Name, Node};
 use crate::syntax::pass::{Body, PassDecl, Passes, Target};
 use crate::syntax::pipeline::PipelineDecl;
 use crate::syntax::read::{Read, Unique};
 use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TextureDecl, TextureSize};
-
-pub struct StartFile<T> {
-    pub path: FilePath,
-    /// `None` if it was named outside the pipeline, in which case a texture takes its size.
-    pub span: Option<Span>,
-    pub file: T,
-}
 
 impl Builder<'_> {
     pub fn declare_main(&mut self, path: &FilePath) -> Option<()> {
@@ -37,9 +31,13 @@ impl Builder<'_> {
         self.add_resource(&screen, Some(texture), Role::Screen);
         self.budget.bytes.spend(self.sources.file(file).text.len(), screen.span, self.problems);
         self.declare_scope(String::new(), file, decl, None, &[]);
-        for name in self.settings.data.keys() {
-            if let (Err(message), true) = (self.model.resource(name), self.problems.errors() == 0) {
-                self.problems.error(None, message);
+        if self.problems.errors() == 0 {
+            for name in self.settings.data.keys() {
+                match self.model.resource(name) {
+                    Ok(SCREEN) => _ = self.problems.error(None, "`screen` is the window, and cannot start from a file"),
+                    Ok(_) => {}
+                    Err(message) => _ = self.problems.error(None, message),
+                }
             }
         }
         Some(())
@@ -64,6 +62,7 @@ impl Builder<'_> {
             readback: false,
             watches: Vec::new(),
             start: None,
+            file: None,
         });
         ResourceId(self.model.resources.len() - 1)
     }
@@ -220,10 +219,17 @@ impl Builder<'_> {
             (None, false) => TextureViewDimension::D2,
         };
         let format = decl.format.as_ref().map_or(TextureFormat::Rgba8UnormSrgb, |format| format.value);
-        if format.is_depth_stencil_format() && (deep || decl.file.is_some()) {
+        let has_file = decl.file.is_some() || self.settings.data.contains_key(&self.qualified(scope, name).value);
+        if format.is_depth_stencil_format() && (deep || has_file) {
             return self.problems.error(name.span, "a depth texture cannot be 3D or come from a file").none();
         }
-        Some(self.declare_resource(scope, name, Some(Texture { format, dimension }), decl.transient, &decl.file))
+        let id = self.declare_resource(scope, name, Some(Texture { format, dimension }), decl.transient, &decl.file);
+        if let (None, Some(file)) = (&decl.format, self.data.get(&id)) {
+            let format = file.data.default_format();
+            self.model.resources[id].texture = Some(Texture { format, dimension });
+            self.model.resources[id].layout = Layout::of_texture(format);
+        }
+        Some(id)
     }
 
     fn declare_buffer(&mut self, scope: ScopeId, name: &Name, decl: &BufferDecl) -> ResourceId {
@@ -272,9 +278,9 @@ impl Builder<'_> {
             (None, Some(file)) => (self.scopes[scope].path.sibling(&file.value), Some(file.span)),
             (None, None) => return id,
         };
-        match self.sources.data(&path).and_then(|bytes| DataFile::decode(&bytes)) {
+        match self.sources.data(&path).and_then(DataFile::open) {
             Ok(_) if transient => _ = self.problems.error(name.span, "a transient cannot start from a file"),
-            Ok(file) => drop(self.data.insert(id, StartFile { path, span, file })),
+            Ok(data) => _ = self.data.insert(id, StartFile { path, span, is_expected: file.is_some(), data }),
             Err(cause) => {
                 self.problems.unreadable(self.sources, &path, span, &cause);
                 self.spoiled.insert(id);

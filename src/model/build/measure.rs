@@ -10,7 +10,7 @@ use super::scope::{Entity, ScopeId};
 use crate::diagnostic::cycle_text;
 use crate::layout::{Layout, Scalar};
 use crate::limits;
-use crate::model::{Builtin, Expr, Formula, Mips, ResourceId, Role, SCREEN, Size, Var};
+use crate::model::{Builtin, Expr, Formula, Mips, ResourceId, Role, SCREEN, Size, StartFile, Var};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::resource::{Axes, OrAll, TextureDecl, TextureSize};
@@ -85,8 +85,8 @@ impl Builder<'_> {
     fn texture_size(&mut self, scope: ScopeId, id: ResourceId, decl: &TextureDecl) -> Option<Size> {
         let (site, span) = (Purpose::TextureSize.at_top(scope), self.model.resources[id].span);
         let flat = self.model.resources[id].texture?.dimension == wgpu::TextureViewDimension::D2;
-        let decides = self.data.get(&id).filter(|start| decl.size.is_none() || (start.span.is_none() && flat));
-        let axes = match (decides.and_then(|start| start.file.size()), &decl.size) {
+        let decides = self.data.get(&id).filter(|start| decl.size.is_none() || (start.is_given() && flat));
+        let axes = match (decides.and_then(|start| start.data.size()), &decl.size) {
             (Some(size), _) => Some(size.map(|len| Formula::number(len as f64, span)).into()),
             (None, Some(TextureSize::Screen)) => Some(screen_axes(span)),
             (None, Some(TextureSize::Axes(Axes(terms)))) => self.formulas(terms, site),
@@ -191,16 +191,14 @@ impl Builder<'_> {
             return self.problems.error(resource.span, message).none();
         }
         self.model.env.shapes[id] = shape;
-        let Some(start) = self.data.remove(&id) else { return Some(()) };
-        let mut contents = resource.holding(shape, 0, Vec::new());
-        if let Err(cause) = start.file.fill(&mut contents) {
-            let message = format!("`{name}` cannot start from `{}`: {cause}", start.path);
-            return self.problems.error(start.span.unwrap_or(resource.span), message).none();
+        let Some(StartFile { path, span, is_expected, data }) = self.data.remove(&id) else { return Some(()) };
+        match data.load(&resource.outline(shape)) {
+            Ok(data) => self.model.resources[id].file = Some(Arc::new(StartFile { path, span, is_expected, data })),
+            Err(cause) => {
+                let message = format!("`{name}` cannot start from `{path}`: {cause}");
+                return self.problems.error(span.unwrap_or(resource.span), message).none();
+            }
         }
-        if resource.is_bgra() {
-            contents.swap_red_and_blue();
-        }
-        self.model.resources[id].start = Some(Arc::new(contents));
         Some(())
     }
 }

@@ -1,8 +1,8 @@
 //! Uniforms: their defaults, presets, and the values that this build is for.
 
-use super::Builder;
 use super::expr::Purpose;
 use super::scope::{Entity, MAIN, ScopeId};
+use super::{Builder, Tuned};
 use crate::diagnostic;
 use crate::model::{Assignments, Preset, TableId, Uniform, UniformId, ValueType, Variable, cannot_set_computed};
 use crate::syntax::node::{Name, Spanned};
@@ -100,7 +100,10 @@ impl Builder<'_> {
     }
 
     pub fn choose_values(&mut self) {
+        // By uniform: whether the files name no value for it, so that its base follows its range or options.
+        let mut implicit = vec![false; self.model.uniforms.len()];
         for (id, decl) in self.declared_uniforms() {
+            implicit[id] = decl.variable.default.is_none();
             let Uniform { name, variable, .. } = self.model.uniforms[id].clone();
             let given = decl.variable.default.and_then(|default| self.checked(&name, &variable, &default));
             let default = given.unwrap_or_else(|| variable.zero(&self.model.tables));
@@ -116,17 +119,25 @@ impl Builder<'_> {
         let model = &mut self.model;
         let chosen = settings.preset.as_ref().or(settings.kept_preset.as_ref());
         match (model.presets.iter().find(|preset| Some(&preset.name) == chosen), &settings.preset) {
-            (Some(preset), _) => preset.values.iter().for_each(|(id, value)| model.uniforms[*id].base = value.clone()),
+            (Some(preset), _) => {
+                for (id, value) in &preset.values {
+                    model.uniforms[*id].base = value.clone();
+                    implicit[*id] = false;
+                }
+            }
             (None, Some(name)) => {
                 self.problems.error(None, diagnostic::unknown("preset", name, model.presets.iter().map(|it| &it.name)));
             }
             (None, None) => {}
         }
-        let value = |uniform: &Uniform| {
-            let tuned = settings.tuned.get(&uniform.name).filter(|tuned| tuned.base == uniform.base);
-            tuned.and_then(|it| uniform.variable.check(&it.value, &model.tables).ok()).unwrap_or(uniform.base.clone())
-        };
-        model.values = model.uniforms.iter().map(value).collect();
+        for (uniform, is_implicit) in model.uniforms.iter().zip(implicit) {
+            let fitted = |value: &Value| uniform.variable.check(value, &model.tables).ok();
+            let still_applies = |tuned: &&Tuned| {
+                fitted(&tuned.base).as_ref() == Some(&uniform.base) || (is_implicit && tuned.value != tuned.base)
+            };
+            let tuned = settings.tuned.get(&uniform.name).filter(still_applies).and_then(|tuned| fitted(&tuned.value));
+            model.values.push(tuned.unwrap_or_else(|| uniform.base.clone()));
+        }
         for (name, value) in &settings.values {
             match model.check_value(name, value) {
                 Ok((id, value)) => model.values[id] = value,

@@ -5,6 +5,7 @@ use std::process::Command;
 use image::AnimationDecoder;
 
 use super::process::{Outcome, counter, expect, report};
+use crate::data::python;
 use crate::inline::Project;
 
 const SECTIONS: &str = r#"
@@ -23,21 +24,10 @@ const SHADER: &str = "struct Body { id: u32, place: vec3f }
     }
     @fragment fn show() -> @location(0) vec4f { return vec4f(f32(tick % 2u), 0.0, 1.0, 1.0); }";
 
-/// Runs Python with NumPy as `np`.
-fn numpy(project: &Project, code: &str) {
-    let has_numpy =
-        |python: &&str| Command::new(python).args(["-c", "import numpy"]).output().is_ok_and(|it| it.status.success());
-    let python = ["python3", "/usr/bin/python3"].into_iter().find(has_numpy).expect("Python with NumPy");
-    Outcome::of(
-        Command::new(python).current_dir(project.path("")).args(["-c", &format!("import numpy as np\n{code}")]),
-    )
-    .expect(0, "");
-}
-
 #[test]
 fn arrays_go_in_from_numpy_and_come_out_to_it() {
     let project = Project::new(SECTIONS, SHADER);
-    numpy(
+    python(
         &project,
         "np.save('grid', np.asfortranarray(np.arange(6, dtype='>i8').reshape(2, 3)))
 np.save('heat', np.arange(12).reshape(2, 3, 2) / 4)
@@ -48,7 +38,7 @@ np.save('tall', np.zeros((3, 2))); np.save('half', np.full((2, 3), 0.5))",
     let through = ["grid", "heat", "image", "bodies"]
         .map(|name| format!("--file {name}={name}.npy --dump {name}={name}_out.npy "));
     expect(&project, &format!("run p.ron --headless --ticks 1 {}", through.concat()), 0, "");
-    numpy(
+    python(
         &project,
         "grid, heat, image, bodies = (np.load(f'{it}_out.npy') for it in ['grid', 'heat', 'image', 'bodies'])
 assert grid.dtype == 'i4' and grid.tolist() == [[0, 0, 0], [-7, -7, -7]], grid
@@ -62,7 +52,12 @@ assert bodies['id'].tolist() == [7, 8] and np.allclose(bodies['place'], [[1, 2, 
         2,
         "its shape is (3, 2), but must be (2, 3)",
     );
-    expect(&project, "run p.ron --headless --ticks 0 --file grid=half.npy", 2, "0.5, which does not fit in i32");
+    expect(
+        &project,
+        "run p.ron --headless --ticks 0 --file grid=half.npy",
+        2,
+        "`a[0, 0]` is 0.5, which does not fit in i32",
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod data;
 mod docs;
 mod faults;
 mod outputs;
-mod process;
+pub mod process;
 mod replay;
 mod signals;
 mod splits;

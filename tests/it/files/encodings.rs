@@ -12,14 +12,13 @@ const GLOBALS: &str = "var<uniform> gain: f32;\nvar<storage, read_write> größe
 
 #[test]
 fn every_common_encoding_runs_alike() {
-    let encodings: [fn(&str) -> Vec<u8>; 7] = [
+    let encodings: [fn(&str) -> Vec<u8>; 6] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for encode in encodings {
         let project = Project::new(SECTIONS, GLOBALS);
@@ -33,9 +32,11 @@ fn every_common_encoding_runs_alike() {
 
 #[test]
 fn what_cannot_be_read_is_named_as_the_cause() {
-    let cases: [(&[u8], &str); 4] = [
+    let cases: [(&[u8], &str); 6] = [
         (b"// ok\n// caf\xe9\nPipeline(version: 1)", "line 2 is not UTF-8"),
         (b"\xff\xfe\0\0P\0\0\0", "UTF-32"),
+        (b"P\0i\0p\0e\0", "UTF-16 with no byte-order mark"),
+        (b"\xff\xfe\n\0\0\xd8", "line 2 is not UTF-16"),
         (b" // nothing", "the file is empty"),
         (br#"Pipeline(version: 1, defaults: (shader: "shaders\life.wgsl"))"#, "a single `\\` starts an escape"),
     ];

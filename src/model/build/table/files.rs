@@ -82,7 +82,7 @@ impl RowFiles<'_> {
     }
 
     fn parse(&mut self, file: FileId) -> Vec<Node> {
-        match Node::parse_long(self.sources, file, self.problems) {
+        match Node::parse(self.sources, file, self.problems) {
             Some(Node { kind: Kind::List(rows), .. }) => rows,
             Some(row @ Node { kind: Kind::Record(..), .. }) => vec![row],
             Some(other) => other.expected("a list of rows, `[(name: …), …]`", self.problems).unwrap_or_default(),

@@ -1,0 +1,121 @@
+//! The files that resources start from.
+
+use std::sync::Arc;
+
+use twox_hash::XxHash3_64;
+use wgpu::TextureFormat;
+
+use super::picture::{Encoding, Picture};
+use super::{Contents, Outline, migrate, mips, npy};
+use crate::layout::Layout;
+use crate::limits;
+
+/// A picture or an array of which only the header has been read.
+#[derive(Debug)]
+pub struct DataFile {
+    kind: Kind,
+    hash: u64,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Picture(Picture),
+    Array(npy::Array),
+}
+
+/// A file as the contents of one resource.
+#[derive(Debug)]
+pub struct StartData {
+    /// Each mip, the largest first.
+    pub levels: Vec<Contents>,
+    /// The resource's layout, without the fields that the file leaves out.
+    supplied: Layout,
+    file_hash: u64,
+}
+
+impl DataFile {
+    /// The kind of file is told from its first bytes, whatever its name.
+    pub fn open(bytes: Arc<[u8]>) -> Result<Self, String> {
+        let hash = XxHash3_64::oneshot(&bytes);
+        let kind = match *bytes {
+            [0x89, b'P', b'N', b'G', ..] => Kind::Picture(Picture::open(Encoding::Png, bytes)?),
+            [0xff, 0xd8, 0xff, ..] => Kind::Picture(Picture::open(Encoding::Jpeg, bytes)?),
+            [b'#', b'?', ..] => Kind::Picture(Picture::open(Encoding::Hdr, bytes)?),
+            _ if bytes.starts_with(npy::MAGIC) => Kind::Array(npy::Array::open(bytes)?),
+            _ => return Err(unreadable_kind(&bytes)),
+        };
+        Ok(Self { kind, hash })
+    }
+
+    /// Its width and height, if it is a picture or an array that is shaped like one.
+    pub fn size(&self) -> Option<[usize; 2]> {
+        match &self.kind {
+            Kind::Picture(picture) => Some(picture.size()),
+            Kind::Array(array) => match array.shape()[..] {
+                [height, width] | [height, width, 1..=4] => Some([width, height]),
+                _ => None,
+            },
+        }
+    }
+
+    /// The format of a texture that names none.
+    pub fn default_format(&self) -> TextureFormat {
+        match &self.kind {
+            Kind::Picture(picture) if picture.encoding == Encoding::Hdr => TextureFormat::Rgba16Float,
+            _ => TextureFormat::Rgba8UnormSrgb,
+        }
+    }
+
+    /// Decodes it for a resource. The error completes "cannot start from the file: ".
+    pub fn load(&self, target: &Outline) -> Result<StartData, String> {
+        let (largest, supplied) = match &self.kind {
+            Kind::Picture(picture) => (picture.load(target)?, target.layout.clone()),
+            Kind::Array(array) => (array.load(target)?, array.supplied(&target.layout)),
+        };
+        Ok(StartData { levels: mips::chain(largest, &target.mips[1..])?, supplied, file_hash: self.hash })
+    }
+}
+
+fn unreadable_kind(bytes: &[u8]) -> String {
+    let picture_kind = image::guess_format(bytes).ok().and_then(|format| format.extensions_str().first());
+    match (bytes, picture_kind) {
+        ([], _) => "it is empty".into(),
+        ([b'P', b'K', ..], _) => "it is a zip archive, such as a .npz; save one array with `numpy.save`".into(),
+        (_, Some(extension)) => format!("it is a .{extension} picture; save it as PNG, JPEG or Radiance HDR"),
+        (_, None) => "it is not a PNG, JPEG, Radiance HDR or .npy file".into(),
+    }
+}
+
+impl StartData {
+    /// Whether the file has a value for every field.
+    pub fn is_complete(&self) -> bool {
+        self.supplied == self.levels[0].layout
+    }
+
+    /// Whether both come from the same data, even if the resource's type has changed between them.
+    pub fn is_same_data(&self, other: &Self) -> bool {
+        self.file_hash == other.file_hash || self.levels[0] == other.levels[0]
+    }
+
+    /// Writes the file's values over one mip of the resource, and leaves the other fields as they are.
+    pub fn overlay(&self, mip: usize, contents: &mut Contents) {
+        migrate::copy_part(&self.supplied, &self.levels[mip], contents);
+    }
+}
+
+impl Outline {
+    /// The largest mip as zeros, for a file to fill.
+    pub(super) fn blank(&self) -> Result<Contents, String> {
+        let grid = self.mips[0];
+        let size = self.layout.size(grid.iter().product());
+        if size as u64 > limits::START_BYTES {
+            return Err(format!(
+                "it would take {} MiB, over the limit of {} MiB for a resource with a file",
+                size.div_ceil(1 << 20),
+                limits::START_BYTES >> 20
+            ));
+        }
+        let bytes = super::zeroed(size)?;
+        Ok(Contents { layout: self.layout.clone(), format: self.format, grid, rank: self.rank, bytes })
+    }
+}

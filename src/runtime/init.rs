@@ -1,0 +1,83 @@
+//! Start files and the `init` stage.
+//!
+//! Files are uploaded before `init`. One that the user gave must also outlast the passes that would have made the
+//! resource's contents, so it is put back after each pass that writes the resource without reading it.
+
+use super::Simulation;
+use crate::error::Result;
+use crate::model::{Model, Pass, ResourceId, Step};
+use crate::plan::{Marks, Place};
+use crate::syntax::pipeline::Stage;
+
+/// Whether what the pass leaves in the resource owes nothing to what was there.
+pub(super) fn writes_blindly(pass: &Pass, resource: ResourceId) -> bool {
+    let uses = || pass.uses.iter().filter(|used| used.view.resource == resource);
+    uses().any(|used| used.writes) && !uses().any(|used| used.reads)
+}
+
+/// Whether the resource's file must be put back after this step.
+fn hides_given_file(model: &Model, step: Step, resource: ResourceId) -> bool {
+    let Step::Pass(pass) = step else { return false };
+    let pass = &model.passes[pass];
+    let is_given = model.resources[resource].file.as_ref().is_some_and(|file| file.is_given());
+    is_given && pass.stage == Stage::Init && writes_blindly(pass, resource)
+}
+
+/// Whether `init` must stop after its passes to put a file back.
+pub(super) fn init_hides_a_given_file(model: &Model) -> bool {
+    model.leaves(model.stage(Stage::Init)).into_iter().any(|pass| {
+        model.passes[pass].uses.iter().any(|used| hides_given_file(model, Step::Pass(pass), used.view.resource))
+    })
+}
+
+impl Simulation {
+    pub(super) fn initialise(&mut self) -> Result<()> {
+        self.upload_files()?;
+        if !init_hides_a_given_file(self.model()) {
+            return self.run_once(Stage::Init);
+        }
+        if self.session.trace.is_some() {
+            self.run_once(Stage::Init)?;
+        } else {
+            self.recorder.recording.clear();
+            self.recorder.marks = Marks::Outputs;
+            self.record(Stage::Init)?;
+            self.recorder.marks = Marks::None;
+            self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
+            self.submit_marked("`init`", 0, |_, _, _, _| Ok(()))?;
+        }
+        // A cache that such a pass wrote describes the contents that the file replaced.
+        self.recorder.disturbed = true;
+        Ok(())
+    }
+
+    pub(super) fn upload_files(&mut self) -> Result<()> {
+        let pipeline = self.pipeline.clone();
+        for id in pipeline.model().resource_ids() {
+            let Some(file) = &pipeline.model().resources[id].file else { continue };
+            for (mip, level) in (0..).zip(&file.data.levels) {
+                self.engine.write(self.place(id, mip), &level.bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Called just after `step` has written a resource, whose mips are at `places`.
+    pub(super) fn restore_given_file(&mut self, step: Step, id: ResourceId, places: &[Place]) -> Result<()> {
+        let pipeline = self.pipeline.clone();
+        let Some(file) = &pipeline.model().resources[id].file else { return Ok(()) };
+        if !hides_given_file(pipeline.model(), step, id) {
+            return Ok(());
+        }
+        for (mip, &place) in places.iter().enumerate() {
+            if file.data.is_complete() {
+                self.engine.write(place, &file.data.levels[mip].bytes)?;
+            } else {
+                let mut contents = self.contents_at(id, place)?;
+                file.data.overlay(mip, &mut contents);
+                self.engine.write(place, &contents.bytes)?;
+            }
+        }
+        Ok(())
+    }
+}
