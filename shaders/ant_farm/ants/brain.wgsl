@@ -24,7 +24,9 @@ const HEADLONG = 96;
 const STRONG_TRAIL = 36000u;
 // Ants that are off duty keep this many cells of tunnel between them and the outdoors.
 const NEST_DEPTH = 32u;
-const DROP_CHANCE = CERTAIN / 8u;
+// A digger that has given up retreats until this many ticks of being lost are left.
+const RETREAT_ENDS = 112u;
+const DROP_CHANCE = CERTAIN / 4u;
 
 // With nothing to hold on to, it drops and does not steer.
 fn fall() -> bool {
@@ -44,7 +46,8 @@ fn deposit() -> bool {
         turn_round();
         return true;
     }
-    if in_tunnel() || material_of(senses.cell) != MATERIALS_AIR || !happens(drop_chance()) { return false; }
+    if in_tunnel() || material_of(senses.cell) != MATERIALS_AIR || !happens(DROP_CHANCE) { return false; }
+    if !is_place_for_spoil() { return false; }
     ant.deed = FILL;
     return true;
 }
@@ -95,8 +98,15 @@ fn dig() -> bool {
     let face = choose_face();
     if face != NO_FACE && work_at(face) { return true; }
     ant.deed = IDLE;
-    if ant.lost > 0u { return false; }
+    if ant.lost > 0u { return leave_dead_end(); }
     if in_tunnel() { go(STALE_AIR, Lean()); } else { head_home(); }
+    return true;
+}
+
+// A digger that has given up goes back the way it came, and does not stay in the others' way.
+fn leave_dead_end() -> bool {
+    if !is_below(NEST_DEPTH) || ant.lost < RETREAT_ENDS { return false; }
+    go(FRESH_AIR, Lean());
     return true;
 }
 
@@ -134,13 +144,17 @@ fn work_at(side: u32) -> bool {
     return true;
 }
 
-// Spoil is carried away from the hole, and put down where the way back is too gentle for it to roll in again.
-fn drop_chance() -> u32 {
-    if !has_gravity() { return DROP_CHANCE; }
-    let back = select(1, -1, ant.clockwise);
-    let gentle = is_firm(grain_at(here() + vec2i(3 * back, 3))) && is_firm(grain_at(here() + vec2i(6 * back, 5)));
-    let by_a_hole = (senses.far.underground & ~senses.far.firm) != 0u;
-    return select(0u, select(DROP_CHANCE / 64u, DROP_CHANCE, gentle), !by_a_hole);
+// How far to each side an ant looks before it puts spoil down.
+const APRON = 5;
+
+// Spoil goes only where the ground is whole and gentle on both sides, so that it stays put and rolls into no hole.
+fn is_place_for_spoil() -> bool {
+    if !has_gravity() { return true; }
+    if !has_side(senses.near.firm & ~senses.near.food, SOUTH) { return false; }
+    for (var across = -APRON; across <= APRON; across++) {
+        if !is_firm(grain_at(here() + vec2i(across, 1 + (abs(across) + 1) / 2))) { return false; }
+    }
+    return true;
 }
 
 // A loaded ant cannot dig, so when a cave-in has stopped it, it pushes in and burrows up.

@@ -8,6 +8,7 @@ const ALARM_TICKS = 24u;
 // An ant that gets no farther than this from its landmark in this many steps is going nowhere.
 const PROGRESS = 14;
 const PATIENCE = 40u;
+const DIGGERS_PATIENCE = 28u;
 const SHIFT_TICKS = 2048u;
 const WHIM_TICKS = 1024u;
 const FAINT_TRAIL = 48u;
@@ -101,7 +102,7 @@ fn watch_progress() {
     }
     // Time is counted in cells that it could have walked, so a slow ant is as patient as a quick one.
     if happens(fixed(settings.ant_speed)) { ant.stalled++; }
-    if ant.stalled < PATIENCE { return; }
+    if ant.stalled < select(PATIENCE, DIGGERS_PATIENCE, ant.level == DIG && in_tunnel()) { return; }
     ant.stalled = 0u;
     ant.clockwise = one_in(2u);
     let led_here = ant.level == FORAGE && ant.lost == 0u && smells_trail() && senses.scent[TO_FOOD] > CLEAR_TRAIL;

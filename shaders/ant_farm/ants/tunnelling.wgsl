@@ -1,6 +1,7 @@
 // Where to dig. There is no plan of the nest: an ant sounds the soil round a cell, and digs it only if little of that
 // is hollow. That is so at the end of a tunnel and not along its walls, so tunnels grow longer and not wider, and keep
-// away from each other. Where a tunnel meets a soft spot, the spot is dug out, and a branch may start from it.
+// away from each other. Where a tunnel meets a soft spot, the spot is dug out, and a branch may start from it. An ant
+// that has found no end to dig at starts a new branch along a seam.
 
 #import "senses.wgsl"
 
@@ -53,6 +54,47 @@ fn is_tunnel_end(place: vec2i) -> bool {
     return true;
 }
 
+// Nothing is dug within `MARGIN` of the world's edge.
+const MARGIN = 6;
+const BORDERLAND = 14;
+
+// Near an edge a tunnel may only go on towards it, so that it ends there and does not turn to run along it.
+fn keeps_off_edges(face: vec2i) -> bool {
+    if !is_inside(face - MARGIN) || !is_inside(face + MARGIN) { return false; }
+    let inward = vec2i(face < vec2i(BORDERLAND)) - vec2i(face >= world_extent() - BORDERLAND);
+    if all(inward == vec2i(0)) { return true; }
+    let behind = face + inward * INNER_RADIUS;
+    let aside = 2 * vec2i(-inward.y, inward.x);
+    return hollowness(behind) + hollowness(behind + aside) + hollowness(behind - aside) != 0u;
+}
+
+// Seams slope down to the left and to the right. They let ants agree on where a branch starts, and how wide it is.
+const SEAM_SPACING = 32u;
+const SEAM_WIDTH = 4u;
+const SEAM_SOUNDINGS = 4;
+
+// `hand` is 1 for the seams that slope down to the right, and -1 for the others.
+fn is_in_seam(place: vec2i, hand: i32) -> bool {
+    let along = u32(select(world_extent().x - place.x, place.x, hand < 0));
+    let bend = sine((u32(place.x) + world.seed) * (TURN / 48u)) / (UNIT / 2);
+    return (u32(place.y + bend + 2) + along / 2u + world.seed * 5u) % SEAM_SPACING < SEAM_WIDTH;
+}
+
+// Whether a branch could go on from `place` without breaking into anything.
+fn is_solid_ahead(place: vec2i, hand: i32) -> bool {
+    for (var sounding = 1; sounding <= SEAM_SOUNDINGS; sounding++) {
+        let ahead = place + vec2i(4 * hand, 2) * sounding;
+        let aside = vec2i(-hand, 2) * min(sounding + 1, 4);
+        if hollowness(ahead) + hollowness(ahead + aside) + hollowness(ahead - aside) != 0u { return false; }
+    }
+    return true;
+}
+
+fn starts_branch(face: vec2i) -> bool {
+    let hand = select(-1, 1, (world.tick & SOUNDING_PERIOD) == 0u);
+    return is_in_seam(face, hand) && is_solid_ahead(face, hand);
+}
+
 // Diggers that find no way underground sink shafts near home. They agree on where: in every sixth column this wide.
 const SHAFT_WIDTH = 4u;
 const SHAFT_DEPTH = 16u;
@@ -81,6 +123,8 @@ fn choose_face() -> u32 {
 
     let side = nearest_side(soil, turned(ant.heading, roll_within(i32(EIGHTH_TURN))));
     let face = here() + step_to(side);
+    if !keeps_off_edges(face) { return NO_FACE; }
+    if ant.lost > 0u && starts_branch(face) { return side; }
     if is_deep() && is_soft_spot(face) { return side; }
     if countOneBits(senses.far.firm) >= 4u && is_tunnel_end(face) { return side; }
     return NO_FACE;
