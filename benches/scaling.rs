@@ -1,4 +1,4 @@
-//! The cost of checking, against naga's own, and how it grows with passes and table rows. It needs no GPU but for the
+//! The cost of checking, against naga's own, and how it grows with each part of a pipeline. It needs no GPU but for the
 //! ticks.
 //!
 //! `cargo bench --bench scaling`
@@ -9,6 +9,8 @@ use std::time::Instant;
 
 use passgraph::{Gpu, Loader, Pipeline, Simulation};
 
+#[path = "common/growth.rs"]
+mod growth;
 #[path = "common/imports.rs"]
 mod imports;
 
@@ -52,6 +54,14 @@ fn main() {
     });
     let check = time(|| _ = Pipeline::file("pipelines/ant_farm.ron").load().unwrap());
     println!("ant farm: check {check:.1} ms, naga alone {naga:.1} ms ({:.2}×)", check / naga);
+
+    for family in growth::FAMILIES {
+        let [small, large] = [1_000, 10_000].map(|size| {
+            let loader = family.loader(size);
+            time(|| assert_eq!(loader.clone().load().is_ok(), family.is_valid))
+        });
+        println!("{}, 1,000 to 10,000: check {small:.1} to {large:.1} ms ({:.1}×)", family.name, large / small);
+    }
 
     let gpu = Gpu::new().unwrap();
     for (what, sizes) in [("passes", [(100, 10), (1000, 10)]), ("rows", [(1, 1000), (1, 10_000)])] {

@@ -12,6 +12,8 @@ pub const START_BYTES: u64 = 4 << 30;
 pub const DEPTH: usize = 32;
 /// Depth of `Loop`s.
 pub const LOOP_DEPTH: usize = 16;
+/// Depth of brackets in RON.
+pub const BRACKET_DEPTH: usize = 63;
 /// Passes in a pipeline, after includes are expanded.
 pub const PASSES: usize = 16_384;
 /// Loops in a pipeline, after includes are expanded.

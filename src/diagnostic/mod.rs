@@ -184,9 +184,14 @@ impl Problems {
         } else if problem.names_to_search > 0 {
             let name = path.file_name();
             let neighbours = sources.neighbours(path);
-            if !neighbours.contains(&name) {
-                problem.suggest_near(&name, &neighbours);
-            }
+            let stem = |file: &str| file.split('.').next().map(str::to_owned);
+            let is_near = nearest(&name, &neighbours).is_some();
+            let same_stem = neighbours.iter().find(|other| stem(other) == Some(name.clone()));
+            match same_stem {
+                _ if neighbours.contains(&name) => problem,
+                Some(other) if !is_near => problem.help(format!("did you mean `{other}`?")),
+                _ => problem.suggest_near(&name, &neighbours),
+            };
         }
     }
 

@@ -14,8 +14,8 @@ pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
     }
     let lower = name.to_lowercase();
     let letters = name.chars().count();
-    // A name that shares no letter with the typed one is a different name, however short both are.
-    let most_edits = letters.div_ceil(3).min(letters.saturating_sub(1));
+    // About one slip in three letters. Any more, and `size` would be taken for `time`.
+    let most_edits = (letters + 1) / 3;
     let scored = known.into_iter().filter_map(|candidate| {
         let other = candidate.as_ref();
         if other.len() >= LONGEST_NAME || other.chars().count().abs_diff(letters) > most_edits {
@@ -62,6 +62,7 @@ mod tests {
     #[test]
     fn an_unrelated_name_is_not_offered_as_a_typo() {
         assert_eq!(nearest("x", ["y"]), None);
+        assert_eq!(nearest("size", ["time"]), None);
         assert_eq!(suggestion("x", ["y", "z"]).unwrap(), "expected one of `y`, `z`");
     }
 }

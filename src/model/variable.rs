@@ -151,7 +151,10 @@ impl Variable {
 
     /// The value of a uniform that gives no default.
     pub fn zero(&self, tables: &[Table]) -> Value {
-        let zero = self.range.map_or(0.0, |[low, high]| 0f64.clamp(low, high));
+        let mut zero = self.range.map_or(0.0, |[low, high]| 0f64.clamp(low, high));
+        if matches!(self.ty, ValueType::U32 | ValueType::I32) {
+            zero = if zero > 0.0 { zero.ceil() } else { zero.floor() };
+        }
         match self.ty {
             ValueType::Bool => false.into(),
             ValueType::Vector(lanes) => Value::List(vec![zero.into(); lanes]),

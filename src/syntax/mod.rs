@@ -6,6 +6,7 @@
 pub mod edit;
 pub mod expr;
 pub mod field_path;
+mod mistakes;
 pub mod node;
 pub mod pass;
 pub mod pipeline;

@@ -2,12 +2,13 @@
 
 use serde::de::IgnoredAny;
 
-use super::tree;
+use super::{mistakes, tree};
 use crate::diagnostic::{BACKSLASH_HELP, Problems};
+use crate::limits;
 use crate::source::{FileId, Sources, Span};
 
-/// `ron` counts a level of brackets once or twice against this.
-const RECURSION_LIMIT: usize = 126;
+/// `ron` counts a level of brackets twice against this, and `Some` once.
+const RECURSION_LIMIT: usize = 2 * limits::BRACKET_DEPTH;
 
 #[derive(Clone, Debug)]
 pub struct Spanned<T> {
@@ -45,15 +46,17 @@ impl Node {
 
     /// As [`Self::parse`], for text whose spans are to be in `file`.
     pub fn parse_text(file: FileId, text: &str, problems: &mut Problems) -> Option<Self> {
-        let validator = ron::Options::default().with_recursion_limit(RECURSION_LIMIT);
-        if let Err(ron::error::SpannedError { code, span }) = validator.from_str::<IgnoredAny>(text) {
-            let end = offset(text, span.end);
-            let start = offset(text, span.start).min(end);
-            let problem = problems.error(Span { file, start, end }, invalid(&code));
-            if matches!(code, ron::Error::InvalidEscape(_)) {
-                problem.help(BACKSLASH_HELP);
+        let validate = |text: &str| {
+            let options = ron::Options::default().with_recursion_limit(RECURSION_LIMIT);
+            options.from_str::<IgnoredAny>(text).err()
+        };
+        if let Some(error) = validate(text) {
+            // The masked text has the same length, so offsets in it hold for the file.
+            let masked = mistakes::mask_computed_fields(text);
+            if let Some(error) = masked.as_deref().map_or(Some(error), validate) {
+                report_invalid(file, masked.as_deref().unwrap_or(text), &error, problems);
+                return None;
             }
-            return None;
         }
         tree::build(file, text, problems)
     }
@@ -106,16 +109,35 @@ impl Node {
             Kind::Tuple(None, items) => format!("a tuple of {}", items.len()),
             Kind::Record(None, _) => "named fields".into(),
         };
-        problems.error(self.head(), format!("expected {what}, found {found}")).none()
+        let problem = problems.error(self.head(), format!("expected {what}, found {found}"));
+        if let Kind::Text(text, _) = &self.kind {
+            let is_number = what.contains("number") && number(text).is_some();
+            if is_number || what.contains(&format!("`{text}`")) {
+                problem.help(format!("write it without the quotes: `{text}`"));
+            }
+        }
+        None
     }
 }
 
-fn invalid(error: &ron::Error) -> String {
-    match error {
-        ron::Error::Eof => "the file is empty, or ends too soon".into(),
-        ron::Error::ExceededRecursionLimit => "brackets are nested deeper than the limit".into(),
-        other => format!("invalid RON: {other}"),
-    }
+fn report_invalid(file: FileId, text: &str, error: &ron::error::SpannedError, problems: &mut Problems) {
+    let end = offset(text, error.span.end);
+    let span = Span { file, start: offset(text, error.span.start).min(end), end };
+    let span_of = |range: std::ops::Range<usize>| Span { file, start: range.start, end: range.end };
+    match &error.code {
+        ron::Error::ExceededRecursionLimit => {
+            problems.error(span, format!("brackets are nested deeper than the limit of {}", limits::BRACKET_DEPTH))
+        }
+        ron::Error::InvalidEscape(_) => {
+            problems.error(span, format!("invalid RON: {}", error.code)).help(BACKSLASH_HELP)
+        }
+        _ if let Some(mistake) = mistakes::find(text) => {
+            let problem = problems.error(span_of(mistake.range), mistake.message);
+            problem.also(mistake.opened.map(span_of), "inside this bracket").help(mistake.help)
+        }
+        ron::Error::Eof => problems.error(span, "the file is empty, or ends too soon"),
+        other => problems.error(span, format!("invalid RON: {other}")),
+    };
 }
 
 /// The byte that a line and column stand for.

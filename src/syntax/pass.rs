@@ -147,6 +147,10 @@ impl Read for Target {
                 let (name, mip, layer) = (it.required("texture"), it.optional("mip"), it.optional("layer"));
                 it.finish((name?, mip, layer))?
             }
+            (Kind::Number(_) | Kind::Tuple(None, _), _) => {
+                let problem = problems.error(node.span, "expected a resource's name, such as `\"cells\"`");
+                return problem.help("to launch a number of threads, write `threads:` for `over:`").none();
+            }
             _ => return node.expected("a resource's name or `View(\"texture\", mip, layer)`", problems),
         };
         let index = |index: Option<OrAll>| index?.0.map(Box::new);
@@ -231,6 +235,14 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
         }
         "Loop" => {
             let (max, flag, passes) = (it.required("max"), it.optional("while"), it.required("passes"));
+            if let Some(Name { value, span }) = &flag
+                && [" < ", " > ", "="].iter().any(|sign| value.contains(sign))
+            {
+                let problem = it.problems.error(*span, "`while` takes a field, not a test");
+                return problem
+                    .help("write `while: \"buffer.field\"`, and have a shader set that to 1 to go on")
+                    .none();
+            }
             Body::Loop { max: max?, flag, passes: passes? }
         }
         _ => Body::Include { file: it.optional("file"), bind: it.or_default("bind"), stage: it.optional("stage") },

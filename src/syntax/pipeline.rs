@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::expr::Term;
-use super::node::{Name, Node, Spanned};
+use super::node::{Kind, Name, Node, Spanned};
 use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
 use super::resource::{BufferDecl, Sampler, TextureDecl};
@@ -86,6 +86,10 @@ impl Read for PipelineDecl {
         let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
                      presets checks ui";
         let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
+        // Without one of its sections, each use of a name in it would be an error too.
+        let is_map = |section| it.raw(section).is_none_or(|node| matches!(node.kind, Kind::Map(_) | Kind::None));
+        let has_all_names = ["uniforms", "textures", "buffers", "samplers", "tables"].into_iter().all(is_map);
+        let is_whole = it.finish(()).is_some() && has_all_names;
         it.required::<u32>("version");
         let rate = match it.optional::<Spanned<f64>>("rate") {
             Some(rate) if rate.value <= 0.0 => it.problems.error(rate.span, "`rate` must be above zero").none(),
@@ -106,7 +110,7 @@ impl Read for PipelineDecl {
             .into_iter()
             .filter_map(|section| Some(Name { value: section.into(), span: it.raw(section)?.span }))
             .collect();
-        Some(Self {
+        let decl = Self {
             main_sections,
             title: it.optional("title"),
             rate: rate.unwrap_or(60.0),
@@ -121,6 +125,7 @@ impl Read for PipelineDecl {
             presets: it.or_default("presets"),
             checks: it.or_default("checks"),
             ui: it.or_default("ui"),
-        })
+        };
+        is_whole.then_some(decl)
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Debug;
 
+use super::mistakes::habits::{self, FieldHabit};
 use super::node::{Kind, Name, Node, Spanned};
-use crate::diagnostic::{Problems, all, nearest};
+use crate::diagnostic::{Problems, all, nearest, suggestion};
 use crate::source::Span;
 
 pub trait Read: Sized {
@@ -125,8 +126,26 @@ pub fn one_of<T: Debug + Copy>(node: &Node, what: &str, options: &[T], problems:
     let names = || options.iter().map(|option| format!("{option:?}"));
     match names().position(|name| name.eq_ignore_ascii_case(&word.replace('-', ""))) {
         Some(index) => Some(options[index]),
-        None => problems.unknown(node.span, what, word, names()).none(),
+        None => {
+            unknown_keyword(node.span, what, word, names().collect(), problems);
+            None
+        }
     }
+}
+
+fn unknown_keyword(span: Span, what: &str, word: &str, known: Vec<String>, problems: &mut Problems) {
+    let problem = problems.error(span, format!("unknown {what} `{word}`"));
+    let lower = word.to_lowercase();
+    let longer: Vec<_> = known.iter().filter(|name| name.to_lowercase().starts_with(&lower)).cloned().collect();
+    match habits::keyword(what, word) {
+        Some(advice) => problem.help(advice),
+        // `Rgba8` is the start of several formats, and none is nearer to it than the others.
+        None if !longer.is_empty() && nearest(word, &known).is_none() => {
+            problem.help(format!("write `{}`", longer.join("`, `")))
+        }
+        None if suggestion(word, &known).is_none() => problem.help(format!("expected one of {}", known.join(", "))),
+        None => problem.suggest(word, known),
+    };
 }
 
 /// Implements [`Read`] for an enum through [`one_of`].
@@ -147,13 +166,10 @@ pub fn kind_of(node: &Node, what: &str, kinds: &[&'static str], problems: &mut P
         return node.expected(&format!("a {what}, such as `{}(…)`", kinds[0]), problems);
     };
     if !kinds.contains(&&*tag.value) {
-        problems.unknown(tag.span, what, &tag.value, kinds);
+        unknown_keyword(tag.span, what, &tag.value, kinds.iter().map(ToString::to_string).collect(), problems);
     }
     nearest(&tag.value, kinds).copied()
 }
-
-/// Names that are taken for each other, though they look nothing alike.
-const SIZE_FIELDS: [&str; 4] = ["size", "count", "length", "len"];
 
 /// The named fields of a record.
 pub struct Fields<'a> {
@@ -162,6 +178,8 @@ pub struct Fields<'a> {
     what: &'a str,
     given: Vec<(&'a str, &'a Node)>,
     failed: bool,
+    /// Whether it has an unknown field that could not be read as another. That may be the one that seems to be missing.
+    has_stray: bool,
 }
 
 impl<'a> Fields<'a> {
@@ -170,23 +188,30 @@ impl<'a> Fields<'a> {
         let pairs = match &node.kind {
             Kind::Record(_, pairs) => &pairs[..],
             Kind::Tuple(_, items) if items.is_empty() => &[],
+            Kind::Tuple(Some(tag), _) => {
+                let first = habits::first_field(what).or(known.first().copied()).unwrap_or("name");
+                let problem =
+                    problems.error(tag.span, format!("the values in `{}` need their fields' names", tag.value));
+                return problem.help(format!("write `{}({first}: …)`", tag.value)).none();
+            }
             _ => return node.expected(&format!("{what} with named fields, `({}: …)`", known[0]), problems),
         };
-        let (mut seen, mut given) = (Unique::default(), Vec::new());
+        let mut seen = Unique::default();
+        let mut given = Vec::new();
+        let mut has_stray = false;
         for (key, value) in pairs {
-            let exact = known.iter().find(|name| **name == key.value);
-            let synonym = known.iter().find(|name| [**name, &key.value].iter().all(|it| SIZE_FIELDS.contains(it)));
-            let likely = synonym.map_or(known, std::slice::from_ref);
-            if exact.is_none() {
-                problems.unknown(key.span, "field", &key.value, likely).here(format!("in {what}"));
-            }
-            let guess = || synonym.or_else(|| nearest(&key.value, known)).filter(|name| node.field(name).is_none());
-            let meant = exact.or_else(guess);
-            if let (true, Some(name)) = (seen.admit(key, "field", problems), meant) {
-                given.push((*name, value));
+            let meant = match known.iter().find(|name| **name == key.value) {
+                Some(exact) => Some(*exact),
+                None => unknown_field(key, what, known, problems).filter(|meant| node.field(meant).is_none()),
+            };
+            has_stray |= meant.is_none();
+            if seen.admit(key, "field", problems)
+                && let Some(name) = meant
+            {
+                given.push((name, value));
             }
         }
-        Some(Self { problems, head: node.head(), what, given, failed: false })
+        Some(Self { problems, head: node.head(), what, given, failed: has_stray, has_stray })
     }
 
     /// As [`Self::new`], for a record that may be written `Name(..)` or `(..)`.
@@ -217,7 +242,14 @@ impl<'a> Fields<'a> {
     pub fn required<T: Read>(&mut self, name: &str) -> Option<T> {
         let value = match self.raw(name) {
             Some(node) => T::read(node, self.problems),
-            None => self.problems.error(self.head, format!("{} needs the field `{name}`", self.what)).none(),
+            None if self.has_stray => None,
+            None => {
+                let problem = self.problems.error(self.head, format!("{} needs the field `{name}`", self.what));
+                if name == "version" {
+                    problem.help("add `version: 1`");
+                }
+                None
+            }
         };
         self.failed |= value.is_none();
         value
@@ -226,5 +258,21 @@ impl<'a> Fields<'a> {
     /// `value`, unless a field could not be read.
     pub fn finish<T>(&self, value: T) -> Option<T> {
         (!self.failed).then_some(value)
+    }
+}
+
+/// Reports it, and returns the field that it most likely stands for.
+fn unknown_field<'a>(key: &Name, what: &str, known: &[&'a str], problems: &mut Problems) -> Option<&'a str> {
+    let problem = problems.error(key.span, format!("unknown field `{}`", key.value)).here(format!("in {what}"));
+    match habits::field(what, &key.value, known) {
+        Some(FieldHabit::Means(field)) => {
+            problem.help(format!("expected `{field}`"));
+            Some(field)
+        }
+        Some(FieldHabit::Advice(advice)) => problem.help(advice).none(),
+        None => {
+            problem.suggest(&key.value, known);
+            nearest(&key.value, known).copied()
+        }
     }
 }

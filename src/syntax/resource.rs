@@ -50,7 +50,17 @@ pub struct OrAll(pub Option<Term>);
 
 impl Read for OrAll {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        Some(Self(if node.word() == Some("All") { None } else { Some(Term::read(node, problems)?) }))
+        match &node.kind {
+            Kind::Tuple(Some(word), items) if items.is_empty() && word.value.eq_ignore_ascii_case("all") => {
+                return Some(Self(None));
+            }
+            Kind::Text(text, _) if text == "All" => return Some(Self(None)),
+            Kind::Bool(true) => {
+                problems.warning(node.span, "`true` is the number 1 here").help("for all of them, write `All`");
+            }
+            _ => {}
+        }
+        Some(Self(Some(Term::read(node, problems)?)))
     }
 }
 

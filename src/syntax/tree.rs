@@ -186,10 +186,35 @@ impl<'a> Parser<'a> {
     /// What follows an opening parenthesis.
     fn parenthesised(&mut self, name: Option<Name>) -> Option<Kind> {
         if self.at_field() {
-            Some(Kind::Record(name, self.sequence(')', Self::field)?))
-        } else {
-            Some(Kind::Tuple(name, self.sequence(')', Self::value)?))
+            return Some(Kind::Record(name, self.sequence(')', Self::field)?));
         }
+        if name.as_ref().is_some_and(|name| name.value == "Computed") {
+            return self.computed(name);
+        }
+        Some(Kind::Tuple(name, self.sequence(')', Self::value)?))
+    }
+
+    /// `Computed("a * b", doc: "…")` is read as `Computed(value: "a * b", doc: "…")`. That is passgraph's only addition
+    /// to RON, and `ron` has seen a comma for each of its colons.
+    fn computed(&mut self, name: Option<Name>) -> Option<Kind> {
+        if self.eat(')') {
+            return Some(Kind::Tuple(name, Vec::new()));
+        }
+        let value = self.value()?;
+        self.eat(',');
+        if self.eat(')') {
+            return Some(Kind::Tuple(name, vec![value]));
+        }
+        let mut fields = vec![(Name { value: "value".into(), span: value.span }, value)];
+        fields.extend(self.sequence(')', |parser| {
+            parser.skip_trivia();
+            if parser.at_field() {
+                parser.field()
+            } else {
+                parser.fail(parser.at, "after the expression, `Computed` takes named fields, as in `doc: \"…\"`")
+            }
+        })?);
+        Some(Kind::Record(name, fields))
     }
 
     fn field(&mut self) -> Option<(Name, Node)> {

@@ -145,16 +145,25 @@ impl Read for ComputedDecl {
                 let doc = fields.or_default("doc");
                 fields.finish(Self { value: value?, doc })
             }
-            _ => {
-                let problem = problems.error(node.head(), "expected `Computed(\"expression\")`");
-                problem.help("to give it a doc, write `Computed(value: \"expression\", doc: \"…\")`").none()
-            }
+            _ => problems.error(node.head(), "expected `Computed(\"expression\")`").none(),
         }
     }
 }
 
 impl Read for UniformEntry {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let suggested = match &node.kind {
+            Kind::Number(value) if value.fract() != 0.0 => Some(format!("F32(default: {value})")),
+            Kind::Number(value) if *value < 0.0 => Some(format!("I32(default: {value})")),
+            Kind::Number(value) => Some(format!("U32(default: {value})` or `F32(default: {value})")),
+            Kind::Bool(value) => Some(format!("Bool(default: {value})")),
+            Kind::Text(text, _) if text.starts_with('#') => Some(format!("Color(default: \"{text}\")")),
+            Kind::Text(text, _) => Some(format!("Computed(\"{text}\")")),
+            _ => None,
+        };
+        if let Some(suggested) = suggested {
+            return problems.error(node.span, "a uniform needs a type").help(format!("write `{suggested}`")).none();
+        }
         let kind = kind_of(node, "uniform type", &TYPES[..UNIFORM_TYPES], problems)?;
         if kind == "Computed" {
             return ComputedDecl::read(node, problems).map(|decl| Self::Computed(decl.value));

@@ -5,6 +5,7 @@ mod commands;
 mod data;
 mod files;
 mod gallery;
+mod heap;
 mod hex_physics;
 mod inline;
 mod running;

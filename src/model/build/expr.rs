@@ -109,7 +109,10 @@ fn field_value(
                 start: false,
             })))
         }
-        Ok(_) => problems.error(span, format!("`{path}` is not a single number")).none(),
+        Ok(_) => {
+            let problem = problems.error(span, format!("`{path}` is not a single number"));
+            problem.help(format!("pick one, as in `{path}.field` or `{path}[0]`")).none()
+        }
         Err(cause) => problems.error(span, cause).none(),
     }
 }
@@ -129,6 +132,9 @@ impl Names for InScope<'_, '_> {
         let (site, name) = (self.1, &*path.root);
         let reads_back = matches!(site.purpose, Purpose::Check | Purpose::Overlay);
         if let Some(id) = self.0.find_uniform(site.scope, name) {
+            if self.0.without_value.contains(&id?) && site.purpose.is_structural() {
+                return None;
+            }
             self.0.usage.uniforms.insert(id?);
             let uniform = &mut self.0.model.uniforms[id?];
             uniform.structural |= site.purpose.is_structural();
@@ -176,13 +182,18 @@ impl Names for InScope<'_, '_> {
                 }
                 Some(_) => {
                     let problem = self.0.problems.error(span, format!("`{name}` is a resource, not a number"));
+                    if let [Part::Field(side)] = &path.parts[..]
+                        && ["width", "height", "depth"].contains(&&**side)
+                    {
+                        return problem.help(format!("write `{side}({name})`")).none();
+                    }
                     problem.help(format!("only checks and the overlay can read a buffer; its size is `count({name})`"));
                     if !path.parts.is_empty() && matches!(site.purpose, Purpose::Pass(_)) {
                         problem.help("to let the GPU decide, use `indirect`, a `while` loop, or an `if` in the shader");
                     }
                     None
                 }
-                None => names::constant(path).or_else(|| self.0.unknown_name(name, site, span)),
+                None => names::constant(path).or_else(|| self.0.unknown_name(path, site, span)),
             },
         };
         Some((value?, None))
@@ -317,7 +328,14 @@ impl Builder<'_> {
         Some(Formula { expr: InScope(self, site).resolve(term)?, span: term.span })
     }
 
-    fn unknown_name(&mut self, name: &str, site: Site, span: Span) -> Option<Expr> {
+    fn unknown_name(&mut self, path: &FieldPath, site: Site, span: Span) -> Option<Expr> {
+        let name = &*path.root;
+        if let [Part::Field(field)] = &path.parts[..]
+            && self.is_uniform(site.scope, field)
+        {
+            let problem = self.problems.error(span, format!("unknown name `{name}`"));
+            return problem.help(format!("for the uniform, write just `{field}`")).none();
+        }
         let mut known: Vec<_> =
             self.each_uniform_name(site.scope).take(self.problems.names_to_search()).cloned().collect();
         // `ant-count` and `ant count` are read as more than one name.

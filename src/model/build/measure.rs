@@ -107,6 +107,8 @@ impl Builder<'_> {
     /// Gives a type to each buffer that no entry point uses. `copies` are the two ends of each `Copy`.
     pub fn type_unused_buffers(&mut self, copies: &[[ResourceId; 2]], doubtful: bool) {
         let is_buffer = |this: &Self, id: ResourceId| this.model.resources[id].texture.is_none();
+        // A pass with errors may well declare it.
+        let has_errors = self.problems.errors() > 0;
         self.spread_types_along(copies);
         for id in self
             .model
@@ -123,7 +125,7 @@ impl Builder<'_> {
             let word = Layout::Scalar(Scalar::U32);
             if known.is_none() && doubtful {
                 self.spoiled.insert(id);
-            } else if known.is_none() {
+            } else if known.is_none() && !has_errors {
                 self.usage.untyped.insert(id);
                 self.problems.warning(
                     resource.span,

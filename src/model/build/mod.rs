@@ -31,7 +31,7 @@ use indexmap::IndexMap;
 use scope::Scope;
 use serde::{Deserialize, Serialize};
 
-use super::{Model, Pins, ResourceId};
+use super::{Model, Pins, ResourceId, UniformId};
 use crate::data::DataFile;
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
@@ -78,6 +78,8 @@ struct Builder<'a> {
     data: HashMap<ResourceId, declare::StartFile<DataFile>>,
     /// Resources whose declarations have errors.
     spoiled: HashSet<ResourceId>,
+    /// Uniforms whose defaults have errors, so that no size or constant can be worked out from them.
+    without_value: HashSet<UniformId>,
     /// Keys of `set`, `constants` and an `Include`'s `bind`, which something must use.
     keys: IndexMap<Span, keys::KeyUse>,
     computing: computed::Computing,
@@ -100,6 +102,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         typed: HashMap::new(),
         data: HashMap::new(),
         spoiled: HashSet::new(),
+        without_value: HashSet::new(),
         keys: IndexMap::new(),
         computing: Default::default(),
         budget: budget::Budget::new(),

@@ -282,6 +282,9 @@ fn unknown_function(name: &str, span: Span, problems: &mut Problems) -> Option<E
     if let Some(equivalent) = functions::equivalent(name) {
         return problem.help(format!("write `{equivalent}`")).none();
     }
+    if ["sum", "mean", "average", "all", "any"].contains(&name) {
+        return problem.help("an expression reads single fields; have a pass work that out into one").none();
+    }
     let functions = FUNCTIONS.iter().map(|function| function.name);
     let known: Vec<_> = functions.chain(MEASURES.map(|(measure, _)| measure)).chain(["start", "has"]).collect();
     let is_inverse = ["asin", "acos", "atan", "atan2"].contains(&name);

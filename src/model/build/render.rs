@@ -37,7 +37,12 @@ impl Builder<'_> {
             self.problems.error(span, "a `while` loop cannot hold a Render pass").also(gate, "the GPU ends this loop");
         }
         if (decl.targets.is_empty() && decl.depth.is_none()) || decl.targets.len() > MOST_TARGETS {
-            self.problems.error(span, format!("a Render pass needs from 1 to {MOST_TARGETS} `targets`, or `depth`"));
+            let message = format!("a Render pass needs from 1 to {MOST_TARGETS} `targets`, or `depth`");
+            return self
+                .problems
+                .error(span, message)
+                .help("to draw to the window, write `targets: [\"screen\"]`")
+                .none();
         }
         let targets = all(decl.targets.iter().map(|target| self.attachment(target, false, site)));
         let depth = all(decl.depth.iter().map(|depth| self.attachment(&depth.target, true, site)));

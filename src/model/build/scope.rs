@@ -130,6 +130,12 @@ impl Builder<'_> {
     }
 
     pub fn unknown_resource(&mut self, scope: ScopeId, name: &Name) {
+        if self.scopes[scope].uniforms.contains_key(&name.value) {
+            let problem = self.problems.error(name.span, format!("`{}` is a uniform, not a resource", name.value));
+            problem
+                .help("a shader gets a uniform by its name; to launch that many threads, write `threads:` for `over:`");
+            return;
+        }
         let known = self.resource_names(scope);
         self.problems.unknown(name.span, "resource", &name.value, known);
     }

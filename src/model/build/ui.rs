@@ -122,7 +122,7 @@ impl Builder<'_> {
                 Some((name, None)) if name.value == "%" => Style::Percent(0),
                 Some((name, None))
                     if !self.model.tables.iter().any(|it| it.name == name.value)
-                        && name.value.starts_with(|it: char| it.is_ascii_digit()) =>
+                        && (name.value.starts_with(|it: char| it.is_ascii_digit()) || self.model.tables.is_empty()) =>
                 {
                     return self.problems.error(name.span, "expected `:.2`, `:%`, `:.1%` or a table's name").none();
                 }

@@ -3,8 +3,8 @@
 use super::expr::Purpose;
 use super::scope::{Entity, MAIN, ScopeId};
 use super::{Builder, Tuned};
-use crate::diagnostic;
-use crate::model::{Assignments, Preset, TableId, Uniform, UniformId, ValueType, Variable, cannot_set_computed};
+use crate::diagnostic::{self, Problems};
+use crate::model::{Assignments, Preset, Table, TableId, Uniform, UniformId, ValueType, Variable, cannot_set_computed};
 use crate::syntax::node::{Name, Spanned};
 use crate::syntax::ui;
 use crate::syntax::value::Value;
@@ -66,16 +66,15 @@ impl Builder<'_> {
     }
 
     pub fn checked(&mut self, name: &str, variable: &Variable, value: &Spanned<Value>) -> Option<Value> {
-        let outcome = variable.check(&value.value, &self.model.tables);
-        outcome.map_err(|cause| _ = self.problems.error(value.span, format!("`{name}`: {cause}"))).ok()
+        check_written(name, variable, value, &self.model.tables, self.problems)
     }
 
     pub fn assignments(&mut self, decl: &ui::Assignments) -> Assignments {
         let assignment = |(name, value): (&Name, &Spanned<Value>)| match self.find_uniform(MAIN, &name.value) {
-            Some(id) => match self.model.uniforms[id?].variable.check(&value.value, &self.model.tables) {
-                Ok(value) => Some((id?, value)),
-                Err(cause) => self.problems.error(value.span, format!("`{}`: {cause}", name.value)).none(),
-            },
+            Some(id) => {
+                let variable = &self.model.uniforms[id?].variable;
+                Some((id?, check_written(&name.value, variable, value, &self.model.tables, self.problems)?))
+            }
             None if self.find_computed(MAIN, &name.value).is_some() => {
                 self.problems.error(name.span, cannot_set_computed(&name.value)).none()
             }
@@ -106,6 +105,9 @@ impl Builder<'_> {
             implicit[id] = decl.variable.default.is_none();
             let Uniform { name, variable, .. } = self.model.uniforms[id].clone();
             let given = decl.variable.default.and_then(|default| self.checked(&name, &variable, &default));
+            if given.is_none() && !implicit[id] {
+                self.without_value.insert(id);
+            }
             let default = given.unwrap_or_else(|| variable.zero(&self.model.tables));
             (self.model.uniforms[id].base, self.model.uniforms[id].default) = (default.clone(), default);
         }
@@ -148,4 +150,27 @@ impl Builder<'_> {
         let lanes = model.uniforms.iter().zip(&model.values).map(|(it, value)| it.variable.lanes(value, &model.tables));
         model.env.uniforms = lanes.collect();
     }
+}
+
+fn check_written(
+    name: &str,
+    variable: &Variable,
+    value: &Spanned<Value>,
+    tables: &[Table],
+    problems: &mut Problems,
+) -> Option<Value> {
+    let cause = match variable.check(&value.value, tables) {
+        Ok(checked) => return Some(checked),
+        Err(cause) => cause,
+    };
+    let problem = problems.error(value.span, format!("`{name}`: {cause}"));
+    if let Value::Text(text) = &value.value {
+        let unquoted = Value::parse(text);
+        if variable.check(&unquoted, tables).is_ok() {
+            problem.help(format!("write `{unquoted}`"));
+        } else if matches!(variable.ty, ValueType::U32 | ValueType::I32 | ValueType::F32) {
+            problem.help("this takes a plain number; only `Computed(\"…\")` works a value out from others");
+        }
+    }
+    None
 }

@@ -121,6 +121,7 @@ impl<'a> Parser<'a> {
         match next {
             "&" | "|" => problem.help(BITS_HELP),
             "{" | "$" => problem.help("a name needs nothing around it: write `size * 2`"),
+            "#" => problem.help("a colour is a tuple here, such as `(1, 0.5, 0, 1)`, in linear light"),
             "," if what == "an operator" => problem.help("each value is a string of its own: `(\"a\", \"b\")`"),
             "" if before.ends_with('%') => problem.help("`%` is the remainder; write 50% as `0.5`"),
             _ if before.rsplit(|letter| !is_word(letter)).next() == Some("not") => problem.help("write `!(test)`"),

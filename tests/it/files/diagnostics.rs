@@ -116,9 +116,13 @@ const MISTAKES: &[Mistake] = &[
 
 #[test]
 fn the_sample_is_sound() {
-    assert!(loader(SECTIONS, SHADER).load().unwrap().warnings().is_empty());
     let by_name = SECTIONS.replace(r#"entry: "count", "#, "").replace(r#"entry: "grow", "#, "");
-    assert!(loader(&by_name, SHADER).load().unwrap().warnings().is_empty());
+    for sections in [SECTIONS, &by_name] {
+        let pipeline = loader(sections, SHADER).load().unwrap();
+        let warnings: Vec<_> = pipeline.warnings().iter().map(|warning| &*warning.message).collect();
+        // Only some of the mistakes below use it.
+        assert_eq!(warnings, ["no pass uses the buffer `spare`"]);
+    }
 }
 
 #[test]

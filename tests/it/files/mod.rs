@@ -1,7 +1,11 @@
 //! Reading and checking files.
 
+mod conditions;
 mod diagnostics;
 mod encodings;
 mod fuzz;
+mod growth;
 mod limits;
+mod messages;
+mod no_effect;
 mod tables;

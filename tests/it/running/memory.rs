@@ -1,52 +1,14 @@
 //! The heap of passgraph and wgpu over long runs. Drivers allocate outside it: Mesa's shader compiler keeps some
 //! kilobytes of every shader that it has ever seen.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::process::Command;
-use std::sync::atomic::{AtomicIsize, Ordering};
-
+use crate::heap::{is_alone, live_bytes};
 use crate::inline::{Project, wgsl, words};
-
-struct Counting;
-
-static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: it only adds counting to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size() as isize, Ordering::Relaxed);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size() as isize, Ordering::Relaxed);
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-/// Runs the calling test again in a process of its own, where no other test allocates, and says whether this is it.
-fn is_alone() -> bool {
-    const MARK: &str = "PASSGRAPH_TEST_IS_ALONE";
-    if std::env::var_os(MARK).is_some() {
-        return true;
-    }
-    let mut again = Command::new(std::env::current_exe().unwrap());
-    let output =
-        again.args([std::thread::current().name().unwrap(), "--exact", "--nocapture"]).env(MARK, "1").output().unwrap();
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && stdout.contains("1 passed"), "{stderr}");
-    eprint!("{stderr}");
-    false
-}
 
 /// `work` is called to warm up, and then again to be measured.
 fn assert_flat(mut work: impl FnMut(bool)) {
     let [before, after] = [false, true].map(|measured| {
         work(measured);
-        LIVE_BYTES.load(Ordering::Relaxed)
+        live_bytes()
     });
     eprintln!("heap: {before} bytes, then {after}");
     assert!(after < before + 64 * 1024);

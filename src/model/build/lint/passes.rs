@@ -7,7 +7,7 @@ use crate::diagnostic::Problems;
 use crate::model::build::Builder;
 use crate::model::build::scope::ScopeId;
 use crate::model::build::steps::{Pending, descendants};
-use crate::model::{Bound, Pass, PassKind, Role};
+use crate::model::{Bound, Model, Pass, PassKind, Role};
 use crate::source::Span;
 use crate::syntax::pass::{Body, PassDecl, ShaderUse};
 use crate::syntax::pipeline::Stage;
@@ -39,6 +39,7 @@ impl Builder<'_> {
                     "it saves work only for a transient, or a resource that the pass reads through another global",
                 );
             }
+            lint_skipped_values(&self.model, pass, self.problems);
             match (body, &pass.kind) {
                 (Body::Render(decl), PassKind::Render(_, draw)) => {
                     render::lint_draw(&self.model, pass, decl, draw, self.problems);
@@ -156,6 +157,32 @@ fn lint_bind(pass: &Pass, decl: &ShaderUse, problems: &mut Problems) {
         if !program.bindings.iter().any(|binding| binding.name == key.value) {
             let message = format!("binding `{}` has no effect: the entry point never uses it", key.value);
             problems.warning(key.span, message);
+        }
+    }
+}
+
+/// Values are tested as their pass is recorded, so one behind a `when` would pass `check` and stop the run later.
+fn lint_skipped_values(model: &Model, pass: &Pass, problems: &mut Problems) {
+    let loops = std::iter::successors(pass.parent, |&id| model.loops[id].parent);
+    let mut conditions = loops.flat_map(|id| &model.loops[id].when).chain(&pass.when);
+    if conditions.all(|when| when.is_true(&model.env)) {
+        return;
+    }
+    let mut values = Vec::new();
+    if let PassKind::Clear(fill) = &pass.kind {
+        values.extend(fill.pattern.iter().map(|value| (value, fill.scalar)));
+    }
+    for binding in pass.kind.program().iter().flat_map(|program| &program.bindings) {
+        if let Bound::Values { slots, .. } = &binding.source {
+            values.extend(slots.iter().map(|slot| (&slot.value, slot.scalar)));
+        }
+    }
+    for (formula, scalar) in values.into_iter().filter(|(formula, _)| formula.expr.is_constant()) {
+        let value = formula.value(&model.env);
+        if !scalar.holds(value) {
+            let message =
+                format!("{value} does not fit in {scalar}, so the run will stop once this pass's `when` holds");
+            problems.warning(formula.span, message);
         }
     }
 }

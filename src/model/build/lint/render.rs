@@ -5,6 +5,7 @@ use wgpu::{CompareFunction, PrimitiveTopology, TextureFormat};
 use crate::diagnostic::Problems;
 use crate::layout::Scalar;
 use crate::model::{Draw, DrawCounts, Formula, Model, Pass, View};
+use crate::syntax::expr::{Term, TermKind};
 use crate::syntax::pass::RenderDecl;
 
 pub fn lint_draw(model: &Model, pass: &Pass, decl: &RenderDecl, draw: &Draw, problems: &mut Problems) {
@@ -16,6 +17,12 @@ pub fn lint_draw(model: &Model, pass: &Pass, decl: &RenderDecl, draw: &Draw, pro
         if let Some(blend) = &decl.blend {
             problems.warning(blend.span, "`blend` has no effect: the pass has no `targets`");
         }
+    }
+    if let Some(clear) = &decl.clear
+        && let [Term { kind: TermKind::Bool(flag), .. }] = clear.value[..]
+    {
+        let message = format!("`clear: {flag}` fills the targets with the number {}", u8::from(flag));
+        problems.warning(clear.span, message).help("write `clear: 0` for black, or leave it out to keep what is there");
     }
     if let Some(clear) = &draw.clear {
         for &target in &draw.targets {

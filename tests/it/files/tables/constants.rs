@@ -7,7 +7,7 @@ use super::support::{assert_one, assert_quiet, started};
 use crate::inline::{loader_with, words};
 
 const SECTIONS: &str = r#"
-uniforms: {"kind": Choice(options: [Up, Down])},
+uniforms: {"kind": Choice(options: [Up, Down], reset: true)},
 tables: {
     "a": Table(files: ["r.ron"], fields: {"tags": Tags(options: [hot, cold, wet])}),
     "b": Table(files: ["r.ron"], fields: {

@@ -1,7 +1,10 @@
-//! Seeded mutation of pipelines, tables, expressions, imports and snapshots. Whatever passes `check` is also run.
+//! Seeded mutation of pipelines, tables, expressions, imports and snapshots. Whatever passes `check` is also run,
+//! and each test asserts what share of its cases got that far.
 //!
 //! `PASSGRAPH_FUZZ_SECONDS=600` goes on for that long from a seed of the clock's. A failure prints its seed, and
 //! `PASSGRAPH_FUZZ_SEED` starts from one.
+
+mod edits;
 
 use std::io::{Read, Write};
 use std::time::{Instant, SystemTime};
@@ -40,18 +43,27 @@ const NOISE: [&str; 20] = [
     "\n#import \"everything.wgsl\"\n",
 ];
 
-fn each_seed(usual_count: u64, case: impl Fn(&mut Rng)) {
+/// `case` returns `Some` if it ran on the GPU to its end. At least `floor_percent` of the cases must.
+fn each_seed(usual_count: u64, floor_percent: u64, case: impl Fn(&mut Rng) -> Option<()>) {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let (seconds, started) = (setting("PASSGRAPH_FUZZ_SECONDS"), Instant::now());
+    let seconds = setting("PASSGRAPH_FUZZ_SECONDS");
     let clock = seconds.map(|_| SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos() as u64);
     let first = setting("PASSGRAPH_FUZZ_SEED").or(clock).unwrap_or(0);
-    let goes_on = |seed: &u64| seconds.map_or(seed - first < usual_count, |it| started.elapsed().as_secs() < it);
-    let passes =
-        |seed: u64| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed)))).is_ok();
-    let count = (first..).take_while(goes_on).inspect(|&seed| assert!(passes(seed), "seed {seed} failed")).count();
-    println!("{count} cases");
+    let started = Instant::now();
+    let mut count = 0;
+    let mut ran = 0;
+    while count < usual_count || seconds.is_some_and(|seconds| started.elapsed().as_secs() < seconds) {
+        let seed = first + count;
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed))));
+        let Ok(outcome) = outcome else { panic!("seed {seed} failed") };
+        count += 1;
+        ran += u64::from(outcome.is_some());
+    }
+    println!("{ran} of {count} cases ran on the GPU");
+    assert!(100 * ran >= floor_percent * count, "only {ran} of {count} cases ran on the GPU");
 }
 
+/// Changes a few words or a line at random, which seldom leaves the text valid.
 fn mutate(rng: &mut Rng, text: &str) -> String {
     let kind = |letter: char| u8::from(letter.is_alphanumeric() || letter == '_');
     let letters: Vec<char> = text.chars().collect();
@@ -101,17 +113,42 @@ fn exercise(simulation: &mut Simulation) -> Option<()> {
     judge(simulation.report()).map(drop)
 }
 
+fn fixtures() -> [String; 3] {
+    FILES.map(|name| std::fs::read_to_string(format!("tests/fixtures/{name}")).unwrap())
+}
+
+fn load(texts: &[String; 3]) -> Option<Pipeline> {
+    judge(Pipeline::memory(FILES[0], FILES.into_iter().zip(texts)).load())
+}
+
 #[test]
 fn mutated_files_never_panic_or_reach_a_wgpu_error() {
-    let originals = FILES.map(|name| std::fs::read_to_string(format!("tests/fixtures/{name}")).unwrap());
-    each_seed(1500, |rng| {
+    let originals = fixtures();
+    each_seed(800, 8, |rng| {
         let mut texts = originals.clone();
         let chosen = rng.choice([0, 0, 0, 0, 1, 2]).unwrap();
         texts[chosen] = mutate(rng, &texts[chosen]);
-        let pipeline = judge(Pipeline::memory(FILES[0], FILES.into_iter().zip(&texts)).load());
+        let pipeline = load(&texts)?;
         // Sizes this large are fair, but would only make the test slow.
-        let runnable = pipeline.filter(|_| !["65537", "4294967295"].iter().any(|large| texts[chosen].contains(large)));
-        runnable.and_then(|pipeline| exercise(&mut judge(Simulation::new(gpu(), pipeline, 0))?));
+        if ["65537", "4294967295"].iter().any(|large| texts[chosen].contains(large)) {
+            return None;
+        }
+        exercise(&mut judge(Simulation::new(gpu(), pipeline, 0))?)
+    });
+}
+
+#[test]
+fn edited_pipelines_run_and_carry_their_state_over() {
+    let originals = fixtures();
+    let earlier = Snapshot::load("tests/fixtures/version_1.snapshot").unwrap();
+    each_seed(100, 90, |rng| {
+        let mut texts = originals.clone();
+        texts[0] = edits::edit(rng, &texts[0]);
+        let mut simulation = judge(Simulation::new(gpu(), load(&texts)?, 0))?;
+        exercise(&mut simulation)?;
+        let own = judge(simulation.snapshot())?;
+        judge(simulation.restore(if rng.bool() { &own } else { &earlier }))?;
+        judge(simulation.step(1))
     });
 }
 
@@ -132,11 +169,12 @@ fn mutated_snapshots_never_panic_or_reach_a_wgpu_error() {
     let (index, folder) = (str::from_utf8(index).unwrap(), tempfile::tempdir().unwrap());
     let (path, pipeline) =
         (folder.path().join("mutated"), Pipeline::file("tests/fixtures/everything.ron").load().unwrap());
-    each_seed(600, |rng| {
+    each_seed(400, 15, |rng| {
         let data = [data, &[0; 4096][..rng.usize(..4096)]].concat();
         std::fs::write(&path, seal(&file[..16], &mutate(rng, index), &data)).unwrap();
-        let Some(snapshot) = judge(Snapshot::load(&path)) else { return };
+        let snapshot = judge(Snapshot::load(&path))?;
         let mut simulation = Simulation::new(gpu(), pipeline.clone(), 0).unwrap();
-        judge(simulation.restore(&snapshot)).and_then(|_| exercise(&mut simulation));
+        judge(simulation.restore(&snapshot))?;
+        exercise(&mut simulation)
     });
 }
