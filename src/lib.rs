@@ -36,6 +36,7 @@
 mod cli;
 mod data;
 mod diagnostic;
+mod driver;
 mod error;
 mod gpu;
 mod graph;
@@ -58,6 +59,7 @@ mod watch;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub use driver::{Driver, Launch, Script};
 pub use error::{CheckFailure, Error, Result};
 pub use gpu::Gpu;
 pub use runtime::{Loader, LoopReport, Pipeline, Report, Simulation, Snapshot};

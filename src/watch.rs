@@ -11,8 +11,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{RecursiveMode, Watcher as _};
 
+use crate::Gpu;
 use crate::error::Result;
-use crate::gpu::Gpu;
 use crate::runtime::{Loader, Prepared};
 use crate::source::{Root, Sources};
 use crate::threads::lock;

@@ -8,8 +8,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::model::Lens;
-use crate::plan::GraphFormat;
-use crate::runtime::{Loader, Pipeline};
+use crate::runtime::{GraphFormat, Loader, Pipeline};
 use crate::source::builtin_names;
 use crate::syntax::value::Value;
 

@@ -10,9 +10,8 @@ use super::args::Bench;
 use super::outputs::{self, Flag, OutputPath, Paths};
 use super::{Status, print, say};
 use crate::error::{Error, Result};
-use crate::gpu::{Interval, copy_bandwidth};
 use crate::model::Role;
-use crate::runtime::{LoopReport, Simulation};
+use crate::runtime::{LoopReport, PassTime, Simulation};
 
 const WARM_UP: Duration = Duration::from_millis(500);
 const MEASURE: Duration = Duration::from_secs(2);
@@ -60,8 +59,7 @@ fn cost_per_tick(times: Vec<f64>) -> f64 {
 fn time(simulation: &mut Simulation, ticks: u64) -> Result<f64> {
     let start = Instant::now();
     simulation.advance(ticks)?;
-    simulation.engine().finish()?;
-    simulation.settle_checks()?;
+    simulation.finish()?;
     Ok(start.elapsed().as_secs_f64() * 1e3 / ticks as f64)
 }
 
@@ -99,11 +97,9 @@ pub fn bench(options: &Bench) -> Result<Status> {
         }
     }
 
-    let profiled = if simulation.engine().can_time() { PROFILED.min(ticks) } else { 0 };
-    let timings = (0..profiled).map(|_| simulation.timed_tick()).collect::<Result<Vec<_>>>()?;
-    let profiles = timings.into_iter().map(|it| it.wait(simulation.engine())).collect::<Result<Vec<_>>>()?;
-    simulation.settle_checks()?;
-    let name = |interval: &Interval| interval.step.map_or(CHECKS, |step| simulation.model().step_name(step)).to_owned();
+    let profiled = if simulation.can_time() { PROFILED.min(ticks) } else { 0 };
+    let profiles = simulation.timed_ticks(profiled)?;
+    let name = |interval: &PassTime| interval.step.map_or(CHECKS, |step| simulation.model().step_name(step)).to_owned();
     let mut passes = IndexMap::<_, Vec<f64>>::new();
     for (tick, interval) in profiles.iter().enumerate().flat_map(|(tick, all)| all.iter().map(move |it| (tick, it))) {
         passes.entry(name(interval)).or_insert_with(|| vec![0.0; profiles.len()])[tick] += interval.length;
@@ -114,12 +110,12 @@ pub fn bench(options: &Bench) -> Result<Status> {
             .flatten()
             .next()
             .ok_or_else(|| Error::Input("there are no GPU times for --chrome-trace".into()))?;
-        let event = |it: &Interval| json!({"name": name(it), "ph": "X", "pid": 1, "tid": 1, "ts": (it.start - first.start) * 1e3, "dur": it.length * 1e3});
+        let event = |it: &PassTime| json!({"name": name(it), "ph": "X", "pid": 1, "tid": 1, "ts": (it.start - first.start) * 1e3, "dur": it.length * 1e3});
         let trace = json!({"traceEvents": profiles.iter().flatten().map(event).collect::<Vec<_>>()});
         outputs::write(path, trace.to_string().as_bytes())?;
     }
 
-    let info = gpu.adapter.get_info();
+    let info = gpu.info();
     let figures = Figures {
         adapter: info.name,
         backend: info.backend.to_str().into(),
@@ -129,8 +125,8 @@ pub fn bench(options: &Bench) -> Result<Status> {
         ms_per_tick_max: samples.iter().copied().fold(0.0, f64::max),
         ms_per_tick: median(samples),
         cpu_ms_per_tick,
-        gpu_bytes: simulation.pipeline().plan().bytes(simulation.model(), simulation.env()),
-        copy_gb_per_s: copy_bandwidth(&gpu)?,
+        gpu_bytes: simulation.gpu_bytes(),
+        copy_gb_per_s: simulation.copy_speed()?,
         passes: passes.into_iter().map(|(name, times)| (name, cost_per_tick(times))).collect(),
         readback,
         loops,

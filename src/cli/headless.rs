@@ -7,63 +7,50 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, abandon, complain, interrupted, is_closed_pipe, say};
-use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::runtime::{Launch, Observer, Prepared, Simulation};
+use crate::driver::Observer;
+use crate::runtime::Prepared;
 use crate::watch::{Build, Watcher};
+use crate::{Driver, Error, Gpu, Result};
 
 /// How long to sleep at most while waiting for a tick to fall due or for an edit.
 const NAP: Duration = Duration::from_millis(5);
 
-struct Headless<'a> {
-    run: &'a Run,
-    launch: Launch,
+struct Headless {
+    driver: Driver,
     outputs: Outputs,
+    gpu: Gpu,
     watcher: Option<Watcher>,
+    /// Ticks a second; `None` is flat out.
+    rate: Option<f64>,
+    /// How many ticks to run; `None` is until it is interrupted.
+    total: Option<u64>,
     bar: ProgressBar,
 }
 
 pub fn run(run: &Run) -> Result<Status> {
-    let mut launch = super::launch::launch(run)?;
-    if run.ticks.or(launch.player.script.ticks).is_none() && !run.watch {
+    let launch = super::launch::launch(run)?;
+    let script_end = if run.watch { None } else { launch.script_end() };
+    if run.ticks.is_none() && script_end.is_none() && !run.watch {
         return Err(Error::Input("a headless run needs --ticks N, or --watch to run until it is interrupted".into()));
     }
     let outputs = Outputs::open(run)?;
     // Mistakes in the files come first, since finding them needs no GPU.
-    let loaded = match launch.loader.load_and_remember() {
+    let mut loader = launch.loader();
+    let loaded = match loader.load_and_remember() {
         Err(error) if !run.watch => return Err(error),
         loaded => loaded,
     };
     let gpu = run.device.open()?;
     super::guard_deadline(&gpu);
     super::catch_interrupts();
-    let watcher = run.watch.then(|| Watcher::start(gpu.clone(), launch.loader.clone()));
-    let mut headless = Headless { run, launch, outputs, watcher, bar: ProgressBar::hidden() };
-    let Some(prepared) = headless.first_good_build(&gpu, loaded.and_then(|pipeline| pipeline.prepare(&gpu)))? else {
+    let watcher = run.watch.then(|| Watcher::start(gpu.clone(), loader));
+    let first_build = loaded.and_then(|pipeline| pipeline.prepare(&gpu));
+    let Some(prepared) = wait_for_good_build(&gpu, first_build, watcher.as_ref())? else {
         return Ok(Status::BadInput);
     };
-    let mut simulation = headless.launch.start(&gpu, prepared, false).inspect_err(abandon_if_lost)?;
-    for loss in simulation.take_losses() {
-        say(format_args!("warning: in the snapshot, {loss}"));
-    }
-    headless.outputs.begin(&mut simulation).inspect_err(abandon_if_lost)?;
-    let ticked = headless.tick(&mut simulation).inspect_err(abandon_if_lost);
-    // However the run stopped, a check that failed before that is what ended it.
-    let outcome = simulation.settle_checks().inspect_err(abandon_if_lost).and(ticked);
-    headless.bar.finish_and_clear();
-    // What was asked for is written even after a failed check, since that is when it is wanted most.
-    let written = headless.outputs.end(&mut simulation).inspect_err(abandon_if_lost);
-    match outcome {
-        Err(error) if !is_closed_pipe(&error) => {
-            if let Err(also) = written
-                && also.to_string() != error.to_string()
-            {
-                complain(&also);
-            }
-            Err(error)
-        }
-        _ => written.map(|()| Status::Success),
-    }
+    let driver = launch.start_with(&gpu, prepared).inspect_err(abandon_if_lost)?;
+    let total = run.ticks.or(script_end.map(|end| end.saturating_sub(driver.ticks())));
+    Headless { driver, outputs, gpu, watcher, rate: run.rate, total, bar: ProgressBar::hidden() }.run()
 }
 
 fn abandon_if_lost(error: &Error) {
@@ -72,101 +59,142 @@ fn abandon_if_lost(error: &Error) {
     }
 }
 
-impl Headless<'_> {
-    /// When watching, broken files are waited on; `None` if that is interrupted.
-    fn first_good_build(&self, gpu: &Gpu, mut outcome: Result<Prepared>) -> Result<Option<Prepared>> {
-        while let (Err(error @ Error::Invalid(_)), Some(watcher)) = (&outcome, &self.watcher) {
-            complain(error);
-            say("waiting for the files to be mended");
-            outcome = loop {
-                match watcher.poll() {
-                    Some(build) => break build.outcome,
-                    None if interrupted() => return Ok(None),
-                    None => std::thread::sleep(NAP),
+/// With a watcher, broken files are waited on; `None` if that is interrupted.
+fn wait_for_good_build(gpu: &Gpu, mut build: Result<Prepared>, watcher: Option<&Watcher>) -> Result<Option<Prepared>> {
+    while let Some(watcher) = watcher
+        && let Err(error @ Error::Invalid(_)) = &build
+    {
+        complain(error);
+        say("waiting for the files to be mended");
+        build = loop {
+            match watcher.poll() {
+                Some(next) => break next.outcome,
+                None if interrupted() => return Ok(None),
+                None => std::thread::sleep(NAP),
+            }
+        };
+    }
+    gpu.health()?;
+    let prepared = build?;
+    for warning in prepared.pipeline.warnings() {
+        say(warning);
+    }
+    Ok(Some(prepared))
+}
+
+fn progress_bar(total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total), "{wide_bar} {pos}/{len} ticks, {per_sec}, {eta} left"),
+        None => (ProgressBar::new_spinner(), "{spinner} {pos} ticks, {per_sec}"),
+    };
+    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+}
+
+impl Headless {
+    fn run(mut self) -> Result<Status> {
+        self.tell_warnings();
+        self.outputs.begin(&mut self.driver).inspect_err(abandon_if_lost)?;
+        self.bar = progress_bar(self.total);
+        self.outputs.share_terminal(self.bar.clone());
+        let ticked = self.run_ticks().inspect_err(abandon_if_lost);
+        // However the run stopped, a check that failed before that is what ended it.
+        let outcome = self.settle_checks().inspect_err(abandon_if_lost).and(ticked);
+        self.bar.finish_and_clear();
+        // What was asked for is written even after a failed check, since that is when it is wanted most.
+        let written = self.outputs.end(&mut self.driver).inspect_err(abandon_if_lost);
+        match outcome {
+            Err(error) if !is_closed_pipe(&error) => {
+                if let Err(also) = written
+                    && also.to_string() != error.to_string()
+                {
+                    complain(&also);
                 }
-            };
+                Err(error)
+            }
+            _ => written.map(|()| Status::Success),
         }
-        gpu.health()?;
-        let prepared = outcome?;
-        prepared.pipeline.warnings().iter().for_each(say);
-        Ok(Some(prepared))
     }
 
-    fn tick(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let scripted = self
-            .launch
-            .player
-            .script
-            .ticks
-            .filter(|_| !self.run.watch)
-            .map(|end| end.saturating_sub(simulation.ticks()));
-        let total = self.run.ticks.or(scripted);
-        self.bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new);
-        let template = if total.is_some() {
-            "{wide_bar} {pos}/{len} ticks, {per_sec}, {eta} left"
-        } else {
-            "{spinner} {pos} ticks, {per_sec}"
-        };
-        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        self.outputs.share_terminal(self.bar.clone());
-        self.watcher.iter().for_each(|watcher| watcher.follow(simulation.loader()));
-        simulation.settle_checks()?;
-
-        let (started, mut done, mut stuck) = (Instant::now(), 0, false);
-        while done < total.unwrap_or(u64::MAX) && !interrupted() {
-            if let Some(build) = self.watcher.as_ref().and_then(Watcher::poll) {
-                simulation.settle_checks()?;
-                stuck &= !self.reload(simulation, build)?;
+    fn run_ticks(&mut self) -> Result<()> {
+        self.update_watcher();
+        self.settle_checks()?;
+        let started = Instant::now();
+        let total = self.total.unwrap_or(u64::MAX);
+        let mut done = 0;
+        let mut awaits_mending = false;
+        while done < total && !interrupted() {
+            if let Some(build) = self.watcher.as_ref().and_then(Watcher::poll)
+                && self.reload(build)?
+            {
+                awaits_mending = false;
             }
-            let due = self.run.rate.map_or(u64::MAX, |rate| (started.elapsed().as_secs_f64() * rate) as u64);
-            let limits =
-                [due.min(total.unwrap_or(u64::MAX)).saturating_sub(done), self.outputs.due_in(simulation.ticks())];
-            let (ticks, before) = (limits.into_iter().fold(simulation.stride(), u64::min), simulation.ticks());
-            if ticks == 0 || stuck {
+            let due = self.rate.map_or(total, |rate| total.min((started.elapsed().as_secs_f64() * rate) as u64));
+            let before = self.driver.ticks();
+            let ticks =
+                due.saturating_sub(done).min(self.driver.simulation().stride()).min(self.outputs.due_in(before));
+            if ticks == 0 || awaits_mending {
                 std::thread::sleep(NAP);
-                simulation.settle_checks()?;
+                self.settle_checks()?;
                 continue;
             }
-            match self.launch.player.advance(simulation, ticks) {
+            match self.driver.run(ticks, &mut self.outputs) {
+                Ok(()) => done += ticks,
                 // An expression that fails only at some tick can be mended like any other mistake.
                 Err(error @ Error::Invalid(_)) if self.watcher.is_some() => {
                     self.bar.suspend(|| complain(&error));
-                    (stuck, done) = (true, done + simulation.ticks().saturating_sub(before));
+                    awaits_mending = true;
+                    done += self.driver.ticks().saturating_sub(before);
                 }
-                outcome => done += outcome.map(|()| ticks)?,
+                Err(error) => return Err(error),
             }
-            simulation.take_losses().iter().for_each(|loss| self.bar.suspend(|| say(format_args!("warning: {loss}"))));
-            self.outputs.observe(simulation)?;
+            self.tell_warnings();
             self.bar.set_position(done);
         }
         Ok(())
     }
 
     /// Says whether the build is now running.
-    fn reload(&mut self, simulation: &mut Simulation, build: Build) -> Result<bool> {
-        let tell = |message: String| self.bar.suspend(|| say(message));
-        let adopted = build.outcome.and_then(|prepared| {
-            let prepared = simulation.refresh(prepared)?;
-            prepared.pipeline.warnings().iter().for_each(|warning| tell(warning.to_string()));
-            let (foreseen, compiled) = (simulation.losses_to(&prepared.pipeline), prepared.kernels.compiled);
-            foreseen.iter().for_each(|loss| tell(format!("warning: state is lost: {loss}")));
-            simulation.adopt(prepared)?;
-            simulation.take_losses().iter().skip(foreseen.len()).for_each(|loss| tell(format!("warning: {loss}")));
-            Ok(compiled)
-        });
-        match adopted {
+    fn reload(&mut self, build: Build) -> Result<bool> {
+        self.settle_checks()?;
+        match self.driver.propose(build.outcome).and_then(|_| self.driver.accept()) {
             Ok(compiled) => {
-                let (tick, milliseconds) = (simulation.ticks(), build.noticed.elapsed().as_millis());
-                tell(format!("reloaded at tick {tick} in {milliseconds} ms; pipelines compiled: {compiled}"));
-                self.watcher.iter().for_each(|watcher| watcher.follow(simulation.loader()));
+                for warning in self.driver.simulation().pipeline().clone().warnings() {
+                    self.tell(warning);
+                }
+                self.tell_warnings();
+                let tick = self.driver.ticks();
+                let milliseconds = build.noticed.elapsed().as_millis();
+                let compiled = compiled.unwrap_or(0);
+                self.tell(format_args!("reloaded at tick {tick} in {milliseconds} ms; pipelines compiled: {compiled}"));
+                self.update_watcher();
                 Ok(true)
             }
             Err(error) => {
-                simulation.engine().gpu.health()?;
+                self.gpu.health()?;
                 self.bar.suspend(|| complain(&error));
-                tell("the last good pipeline is still running".into());
+                self.tell("the last good pipeline is still running");
                 Ok(false)
             }
         }
+    }
+
+    fn settle_checks(&mut self) -> Result<()> {
+        self.driver.simulation().settle_checks()
+    }
+
+    fn update_watcher(&self) {
+        if let Some(watcher) = &self.watcher {
+            watcher.follow(self.driver.loader());
+        }
+    }
+
+    fn tell_warnings(&mut self) {
+        for warning in self.driver.take_warnings() {
+            self.tell(format_args!("warning: {warning}"));
+        }
+    }
+
+    fn tell(&self, message: impl std::fmt::Display) {
+        self.bar.suspend(|| say(message));
     }
 }

@@ -4,11 +4,10 @@ use serde_json::json;
 
 use super::args::{Check, Target};
 use super::{Status, print, say};
+use crate::Gpu;
 use crate::diagnostic::{Problems, Severity};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Gpu};
-use crate::plan::{GraphFormat, export};
-use crate::runtime::Pipeline;
+use crate::runtime::{GraphFormat, Pipeline};
 use crate::source::builtin_names;
 
 pub fn check(options: &Check) -> Result<Status> {
@@ -46,7 +45,7 @@ pub fn check(options: &Check) -> Result<Status> {
 
 pub fn graph(target: &Target, format: GraphFormat) -> Result<Status> {
     let pipeline = target.loader().load()?;
-    print(export(pipeline.model(), pipeline.plan(), format).trim_end()).map(|()| Status::Success)
+    print(pipeline.export_graph(format).trim_end()).map(|()| Status::Success)
 }
 
 pub fn list() -> Result<Status> {
@@ -60,11 +59,11 @@ pub fn list() -> Result<Status> {
 }
 
 pub fn adapters() -> Result<Status> {
-    let adapters = gpu::adapters(&gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()));
+    let adapters = Gpu::available();
     if adapters.is_empty() {
         Gpu::new()?;
     }
-    for info in adapters.iter().map(wgpu::Adapter::get_info) {
+    for info in adapters {
         let driver = format!("{} {}", info.driver, info.driver_info);
         print(format_args!("{:<8}{} ({:?}; {})", info.backend.to_str(), info.name, info.device_type, driver.trim()))?;
     }

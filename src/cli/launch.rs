@@ -3,19 +3,25 @@
 use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, say};
-use crate::error::Result;
-use crate::runtime::{Launch, Player, Snapshot};
-use crate::viewer;
+use crate::{Launch, Result, Script, Snapshot, viewer};
 
 pub fn launch(run: &Run) -> Result<Launch> {
-    let snapshot = run.load.as_ref().map(Snapshot::load).transpose()?;
-    let player = run.script.as_deref().map(Player::load).transpose()?.unwrap_or_default();
-    let (mut launch, warnings) = Launch::new(run.target.loader(), snapshot, player, run.seed);
-    for warning in warnings {
-        say(format_args!("warning: {warning}"));
+    let mut launch = Launch::new(run.target.loader());
+    if let Some(path) = &run.load {
+        launch = launch.snapshot(Snapshot::load(path)?);
     }
-    launch.traced = run.outputs.trace.is_some();
-    launch.recorded = run.outputs.record.is_some();
+    if let Some(path) = &run.script {
+        launch = launch.script(Script::load(path)?);
+    }
+    if let Some(seed) = run.seed {
+        launch = launch.seed(seed);
+    }
+    if run.outputs.record.is_some() {
+        launch = launch.record();
+    }
+    if run.outputs.trace.is_some() {
+        launch = launch.trace();
+    }
     Ok(launch)
 }
 
@@ -24,7 +30,6 @@ pub fn window(run: &Run) -> Result<Status> {
     super::catch_interrupts();
     let device = run.device.clone();
     let options = viewer::Options {
-        launch: launch(run)?,
         snapshot_file: run.load.clone(),
         open_gpu: Box::new(move || device.open()),
         rate: run.rate,
@@ -34,7 +39,7 @@ pub fn window(run: &Run) -> Result<Status> {
         interrupted: super::interrupted,
         exit: exit_after_window,
     };
-    exit_after_window(viewer::run(options, &mut outputs))
+    exit_after_window(viewer::run(launch(run)?, options, &mut outputs))
 }
 
 fn exit_after_window(outcome: Result<()>) -> ! {

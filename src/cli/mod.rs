@@ -18,8 +18,8 @@ use args::{Cli, Command, Run, Target, Values};
 use clap::{CommandFactory, Parser};
 use signals::{catch_interrupts, interrupted};
 
+use crate::Gpu;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 
 /// What a bare `passgraph` opens.
 const SHOWCASE: [&str; 2] = ["ant_farm", "colony"];

@@ -7,6 +7,7 @@ mod encode;
 mod engine;
 mod fit;
 mod flight;
+mod info;
 mod internal;
 mod kernels;
 mod memory;

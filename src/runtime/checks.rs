@@ -210,7 +210,7 @@ impl Simulation {
     }
 
     /// Whether a check has failed that has not been reported yet.
-    pub(super) fn has_failed(&self) -> bool {
+    pub(crate) fn has_failed(&self) -> bool {
         self.checks.failure.is_some()
     }
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{LoopReport, Readings, Simulation};
 use crate::error::{Error, Result};
-use crate::gpu::{Memory, Timings, check_fit};
+use crate::gpu::{Memory, check_fit};
 use crate::model::{Gaze, SCREEN};
 use crate::plan::{Place, SlotId};
 use crate::syntax::pipeline::Stage;
@@ -39,15 +39,6 @@ impl Simulation {
     pub(crate) fn draw(&mut self, size: [u32; 2]) -> Result<()> {
         self.aim(size)?;
         self.run_once(Stage::Frame)
-    }
-
-    /// As [`Self::draw`], so that each step can be timed.
-    pub(crate) fn timed_draw(&mut self, size: [u32; 2]) -> Result<Timings> {
-        self.aim(size)?;
-        self.recorder.recording.clear();
-        self.record(Stage::Frame)?;
-        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
-        self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0)
     }
 
     /// What was last drawn.

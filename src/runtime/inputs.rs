@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::keys::Values;
-use super::{Loader, Simulation};
+use super::{Loader, Pipeline, Simulation};
 use crate::diagnostic::unknown;
 use crate::error::{Error, Result};
 use crate::graph::sequence;
@@ -19,7 +19,7 @@ enum Effect {
     Restarted,
 }
 
-pub(super) fn key<'a>(model: &'a Model, name: &str) -> std::result::Result<&'a Key, String> {
+fn key<'a>(model: &'a Model, name: &str) -> std::result::Result<&'a Key, String> {
     let keys = &model.ui.keys;
     keys.iter()
         .find(|key| key.name.eq_ignore_ascii_case(name))
@@ -32,7 +32,7 @@ fn switches(model: &Model) -> impl Iterator<Item = Step> {
 }
 
 /// The steps of that name, and all that an `Include` of that name brings in.
-pub(super) fn steps_named(model: &Model, name: &str) -> std::result::Result<Vec<Step>, String> {
+fn steps_named(model: &Model, name: &str) -> std::result::Result<Vec<Step>, String> {
     let matches = |step: &Step| {
         model.step_name(*step).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
@@ -44,6 +44,22 @@ pub(super) fn steps_named(model: &Model, name: &str) -> std::result::Result<Vec<
     }
 }
 
+impl Pipeline {
+    /// What would keep an event from being applied.
+    pub(crate) fn mistakes_in(&self, event: &Event) -> Vec<String> {
+        let model = self.model();
+        match event {
+            Event::Pointer { at, .. } if at.iter().all(|coordinate| coordinate.is_finite()) => Vec::new(),
+            Event::Pointer { .. } => vec!["the place is too far away".into()],
+            Event::Key { key: name, .. } => key(model, name).err().into_iter().collect(),
+            Event::Enable { pass, .. } => steps_named(model, pass).err().into_iter().collect(),
+            Event::Set(values) => {
+                values.iter().filter_map(|(name, value)| model.check_value(name, value).err()).collect()
+            }
+        }
+    }
+}
+
 impl Simulation {
     /// Changes a uniform from the next tick on.
     ///
@@ -51,6 +67,16 @@ impl Simulation {
     /// is declared with `reset`, the run starts again.
     pub fn set(&mut self, uniform: &str, value: impl Into<Value>) -> Result<()> {
         self.apply(Event::Set([(uniform.into(), value.into())].into()))
+    }
+
+    /// Changes several uniforms at once, with at most one rebuild. If any value is refused, none changes.
+    pub fn set_many<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, Value)>) -> Result<()> {
+        self.apply(Event::Set(values.into_iter().map(|(uniform, value)| (uniform.to_owned(), value)).collect()))
+    }
+
+    /// The value that a uniform has now.
+    pub fn get(&self, uniform: &str) -> Result<&Value> {
+        Ok(&self.values[self.model().uniform(uniform).map_err(Error::Input)?])
     }
 
     /// Gives the pointer's place in world coordinates and its buttons (1 left, 2 right), and runs `input` once.
@@ -85,7 +111,7 @@ impl Simulation {
 
     /// The pipeline's keys that are down.
     pub(crate) fn keys_down(&self) -> Vec<String> {
-        self.held_keys.names().cloned().collect()
+        self.held_keys.names().filter(|name| key(self.model(), name).is_ok()).cloned().collect()
     }
 
     /// Every tick so far must have been tested.

@@ -10,10 +10,9 @@ mod idle_files;
 mod init;
 mod inputs;
 mod keys;
-mod launch;
 mod pipeline;
-mod player;
 mod preset;
+mod profile;
 mod recording;
 mod reload;
 mod report;
@@ -30,10 +29,9 @@ use checkpoint::Checkpoint;
 use checks::Checks;
 pub(crate) use checks::Readings;
 use keys::HeldKeys;
-pub(crate) use launch::{Launch, Observer};
 pub(crate) use pipeline::Prepared;
 pub use pipeline::{Loader, Pipeline};
-pub(crate) use player::Player;
+pub(crate) use profile::PassTime;
 use recording::LatestEvents;
 pub use report::{LoopReport, Report};
 pub use snapshot::Snapshot;
@@ -42,6 +40,7 @@ pub(crate) use trace::TraceLine;
 use crate::error::Result;
 use crate::gpu::{Engine, Gpu};
 use crate::model::{Env, Gaze, Model, Role};
+pub(crate) use crate::plan::GraphFormat;
 use crate::plan::{Marks, Recorder};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Script;
@@ -74,8 +73,8 @@ struct Session {
     log: Option<Script>,
     /// Keys whose press the recording lacks, because the run was reset while they were down.
     keys_down_before_log: HashSet<String>,
-    /// How often that recording has begun afresh.
-    restarts: u64,
+    /// Counts the recordings that have been begun.
+    log_serial: u64,
     trace: Option<Vec<TraceLine>>,
     /// Spent on ticks, not counting waits for the GPU.
     cpu_time: Duration,
@@ -169,8 +168,8 @@ impl Simulation {
         &self.env
     }
 
-    pub(crate) fn engine(&mut self) -> &mut Engine {
-        &mut self.engine
+    pub(crate) fn seed(&self) -> u32 {
+        self.env.seed
     }
 
     fn record(&mut self, stage: Stage) -> Result<()> {

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Problems, unknown};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Kernels, check_fit};
-use crate::model::{self, Model, Settings};
-use crate::plan::Plan;
+use crate::graph::Dag;
+use crate::model::{self, Model, ResourceId, Settings};
+use crate::plan::{GraphFormat, Plan, export};
 use crate::source::{FilePath, Root, Sources, builtin_names};
+use crate::syntax::pipeline::Stage;
 use crate::syntax::value::Value;
 use crate::threads::DEEP_STACK;
 
@@ -125,6 +127,21 @@ impl Pipeline {
         &self.0.warnings
     }
 
+    /// Its passes and the versions of resources between them, as text.
+    pub(crate) fn export_graph(&self, format: GraphFormat) -> String {
+        export(self.model(), self.plan(), format)
+    }
+
+    /// How the steps of a stage depend on each other.
+    pub(crate) fn dag(&self, stage: Stage) -> &Dag {
+        &self.plan().dags[stage as usize]
+    }
+
+    /// The resources that make up a run's state.
+    pub(crate) fn state(&self) -> &[ResourceId] {
+        &self.plan().state
+    }
+
     /// Whether it is a clone of `other`.
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -134,7 +151,7 @@ impl Pipeline {
         &self.0.model
     }
 
-    pub(crate) fn plan(&self) -> &Plan {
+    pub(super) fn plan(&self) -> &Plan {
         &self.0.plan
     }
 

@@ -63,7 +63,7 @@ impl Simulation {
             log.rows.insert(table, rows.into_iter().map(|row| row.name).collect());
         }
         self.session.log = Some(log);
-        self.session.restarts += 1;
+        self.session.log_serial += 1;
     }
 
     pub(super) fn add_to_log(&mut self, event: Event) {
@@ -73,14 +73,16 @@ impl Simulation {
     }
 
     /// Changes whenever the log begins afresh, which cuts the run off from its past.
-    pub(crate) fn restarts(&self) -> u64 {
-        self.session.restarts
+    pub(crate) fn log_serial(&self) -> u64 {
+        self.session.log_serial
     }
 
     /// The inputs since [`Self::begin_log`], or since the run last started again.
-    pub(crate) fn log(&mut self) -> Option<&mut Script> {
-        let log = self.session.log.as_mut()?;
-        log.ticks = Some(self.env.tick);
-        Some(log)
+    pub(crate) fn log(&self) -> Option<&Script> {
+        self.session.log.as_ref()
+    }
+
+    pub(crate) fn log_mut(&mut self) -> Option<&mut Script> {
+        self.session.log.as_mut()
     }
 }

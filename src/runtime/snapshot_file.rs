@@ -130,7 +130,7 @@ fn read_index(body: &mut impl Read) -> io::Result<(Header, Directory)> {
 impl Snapshot {
     /// Writes the file. If that fails or is cut off, an earlier file of that name is left whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path.as_ref(), |file| file.write_all(&self.encode()?))
+        write_atomically(path.as_ref(), |file| file.write_all(&self.to_bytes()))
     }
 
     /// Reads a file, and refuses it if it is damaged or of a newer format.
@@ -144,6 +144,16 @@ impl Snapshot {
         };
         Self::decode(&read().map_err(Error::io(path))?)
             .map_err(|cause| Error::Input(format!("`{}` {cause}", path.display())))
+    }
+
+    /// The bytes of the file that [`Self::save`] writes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.encode().expect("the index has only string keys, and writing to memory cannot fail")
+    }
+
+    /// As [`Self::load`], from the bytes of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::decode(bytes).map_err(|cause| Error::Input(format!("the data {cause}")))
     }
 
     pub(crate) fn is_one(start_of_file: &[u8]) -> bool {

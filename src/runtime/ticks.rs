@@ -80,7 +80,7 @@ impl Simulation {
     }
 
     /// Runs one tick so that each step can be timed.
-    pub(crate) fn timed_tick(&mut self) -> Result<Timings> {
+    pub(super) fn submit_timed_tick(&mut self) -> Result<Timings> {
         let batch = self.record_batch(1)?;
         let model = self.pipeline.model();
         let timings = self.engine.submit_timed(model, &self.recorder.recording, batch.name(), batch.ticks)?;

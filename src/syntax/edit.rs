@@ -6,6 +6,11 @@ use super::node::{Kind, Node};
 use super::script::map;
 use super::value::Value;
 
+pub fn has_preset(root: &Node, name: &str) -> bool {
+    let Some(Node { kind: Kind::Map(presets), .. }) = root.field("presets") else { return false };
+    presets.iter().any(|(key, _)| key.word() == Some(name))
+}
+
 /// `root` is `text`, parsed. A preset of the same name is replaced.
 pub fn with_preset(text: &str, root: &Node, name: &str, values: &IndexMap<String, Value>) -> Option<String> {
     let (key, values) = (Value::from(name), map(values));

@@ -18,14 +18,20 @@ use crate::syntax::value::Value;
 pub enum Request {
     Input(Event),
     Preset(Option<String>),
-    SavePreset(String),
+    /// With `replace`, the user has agreed to lose a preset of that name.
+    SavePreset {
+        name: String,
+        replace: bool,
+    },
     TogglePause,
     Step,
     Reset {
         seed: u32,
     },
     /// To one of [`Status::moments`].
-    Rewind(usize),
+    Rewind {
+        tick: u64,
+    },
     /// The answer to [`Status::threatened`].
     Reload {
         apply: bool,

@@ -8,12 +8,10 @@ mod ui;
 mod window;
 mod worker;
 
-use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::runtime::{Launch, Observer};
+use crate::driver::Observer;
+use crate::{Gpu, Launch, Result};
 
 pub struct Options {
-    pub launch: Launch,
     /// Where the launch's snapshot came from.
     pub snapshot_file: Option<std::path::PathBuf>,
     /// Called again if the device is lost.
@@ -31,14 +29,14 @@ pub struct Options {
 }
 
 /// Returns only if no window can be opened. It must be called on the main thread.
-pub fn run(options: Options, observer: &mut dyn Observer) -> Result<()> {
+pub fn run(launch: Launch, options: Options, observer: &mut dyn Observer) -> Result<()> {
     let gpu = (options.open_gpu)()?;
     let events = window::event_loop()?;
     let Options { size, exit, .. } = options;
     let proxy = events.create_proxy();
     let (front, back) = link::pair(move || _ = proxy.send_event(()));
     std::thread::scope(|scope| {
-        let worker = scope.spawn(move || worker::run(options, gpu, back, observer));
+        let worker = scope.spawn(move || worker::run(launch, options, gpu, back, observer));
         // Dropping the interface's end of the link tells the worker to finish.
         let finish = move |shown: Result<()>| {
             let ran = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

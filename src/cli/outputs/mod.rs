@@ -15,8 +15,9 @@ use video::Video;
 use super::args::{self, Run};
 use super::{is_closed_pipe, print, say};
 use crate::data::{DumpFormat, encode_rgba, extension, write_atomically};
+use crate::driver::Observer;
 use crate::error::{Error, Result};
-use crate::runtime::{Observer, Simulation};
+use crate::{Driver, Simulation};
 
 pub struct Outputs {
     asked: args::Outputs,
@@ -102,20 +103,21 @@ impl Outputs {
     }
 
     /// Writes the files that show one moment and that are `wanted`. One that fails does not stop the rest.
-    fn write_files(&self, simulation: &mut Simulation, wanted: impl Fn(&OutputPath) -> bool) -> Result<()> {
+    fn write_files(&self, driver: &mut Driver, wanted: impl Fn(&OutputPath) -> bool) -> Result<()> {
         let mut outcome = Ok(());
         // The snapshot is the hardest to make again, so it has the first claim on time and disk.
         for flag in [Flag::Save, Flag::Screenshot, Flag::Dump, Flag::Record] {
             for (index, output) in self.paths.outputs.iter().enumerate() {
                 if output.flag == flag && wanted(output) {
-                    outcome = outcome.and(self.write_file(simulation, index));
+                    outcome = outcome.and(self.write_file(driver, index));
                 }
             }
         }
         outcome
     }
 
-    fn write_file(&self, simulation: &mut Simulation, index: usize) -> Result<()> {
+    fn write_file(&self, driver: &mut Driver, index: usize) -> Result<()> {
+        let simulation = driver.simulation();
         let path = self.paths.checked_path(index, &simulation.pipeline().loader().sources, simulation.ticks())?;
         match self.paths.outputs[index].flag {
             Flag::Save => simulation.snapshot()?.save(path),
@@ -124,7 +126,7 @@ impl Outputs {
                 write(&path, &encode_rgba(&pixels, self.screen).map_err(Error::Input)?)
             }
             Flag::Dump => self.dump(simulation, &self.asked.dump[index].0, &path),
-            Flag::Record => simulation.log().map_or(Ok(()), |log| write(&path, log.to_string().as_bytes())),
+            Flag::Record => driver.recording().map_or(Ok(()), |log| write(&path, log.to_string().as_bytes())),
             Flag::Video | Flag::Series | Flag::Trace | Flag::ChromeTrace => Ok(()),
         }
     }
@@ -170,7 +172,8 @@ impl Outputs {
 }
 
 impl Observer for Outputs {
-    fn begin(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn begin(&mut self, driver: &mut Driver) -> Result<()> {
+        let simulation = driver.simulation();
         self.check_clashes(simulation)?;
         for (name, path) in &self.asked.dump {
             let layout = &simulation.model().resources[simulation.readable(name)?].layout;
@@ -204,7 +207,8 @@ impl Observer for Outputs {
         intervals.into_iter().flatten().map(|every| every - tick % every).min().unwrap_or(u64::MAX)
     }
 
-    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn observe(&mut self, driver: &mut Driver) -> Result<()> {
+        let simulation = driver.simulation();
         self.add_to_trace(simulation)?;
         let tick = simulation.ticks();
         let is_new = std::mem::replace(&mut self.observed, tick) != tick;
@@ -223,15 +227,17 @@ impl Observer for Outputs {
             self.add_to_series(simulation)?;
         }
         if report_is_due {
-            self.write_files(simulation, OutputPath::is_numbered)?;
-            self.report(simulation)?;
+            self.write_files(driver, OutputPath::is_numbered)?;
+            self.report(driver.simulation())?;
         }
         Ok(())
     }
 
-    fn end(&mut self, simulation: &mut Simulation) -> Result<()> {
+    fn end(&mut self, driver: &mut Driver) -> Result<()> {
+        let written = self.write_files(driver, |_| true);
+        let simulation = driver.simulation();
         let outcomes = [
-            self.write_files(simulation, |_| true),
+            written,
             self.add_to_trace(simulation),
             self.finish_series(simulation),
             self.finish_video(simulation),

@@ -145,11 +145,11 @@ impl Paths {
             Err(Error::Input(format!("{} {} {harm}; give it another name", output.flag.name(), path.display())))
         };
         if let Some(input) = self.inputs(sources, output.flag).find(|input| is_same_file(&path, input)) {
-            return refuse(format!("would replace `{}`, which this run reads", input.display()));
+            return refuse(format!("would overwrite `{}`, which this run reads", input.display()));
         }
         for (other_index, other) in self.outputs.iter().enumerate() {
             if other_index != index && !is_stdout(&other.path) && is_same_file(&path, &other.at_tick(tick)) {
-                return refuse(format!("is named twice: {} writes the same file", other.flag.name()));
+                return refuse(format!("is named twice, and would overwrite what {} writes", other.flag.name()));
             }
         }
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {

@@ -1,8 +1,9 @@
-//! A control for each uniform, and the presets.
+//! A control for each uniform.
 
 use egui::{CollapsingHeader, ComboBox, DragValue, Label, Response, RichText, Sense, Slider, Ui, vec2};
 use indexmap::IndexMap;
 
+use super::presets::Presets;
 use super::{palette, theme};
 use crate::model::{Model, Uniform, ValueType};
 use crate::syntax::script::Event;
@@ -19,7 +20,7 @@ pub struct Controls {
     edits: IndexMap<String, Value>,
     /// One that rebuilds or restarts the run, and so is sent only when the drag ends.
     dragged: Option<String>,
-    preset_name: String,
+    presets: Presets,
 }
 
 impl Controls {
@@ -33,7 +34,7 @@ impl Controls {
 
     pub fn show(&mut self, ui: &mut Ui, run: &Run, requests: &mut Vec<Request>) {
         let model = run.pipeline.model();
-        self.presets(ui, run, requests);
+        self.presets.show(ui, run, requests);
         let mut groups = IndexMap::<&str, Vec<_>>::new();
         model.uniforms.iter().zip(&run.values).for_each(|entry| groups.entry(&entry.0.group).or_default().push(entry));
         let mut shown = 0;
@@ -58,37 +59,6 @@ impl Controls {
         if let Some(name) = self.dragged.take_if(|_| !ui.input(|input| input.pointer.any_down())) {
             requests.extend(self.edits.get(&name).map(|value| set(&name, value)));
         }
-    }
-
-    fn presets(&mut self, ui: &mut Ui, run: &Run, requests: &mut Vec<Request>) {
-        ui.horizontal(|ui| {
-            ui.label(theme::heading("Preset"));
-            ComboBox::from_id_salt("preset")
-                .width(130.0)
-                .selected_text(run.preset.as_deref().unwrap_or("defaults"))
-                .show_ui(ui, |ui| {
-                    for name in [None]
-                        .into_iter()
-                        .chain(run.pipeline.model().presets.iter().map(|preset| Some(preset.name.clone())))
-                    {
-                        let chosen =
-                            ui.selectable_label(run.preset == name, name.as_deref().unwrap_or("defaults")).clicked();
-                        requests.extend(chosen.then_some(Request::Preset(name)));
-                    }
-                });
-            let button = ui.button("Save as…").on_hover_text("Write the current values into the pipeline's file");
-            egui::Popup::from_toggle_button_response(&button)
-                .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
-                .show(|ui| {
-                    ui.add(egui::TextEdit::singleline(&mut self.preset_name).hint_text("A name, then Enter"))
-                        .request_focus();
-                    if ui.input(|input| input.key_pressed(egui::Key::Enter)) && !self.preset_name.trim().is_empty() {
-                        requests.push(Request::SavePreset(std::mem::take(&mut self.preset_name).trim().into()));
-                        ui.close();
-                    }
-                });
-        });
-        ui.separator();
     }
 
     fn row(&mut self, ui: &mut Ui, model: &Model, uniform: &Uniform, current: &Value, requests: &mut Vec<Request>) {

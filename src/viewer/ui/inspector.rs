@@ -62,7 +62,7 @@ impl Inspector {
     /// Returns what it wants to be sent.
     pub fn show(&mut self, ui: &mut Ui, run: &Run, inspected: Option<&Inspected>) -> Option<Inspection> {
         let model = run.pipeline.model();
-        let state = &run.pipeline.plan().state;
+        let state = run.pipeline.state();
         let largest =
             state.iter().rev().max_by_key(|&&id| model.env.shapes[id].count()).unwrap_or(&crate::model::SCREEN);
         let inspection = self

@@ -21,9 +21,10 @@ const KEYS: [(Key, &str, Action); 15] = [
         state.requests.extend(status.run.as_ref().map(|run| Request::Reset { seed: run.seed }))
     }),
     (Key::F7, "Rewind", |status, state| {
-        let earlier =
-            status.moments.iter().rposition(|&moment| status.run.as_ref().is_some_and(|run| moment < run.ticks));
-        state.requests.extend(earlier.map(Request::Rewind));
+        let now = status.run.as_ref().map_or(0, |run| run.ticks);
+        if let Some(&tick) = status.moments.iter().rfind(|&&moment| moment < now) {
+            state.requests.push(Request::Rewind { tick });
+        }
     }),
     (Key::F8, "Save a snapshot", |_, state| state.requests.push(Request::SaveSnapshot)),
     (Key::F9, "Load the last snapshot", |_, state| state.requests.push(Request::LoadSnapshot(None))),

@@ -8,6 +8,7 @@ mod messages;
 mod palette;
 mod passes;
 mod plots;
+mod presets;
 mod theme;
 mod toolbar;
 mod viewport;

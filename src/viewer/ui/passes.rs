@@ -19,9 +19,9 @@ const NODE_WIDTH: std::ops::RangeInclusive<f32> = 96.0..=190.0;
 const FRAMES_PER_SECOND: f64 = 60.0;
 
 pub fn show(ui: &mut Ui, status: &Status, run: &Run, requests: &mut Vec<Request>) {
-    let (model, dags) = (run.pipeline.model(), &run.pipeline.plan().dags);
+    let model = run.pipeline.model();
     let time = |stage: Stage| {
-        dags[stage as usize].node_weights().filter_map(|node| status.times.get(&node.step)).sum::<f64>().abs()
+        run.pipeline.dag(stage).node_weights().filter_map(|node| status.times.get(&node.step)).sum::<f64>().abs()
     };
     let ticks = (model.rate / FRAMES_PER_SECOND).max(1.0);
     let frame = ticks * time(Stage::Tick) + time(Stage::Frame);
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, status: &Status, run: &Run, requests: &mut Vec<Request>
         let header = CollapsingHeader::new(theme::heading(stage.name()))
             .default_open(matches!(stage, Stage::Tick | Stage::Frame));
         header.show_unindented(ui, |ui| {
-            let chart = Chart { dag: &dags[stage as usize], stage, status, run, total: time(stage) };
+            let chart = Chart { dag: run.pipeline.dag(stage), stage, status, run, total: time(stage) };
             egui::ScrollArea::horizontal().id_salt(stage.name()).show(ui, |ui| chart.show(ui, requests));
         });
     }

@@ -88,7 +88,11 @@ fn transport(ui: &mut Ui, status: &Status, state: &mut State) {
     let rewind = ui
         .add(Slider::new(&mut stop, 0..=last.max(1)).show_value(false))
         .on_hover_text("Rewind (F7). Inputs play again from there");
-    state.requests.extend((rewind.changed() && stop < moments.len()).then_some(Request::Rewind(stop)));
+    if rewind.changed()
+        && let Some(&tick) = moments.get(stop)
+    {
+        state.requests.push(Request::Rewind { tick });
+    }
     ui.monospace(format!("tick {ticks}"));
     ui.weak(if status.paused { "paused".into() } else { format!("{:.0} a second", status.ticks_per_second) });
 }

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::Worker;
 use crate::error::{Error, Result};
-use crate::gpu::Timings;
 use crate::model::{PassId, Step, resolve_reading};
-use crate::runtime::{Readings, Simulation};
+use crate::runtime::{PassTime, Readings, Simulation};
 use crate::syntax::pipeline::Stage;
 use crate::viewer::link::{Inspected, Inspection, Picture, Status};
 
@@ -44,26 +43,26 @@ fn is_due(when: Option<Instant>) -> bool {
 }
 
 impl Worker<'_> {
-    pub(super) fn wants_times(&self, simulation: &mut Simulation) -> bool {
-        self.wishes.timed
-            && !self.options.launch.traced
-            && is_due(self.display.tick_times)
-            && simulation.engine().can_time()
+    pub(super) fn wants_tick_times(&mut self) -> bool {
+        self.wishes.timed && is_due(self.display.tick_times) && self.driver.simulation().can_time()
     }
 
-    pub(super) fn time_tick(&mut self, simulation: &mut Simulation) -> Result<()> {
+    pub(super) fn time_tick(&mut self) -> Result<()> {
         self.display.tick_times = Some(Instant::now() + TIMING_INTERVAL);
-        let timings = simulation.timed_tick()?;
-        self.store_times(simulation, Stage::Tick, timings)
+        let pass_times = self.driver.timed_tick()?;
+        self.store_times(Stage::Tick, &pass_times);
+        Ok(())
     }
 
-    fn store_times(&self, simulation: &mut Simulation, stage: Stage, timings: Timings) -> Result<()> {
+    fn store_times(&mut self, stage: Stage, pass_times: &[PassTime]) {
         let mut times = HashMap::<Step, f64>::new();
-        for interval in timings.wait(simulation.engine())? {
-            interval.step.inspect(|&step| *times.entry(step).or_default() += interval.length);
+        for time in pass_times {
+            if let Some(step) = time.step {
+                *times.entry(step).or_default() += time.length;
+            }
         }
-        let mut status = self.back.status.lock();
-        for node in simulation.pipeline().plan().dags[stage as usize].node_weights() {
+        let mut status = self.user.back.status.lock();
+        for node in self.driver.simulation().pipeline().dag(stage).node_weights() {
             match times.get(&node.step) {
                 Some(&time) => {
                     _ = status.times.entry(node.step).and_modify(|old| *old += (time - *old) * 0.4).or_insert(time)
@@ -71,43 +70,45 @@ impl Worker<'_> {
                 None => _ = status.times.remove(&node.step),
             }
         }
-        Ok(())
     }
 
     /// Says whether anything new was shown.
-    pub(super) fn show(&mut self, simulation: &mut Simulation, ticked: bool) -> Result<bool> {
+    pub(super) fn show(&mut self, ticked: bool) -> Result<bool> {
         self.display.stale |= ticked;
         self.display.inspection_stale |= self.display.stale;
         // A hidden window takes no pictures, so none are drawn for it.
         let wanted =
-            !self.wishes.screen.contains(&0) && self.back.status.lock().picture.is_none() && !self.display.broken;
+            !self.wishes.screen.contains(&0) && self.user.back.status.lock().picture.is_none() && !self.display.broken;
         let draws = wanted && std::mem::take(&mut self.display.stale);
         if draws {
             self.display.drawing = true;
-            self.draw(simulation)?;
+            self.draw()?;
             self.display.drawing = false;
         }
         let due = wanted && self.display.inspection_stale && is_due(self.display.inspection);
         if let Some(inspection) = self.wishes.inspection.as_ref().filter(|_| due) {
-            let (started, inspected) = (Instant::now(), inspect(simulation, inspection)?);
+            let (started, inspected) = (Instant::now(), inspect(self.driver.simulation(), inspection)?);
             self.display.inspection =
                 Some(Instant::now() + INSPECTION_INTERVAL.max(INSPECTION_RESTRAINT * started.elapsed()));
             self.display.inspection_stale = false;
-            self.back.update(|status| status.inspected = Some(inspected));
+            self.user.back.update(|status| status.inspected = Some(inspected));
         }
         Ok(draws)
     }
 
-    fn draw(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (started, size) = (Instant::now(), self.wishes.screen);
+    fn draw(&mut self) -> Result<()> {
+        let started = Instant::now();
+        let size = self.wishes.screen;
+        let simulation = self.driver.simulation();
         simulation.look(self.wishes.gaze);
-        if self.wishes.timed && is_due(self.display.frame_times) && simulation.engine().can_time() {
+        if self.wishes.timed && is_due(self.display.frame_times) && simulation.can_time() {
             self.display.frame_times = Some(started + TIMING_INTERVAL);
-            let timings = simulation.timed_draw(size)?;
-            self.store_times(simulation, Stage::Frame, timings)?;
+            let pass_times = simulation.timed_draw(size)?;
+            self.store_times(Stage::Frame, &pass_times);
         } else {
             simulation.draw(size)?;
         }
+        let simulation = self.driver.simulation();
         let frame = simulation.frame()?;
         let image = egui::ColorImage::new(size.map(|side| side as usize), bytemuck::pod_collect_to_vec(&frame.pixels));
         self.display.cost = started.elapsed();
@@ -117,7 +118,7 @@ impl Worker<'_> {
         let line = |pieces: &Vec<crate::model::Piece>| {
             pieces.iter().map(|it| it.show(env, model, &|it| readings.get(it))).collect()
         };
-        self.back.update(|status| {
+        self.user.back.update(|status| {
             status.overlay = model.ui.overlay.iter().map(line).collect();
             (status.picture, status.loops) = (Some(Picture { image, lens: env.lens }), frame.loops);
             plot(status, &self.wishes.plots, simulation, &readings);

@@ -208,7 +208,8 @@ fn each_layer_uses_only_those_above_it() {
         for rest in code.flat_map(|line| line.split("crate::").skip(1)) {
             let used = rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap();
             // The names at the crate's root are the public API.
-            let used = if used.starts_with(char::is_uppercase) { "runtime" } else { used };
+            let used =
+                if rest.starts_with(|letter: char| letter == '{' || letter.is_uppercase()) { "driver" } else { used };
             assert!(layers[..=depth].contains(&used), "`{layer}` uses `{used}`");
         }
     }

@@ -142,11 +142,11 @@ fn only_what_changed_is_rebuilt() {
     let now = running.reports(|_| true)["ticks"].as_u64().unwrap();
     running.reports(|it| it["ticks"].as_u64() > Some(now + 100));
     project.write(VALUE_FILE, format!("// A comment.\nfn unused() {{}}\n{}", value(0)));
-    let heard = running.says("reloaded");
-    let tick: u64 = heard[0].split(' ').nth(3).unwrap().parse().unwrap();
-    assert!(tick > now + 100 && heard[0].ends_with("pipelines compiled: 0"), "the same bytes do nothing: {heard:?}");
+    let heard = running.says("reloaded").pop().unwrap();
+    let tick: u64 = heard.split(' ').nth(3).unwrap().parse().unwrap();
+    assert!(tick > now + 100 && heard.ends_with("pipelines compiled: 0"), "the same bytes do nothing: {heard:?}");
     project.write(VALUE_FILE, value(1));
-    assert!(running.says("reloaded")[0].ends_with("pipelines compiled: 1"));
+    assert!(running.says("reloaded").pop().unwrap().ends_with("pipelines compiled: 1"));
 }
 
 #[test]

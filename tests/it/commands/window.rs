@@ -255,3 +255,29 @@ fn the_window_fits_the_monitor_and_sigterm_still_writes() {
     window.app.wait().expect(0, "");
     assert!(Snapshot::load(project.path("last")).is_ok());
 }
+
+#[test]
+fn save_as_takes_pasted_text_and_replaces_no_preset_unasked() {
+    let project = counter();
+    project.edit("p.ron", "tick: [", r#"presets: {"loud": {"gain": 9}}, tick: ["#);
+    let window = Window::open(&project, "run p.ron --size 640x400 --set gain=3", "1");
+    window.app.says("running on");
+    window.settle();
+    window.xdotool(&format!("mousemove {} {}", SAVE_AS[0], SAVE_AS[1]));
+    window.settle();
+    window.xdotool("click 1");
+    // While text is being typed the viewer gives no answer to wait for, so the keys are tried until they arrive.
+    for _ in 0..100 {
+        if project.read("p.ron").contains("loudloud") {
+            break;
+        }
+        for command in ["key ctrl+a", "type loud", "key Return", "key ctrl+a ctrl+c", "key End ctrl+v Return"] {
+            window.xdotool(command);
+            std::thread::sleep(std::time::Duration::from_millis(200));
+        }
+    }
+    let text = project.read("p.ron");
+    assert!(text.contains(r#""loud": {"gain": 9}"#) && text.contains(r#""loudloud": {"gain": 3}"#), "{text}");
+}
+
+const SAVE_AS: [u32; 2] = [230, 50];

@@ -11,4 +11,5 @@ mod reload;
 mod render;
 mod schedule;
 mod snapshots;
+mod splits;
 mod threads;

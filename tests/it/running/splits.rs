@@ -1,17 +1,12 @@
 //! Any split of a scripted run, by saving and loading, by rewinding or by a harmless reload, equals the straight run.
-//!
-//! This drives the same `Launch`, `Player` and `Ring` as the command line and the window do.
-
-use std::path::Path;
 
 use fastrand::Rng;
+use passgraph::{Driver, Launch, Pipeline, Report, Script, Snapshot};
 
-use super::rewind::Ring;
-use crate::runtime::{Launch, Player};
-use crate::{Gpu, Pipeline, Report, Simulation, Snapshot};
+use crate::support::gpu;
 
 const CASES: u64 = 60;
-const TICKS: u64 = 30;
+const TICKS: u32 = 30;
 
 const PIPELINE: &str = r#"Pipeline(
     version: 1,
@@ -65,7 +60,7 @@ fn mix_in(salt: u32) {
     again = state % 2u;
 }"#;
 
-fn random_event(rng: &mut Rng, tick: u64, may_reset: bool) -> String {
+fn random_event(rng: &mut Rng, tick: u32, may_reset: bool) -> String {
     let key = rng.choice(["Shift", "Alt", "G", "S", "M"]).unwrap();
     let pass = rng.choice(["stir", "settle", "touch"]).unwrap();
     match rng.u32(0..10) {
@@ -84,106 +79,112 @@ fn random_script(rng: &mut Rng, may_reset: bool) -> String {
     let mut events = Vec::new();
     for _ in 0..rng.u32(1..25) {
         // Events share a few ticks, so that splits often fall on one.
-        let tick = 3 * rng.u64(0..=TICKS / 3);
+        let tick = 3 * rng.u32(0..=TICKS / 3);
         events.push(random_event(rng, tick, may_reset));
     }
     format!("Script(version: 1, {start} events: [{}])", events.join(",\n"))
 }
 
-struct Run {
-    simulation: Simulation,
-    player: Player,
+fn start(script: &str, snapshot: Option<Snapshot>) -> Driver {
+    let loader = Pipeline::memory("p.ron", [("p.ron", PIPELINE), ("p.wgsl", SHADER)]);
+    let mut launch = Launch::new(loader).script(Script::parse(script).unwrap()).record();
+    if let Some(snapshot) = snapshot {
+        launch = launch.snapshot(snapshot);
+    }
+    let mut driver = launch.start(gpu()).unwrap();
+    let warnings = driver.take_warnings();
+    assert!(warnings.iter().all(|warning| warning.contains("`cells` shrinks")), "{warnings:?}");
+    driver
 }
 
-impl Run {
-    fn start(gpu: &Gpu, script: &Path, snapshot: Option<Snapshot>) -> Self {
-        let loader = Pipeline::memory("p.ron", [("p.ron", PIPELINE), ("p.wgsl", SHADER)]);
-        let (mut launch, warnings) = Launch::new(loader, snapshot, Player::load(script).unwrap(), None);
-        assert_eq!(warnings, [""; 0]);
-        let prepared = launch.loader.clone().load().unwrap().prepare(gpu).unwrap();
-        let simulation = launch.start(gpu, prepared, true).unwrap();
-        Self { simulation, player: launch.player }
-    }
+fn report(driver: &mut Driver) -> Report {
+    driver.simulation().report().unwrap()
+}
 
-    fn advance(&mut self, ticks: u64) {
-        self.player.advance(&mut self.simulation, ticks).unwrap();
-        self.simulation.settle_checks().unwrap();
-    }
+fn saved_and_loaded(driver: &mut Driver) -> Snapshot {
+    Snapshot::from_bytes(&driver.simulation().snapshot().unwrap().to_bytes()).unwrap()
+}
 
-    fn report(&mut self) -> Report {
-        self.simulation.report().unwrap()
-    }
-
-    fn snapshot_through_a_file(&mut self, path: &Path) -> Snapshot {
-        self.simulation.snapshot().unwrap().save(path).unwrap();
-        Snapshot::load(path).unwrap()
-    }
-
-    fn look_ahead_and_rewind(&mut self, ticks: u64) {
-        let mut ring = Ring::default();
-        ring.take(&mut self.simulation, true).unwrap();
-        self.advance(ticks);
-        ring.rewind(0, &mut self.simulation, &mut self.player).unwrap();
-    }
+fn look_ahead_and_rewind(driver: &mut Driver, ticks: u32) {
+    let tick = driver.ticks();
+    driver.mark().unwrap();
+    driver.step(ticks).unwrap();
+    assert_eq!(driver.rewind(tick).unwrap(), [""; 0]);
 }
 
 #[test]
 fn any_split_of_a_scripted_run_equals_the_straight_run() {
-    let gpu = Gpu::new().unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let script = folder.path().join("script.ron");
-    let snapshot = folder.path().join("snapshot");
     for seed in 0..CASES {
         let mut rng = Rng::with_seed(seed);
         // A reset cuts a run off from its past, so those cases do not rewind.
         let may_reset = seed % 3 == 0;
-        let text = random_script(&mut rng, may_reset);
-        std::fs::write(&script, &text).unwrap();
-        let mut straight = Run::start(&gpu, &script, None);
-        straight.advance(TICKS);
+        let script = random_script(&mut rng, may_reset);
+        let mut straight = start(&script, None);
+        straight.step(TICKS).unwrap();
 
-        let mut split = Run::start(&gpu, &script, None);
+        let mut split = start(&script, None);
         let mut left = TICKS;
         while left > 0 {
-            let ticks = rng.u64(0..=left.min(9));
-            split.advance(ticks);
+            let ticks = rng.u32(0..=left.min(9));
+            split.step(ticks).unwrap();
             left -= ticks;
             match rng.u32(0..4) {
-                0 => assert_eq!(split.simulation.reload().unwrap(), [""; 0]),
-                1 if !may_reset => split.look_ahead_and_rewind(rng.u64(0..12)),
-                _ => split = Run::start(&gpu, &script, Some(split.snapshot_through_a_file(&snapshot))),
+                0 => assert_eq!(split.simulation().reload().unwrap(), [""; 0]),
+                1 if !may_reset => look_ahead_and_rewind(&mut split, rng.u32(0..12)),
+                _ => split = start(&script, Some(saved_and_loaded(&mut split))),
             }
         }
-        split.advance(0);
-        assert_eq!(split.report(), straight.report(), "seed {seed}:\n{text}");
+        assert_eq!(report(&mut split), report(&mut straight), "seed {seed}:\n{script}");
     }
 }
 
 #[test]
 fn a_recording_replays_from_its_start_and_from_any_snapshot_in_it() {
-    let gpu = Gpu::new().unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let script = folder.path().join("script.ron");
-    let recording = folder.path().join("recording.ron");
     for seed in 0..CASES / 2 {
         let mut rng = Rng::with_seed(seed);
-        let text = random_script(&mut rng, seed % 2 == 0);
-        std::fs::write(&script, &text).unwrap();
-        let mut live = Run::start(&gpu, &script, None);
-        let before = rng.u64(0..=TICKS);
-        live.advance(before);
-        let midway = live.simulation.snapshot().unwrap();
-        live.advance(TICKS - before);
-        std::fs::write(&recording, live.simulation.log().unwrap().to_string()).unwrap();
+        let script = random_script(&mut rng, seed % 2 == 0);
+        let mut live = start(&script, None);
+        let before = rng.u32(0..=TICKS);
+        live.step(before).unwrap();
+        live.mark().unwrap();
+        let midway = saved_and_loaded(&mut live);
+        live.step(TICKS - before).unwrap();
+        let recording = live.recording().unwrap().to_string();
 
-        let mut starts = vec![None];
-        if live.simulation.restarts() == 1 {
-            starts.push(Some(midway));
+        let mut snapshots = vec![None];
+        // A reset since the snapshot has begun the recording afresh, and forgotten the mark.
+        if !live.marks().is_empty() {
+            snapshots.push(Some(midway));
         }
-        for start in starts {
-            let mut replay = Run::start(&gpu, &recording, start);
-            replay.advance(live.simulation.ticks() - replay.simulation.ticks());
-            assert_eq!(replay.report(), live.report(), "seed {seed}:\n{text}");
+        for snapshot in snapshots {
+            let mut replay = start(&recording, snapshot);
+            replay.step((live.ticks() - replay.ticks()) as u32).unwrap();
+            assert_eq!(report(&mut replay), report(&mut live), "seed {seed}:\n{script}");
         }
     }
+}
+
+#[test]
+fn a_rewind_plays_the_hosts_own_inputs_again() {
+    let mut driver = start("Script(version: 1)", None);
+    driver.mark().unwrap();
+    driver.step(3).unwrap();
+    driver.simulation().set_many([("gain", 4.into()), ("size", 7.into())]).unwrap();
+    driver.step(3).unwrap();
+    driver.mark().unwrap();
+    let first = report(&mut driver);
+
+    driver.rewind(0).unwrap();
+    assert_eq!(driver.marks(), [0, 6]);
+    assert_eq!(driver.simulation().get("gain").unwrap(), &1.into());
+    driver.step(6).unwrap();
+    assert_eq!(report(&mut driver), first);
+    assert!(driver.rewind(5).unwrap_err().to_string().contains("no mark at tick 5"));
+}
+
+#[test]
+fn setting_many_values_is_all_or_nothing() {
+    let mut driver = start("Script(version: 1)", None);
+    assert!(driver.simulation().set_many([("gain", 4.into()), ("size", (-1).into())]).is_err());
+    assert_eq!(driver.simulation().get("gain").unwrap(), &1.into());
 }

@@ -1,0 +1,167 @@
+//! How a run begins.
+
+use indexmap::IndexMap;
+
+use super::script::Progress;
+use super::{Driver, Marks, PhysicalInput, Player, Script};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::model::PinnedRow;
+use crate::runtime::{Loader, Prepared, Simulation, Snapshot};
+
+/// Says how a run begins: with which script, from which snapshot. Finish with [`Launch::start`].
+///
+/// ```
+/// use passgraph::{Gpu, Launch, Pipeline, Script};
+///
+/// let script = Script::parse(r#"Script(version: 1, events: [Stroke(tick: 5, points: [(2, 2), (9, 2)])])"#)?;
+/// let loader = Pipeline::builtin("life").set("size", 16);
+/// let mut driver = Launch::new(loader).script(script).start(&Gpu::new()?)?;
+/// driver.step(10)?;
+/// # Ok::<(), passgraph::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Launch {
+    loader: Loader,
+    script: Script,
+    snapshot: Option<Snapshot>,
+    seed: Option<u32>,
+    recorded: bool,
+    traced: bool,
+}
+
+impl Launch {
+    /// The loader's preset and values win over those of a script or a snapshot.
+    pub fn new(loader: Loader) -> Self {
+        Self { loader, script: Script::default(), snapshot: None, seed: None, recorded: false, traced: false }
+    }
+
+    /// Plays a script. With a snapshot, the events that its run has had are skipped.
+    pub fn script(self, script: Script) -> Self {
+        Self { script, ..self }
+    }
+
+    /// Continues from a snapshot, which also gives the seed.
+    pub fn snapshot(self, snapshot: Snapshot) -> Self {
+        Self { snapshot: Some(snapshot), ..self }
+    }
+
+    /// The `seed` builtin; otherwise the script's, or 0.
+    pub fn seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Keeps every input, for [`Driver::recording`].
+    pub fn record(self) -> Self {
+        Self { recorded: true, ..self }
+    }
+
+    /// Loads the pipeline, runs its `init` or restores the snapshot, and plays the events that are due at once.
+    pub fn start(self, gpu: &Gpu) -> Result<Driver> {
+        let prepared = self.loader().load()?.prepare(gpu)?;
+        let mut driver = self.start_with(gpu, prepared)?;
+        driver.simulation.settle_checks()?;
+        Ok(driver)
+    }
+
+    /// Keeps a hash of each pass's outputs.
+    pub(crate) fn trace(self) -> Self {
+        Self { traced: true, ..self }
+    }
+
+    /// The number of ticks that have run when the script is over, if it says so.
+    pub(crate) fn script_end(&self) -> Option<u64> {
+        self.script.ticks()
+    }
+
+    /// Builds the pipeline with the values and row ids that the run is to begin with.
+    pub(crate) fn loader(&self) -> Loader {
+        let mut loader = self.loader.clone();
+        if let Some(snapshot) = &self.snapshot {
+            snapshot.configure(&mut loader);
+        }
+        let script = &self.script.contents;
+        let settings = &mut loader.settings;
+        // These say how the run began. A snapshot has the values as the script's events have changed them since.
+        if !self.script.changes_values_within(self.progress().skipped) {
+            settings.preset = settings.preset.take().or(script.preset.clone());
+            for (name, value) in &script.set {
+                settings.values.entry(name.clone()).or_insert(value.clone());
+            }
+        }
+        for (table, rows) in &script.rows {
+            let pins = rows.iter().map(|name| PinnedRow { name: name.clone(), values: IndexMap::new() });
+            settings.pins.entry(table.clone()).or_insert(pins.collect());
+        }
+        loader
+    }
+
+    /// `prepared` comes from [`Self::loader`]. A check that fails just after `init` is held back until the checks are
+    /// next settled.
+    pub(crate) fn start_with(self, gpu: &Gpu, prepared: Prepared) -> Result<Driver> {
+        self.script.check(&prepared.pipeline)?;
+        let mut warnings = self.warnings();
+        let seed = self.seed.or(self.script.contents.seed).unwrap_or(0);
+        let mut simulation = match &self.snapshot {
+            Some(snapshot) => Simulation::resume(gpu, prepared, snapshot, self.traced)?,
+            None => Simulation::start(gpu, prepared, seed, self.traced)?,
+        };
+        for loss in simulation.take_losses() {
+            warnings.push(format!("in the snapshot, {loss}"));
+        }
+        if self.recorded {
+            simulation.begin_log();
+        }
+        let skipped = self.progress().skipped;
+        let mut driver = Driver {
+            simulation,
+            player: Player::new(self.script.contents.events.into_iter().skip(skipped)),
+            marks: Marks::default(),
+            physical_input: PhysicalInput::default(),
+            keeps_recording: self.recorded,
+            proposed: None,
+            warnings,
+        };
+        if !driver.simulation.has_failed() {
+            driver.play_due_events()?;
+        }
+        Ok(driver)
+    }
+
+    /// Whether it continues from a snapshot with no script, so that nothing will release what is held down in it.
+    pub(crate) fn resumes_unscripted(&self) -> bool {
+        self.snapshot.is_some() && self.script.contents.events.is_empty()
+    }
+
+    fn progress(&self) -> Progress {
+        self.snapshot.as_ref().map(|snapshot| self.script.progress_at(snapshot)).unwrap_or_default()
+    }
+
+    /// What does not fit together in what was given.
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let script = &self.script.contents;
+        let start = self.snapshot.as_ref().map_or(0, Snapshot::ticks);
+        if start < script.from {
+            let from = script.from;
+            warnings
+                .push(format!("the script began at a snapshot of tick {from}; load that too, or the run may differ"));
+        }
+        if let (Some(end), Some(last)) = (script.ticks, script.events.last())
+            && last.tick > end
+        {
+            warnings.push(format!("the script ends at tick {end}, before its event at tick {}", last.tick));
+        }
+        if self.progress().is_foreign {
+            warnings.push(format!("the script's events before tick {start}, where the snapshot is, are not played"));
+        }
+        if let Some(snapshot) = &self.snapshot {
+            warnings.extend(snapshot.hidden_files(&self.loader));
+            if self.seed.is_some_and(|seed| seed != snapshot.header.moment.seed) {
+                warnings.push(format!("the run goes on with the snapshot's seed, {}", snapshot.header.moment.seed));
+            }
+        }
+        warnings
+    }
+}

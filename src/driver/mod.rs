@@ -1,0 +1,126 @@
+//! Drives a simulation for a front end: plays its script, records it, rewinds it and reloads it.
+//!
+//! The command line and the viewer decide when things happen. What happens is decided here, so that a run means the
+//! same in both.
+
+mod launch;
+mod player;
+mod reload;
+mod rewind;
+mod script;
+mod user;
+
+pub use launch::Launch;
+use player::Player;
+use rewind::Marks;
+pub use script::Script;
+use user::PhysicalInput;
+
+use crate::error::Result;
+use crate::runtime::{PassTime, Prepared, Simulation};
+
+/// A [`Simulation`] with its script, its recording and the moments that it can be rewound to. [`Launch`] makes one.
+#[derive(Debug)]
+pub struct Driver {
+    simulation: Simulation,
+    player: Player,
+    marks: Marks,
+    physical_input: PhysicalInput,
+    /// Whether the whole recording is wanted, and not only the part that rewinding needs.
+    keeps_recording: bool,
+    /// A reload that waits for the user's consent.
+    proposed: Option<Prepared>,
+    warnings: Vec<String>,
+}
+
+/// Takes reports and files from a run.
+pub(crate) trait Observer: Send {
+    fn begin(&mut self, driver: &mut Driver) -> Result<()>;
+    /// How many ticks may run after `tick` before it must be called.
+    fn due_in(&self, tick: u64) -> u64;
+    /// Called after any number of ticks up to [`Self::due_in`]. If anything is due, it settles the checks first.
+    fn observe(&mut self, driver: &mut Driver) -> Result<()>;
+    fn end(&mut self, driver: &mut Driver) -> Result<()>;
+}
+
+impl Driver {
+    /// The simulation. Inputs that are given to it are recorded too.
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    /// The number of ticks run so far.
+    pub fn ticks(&self) -> u64 {
+        self.simulation.ticks()
+    }
+
+    /// As [`Simulation::step`], with the script's events that fall before, among and just after those ticks.
+    pub fn step(&mut self, ticks: u32) -> Result<()> {
+        self.advance(ticks.into())?;
+        self.simulation.settle_checks()
+    }
+
+    /// The inputs since the run began or was last reset, if it was launched with [`Launch::record`].
+    pub fn recording(&self) -> Option<Script> {
+        let log = if self.keeps_recording { self.simulation.log() } else { None };
+        log.map(|log| Script::recorded(log, self.ticks()))
+    }
+
+    /// What was doubtful about the launch, and what state has been lost, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        for loss in self.simulation.take_losses() {
+            warnings.push(format!("state is lost: {loss}"));
+        }
+        warnings
+    }
+
+    /// Runs `ticks` ticks, and stops for `observer` whenever it is due. The last ticks may still be untested.
+    pub(crate) fn run(&mut self, ticks: u64, observer: &mut dyn Observer) -> Result<()> {
+        let mut left = ticks;
+        while left > 0 {
+            let ticks = left.min(observer.due_in(self.ticks()));
+            self.advance(ticks)?;
+            observer.observe(self)?;
+            left -= ticks;
+        }
+        Ok(())
+    }
+
+    /// Runs one tick, and returns the GPU time of each of its passes.
+    pub(crate) fn timed_tick(&mut self) -> Result<Vec<PassTime>> {
+        self.marks.forget_after(self.ticks());
+        self.play_due_events()?;
+        self.simulation.settle_checks()?;
+        let times = self.simulation.timed_ticks(1)?.concat();
+        self.play_due_events()?;
+        Ok(times)
+    }
+
+    fn advance(&mut self, ticks: u64) -> Result<()> {
+        if ticks > 0 {
+            self.marks.forget_after(self.ticks());
+        }
+        let mut left = ticks;
+        loop {
+            self.play_due_events()?;
+            let ticks = self.player.next_tick().map_or(left, |next| left.min(next - self.ticks()));
+            if ticks == 0 {
+                return Ok(());
+            }
+            self.simulation.advance(ticks)?;
+            left -= ticks;
+        }
+    }
+
+    fn play_due_events(&mut self) -> Result<()> {
+        while self.player.next_tick().is_some_and(|next| next <= self.ticks()) {
+            // If a check failed in an earlier tick, the run ends there and the event stays in its future.
+            self.simulation.settle_checks()?;
+            if let Some(event) = self.player.pop() {
+                self.simulation.apply(event)?;
+            }
+        }
+        Ok(())
+    }
+}

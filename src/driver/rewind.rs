@@ -1,0 +1,122 @@
+//! Rewinding. With a snapshot and the inputs since, any later moment can be played again.
+
+use std::collections::VecDeque;
+
+use super::{Driver, Player};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::runtime::{Simulation, Snapshot};
+
+const MOST_MARKS: usize = 120;
+const MOST_BYTES: usize = 1 << 30;
+
+/// A moment that the run can go back to.
+#[derive(Debug)]
+struct Mark {
+    snapshot: Snapshot,
+    /// How many of the recorded inputs came before it.
+    events: usize,
+}
+
+/// The latest marks, the oldest first.
+#[derive(Debug, Default)]
+pub struct Marks {
+    list: VecDeque<Mark>,
+    /// The [`Simulation::log_serial`] of the recording that they belong to.
+    log_serial: u64,
+}
+
+impl Marks {
+    /// Drops the marks of a future that is being replaced.
+    pub fn forget_after(&mut self, tick: u64) {
+        self.list.retain(|mark| mark.snapshot.ticks() <= tick);
+    }
+
+    fn push(&mut self, mark: Mark) {
+        self.list.retain(|earlier| earlier.snapshot.ticks() < mark.snapshot.ticks());
+        self.list.push_back(mark);
+        while self.list.len() > MOST_MARKS || (self.list.len() > 1 && self.bytes() > MOST_BYTES) {
+            self.list.pop_front();
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.list.iter().map(|mark| mark.snapshot.bytes()).sum()
+    }
+}
+
+impl Driver {
+    /// Keeps a snapshot of this moment, to [rewind](Self::rewind) to. The latest 120 are kept, within 1 GiB.
+    pub fn mark(&mut self) -> Result<()> {
+        if self.simulation.log().is_none() {
+            self.simulation.begin_log();
+        }
+        self.forget_marks_of_earlier_runs();
+        let snapshot = self.simulation.snapshot()?;
+        let Some(log) = self.simulation.log_mut() else { return Ok(()) };
+        self.marks.push(Mark { snapshot, events: log.events.len() });
+        if !self.keeps_recording {
+            let unneeded = self.marks.list[0].events;
+            log.events.drain(..unneeded);
+            for mark in &mut self.marks.list {
+                mark.events -= unneeded;
+            }
+        }
+        Ok(())
+    }
+
+    /// The ticks that can be rewound to, in order. A reset forgets them.
+    pub fn marks(&self) -> Vec<u64> {
+        if self.marks.log_serial != self.simulation.log_serial() {
+            return Vec::new();
+        }
+        self.marks.list.iter().map(|mark| mark.snapshot.ticks()).collect()
+    }
+
+    /// Goes back to one of the [marks](Self::marks), or forward again, in the files as they now are. The inputs that
+    /// came after it will be played again.
+    ///
+    /// The result says what in the snapshot has no place in the pipeline any more.
+    pub fn rewind(&mut self, tick: u64) -> Result<Vec<String>> {
+        self.forget_marks_of_earlier_runs();
+        let Some(mark) = self.marks.list.iter().find(|mark| mark.snapshot.ticks() == tick) else {
+            return Err(Error::Input(format!("there is no mark at tick {tick} to rewind to")));
+        };
+        let losses = self.simulation.restore(&mark.snapshot)?;
+        self.replay_from(mark.events);
+        Ok(losses)
+    }
+
+    /// After the device has been lost, goes on with another from the latest mark; with none, from the start.
+    pub(crate) fn move_to(&mut self, gpu: &Gpu) -> Result<()> {
+        self.forget_marks_of_earlier_runs();
+        self.proposed = None;
+        let mut loader = self.simulation.loader();
+        let mut revived = match self.marks.list.back() {
+            Some(mark) => {
+                mark.snapshot.configure(&mut loader);
+                Simulation::resume(gpu, loader.load()?.prepare(gpu)?, &mark.snapshot, false)?
+            }
+            None => Simulation::start(gpu, loader.load()?.prepare(gpu)?, self.simulation.seed(), false)?,
+        };
+        revived.take_over(&mut self.simulation);
+        // Dropping the old one could wait for its device.
+        std::mem::forget(std::mem::replace(&mut self.simulation, revived));
+        self.replay_from(self.marks.list.back().map_or(0, |mark| mark.events));
+        Ok(())
+    }
+
+    fn forget_marks_of_earlier_runs(&mut self) {
+        if self.marks.log_serial != self.simulation.log_serial() {
+            self.marks = Marks { list: VecDeque::new(), log_serial: self.simulation.log_serial() };
+        }
+    }
+
+    /// Cuts the recording after its first `events` inputs, and queues the rest to be played again.
+    fn replay_from(&mut self, events: usize) {
+        let Some(log) = self.simulation.log_mut() else { return };
+        // Going forward again, some of those inputs are in the queue.
+        log.events.extend(self.player.stop());
+        self.player = Player::new(log.events.split_off(events.min(log.events.len())));
+    }
+}
