@@ -51,6 +51,7 @@ fn is_brushed(cell: vec3i) -> bool {
 // A thread takes one cell. The object keeps its mass.
 @compute @workgroup_size(8, 8)
 fn repaint(@builtin(global_invocation_id) id: vec3u) {
+    if all(id == vec3u(0u)) { keep_queue_trust(); }
     let cell = vec3i(vec2i(id.xy), brush_layer());
     if !is_brushed(cell) { return; }
     send_object(cell, with_kind(unpack_object(cells[cell_index(cell)]), brush));
@@ -60,6 +61,7 @@ fn repaint(@builtin(global_invocation_id) id: vec3u) {
 // A thread takes one lattice point.
 @compute @workgroup_size(8, 8)
 fn paint(@builtin(global_invocation_id) point: vec3u) {
+    if all(point == vec3u(0u)) { keep_queue_trust(); }
     if any(point.xy >= vec2u(lattice.across)) || stroke.has_room == 0u { return; }
     let spot = lattice_point(point.xy, lattice.across, vec2i(0));
     let mass = types[brush].mass;
@@ -72,6 +74,7 @@ fn paint(@builtin(global_invocation_id) point: vec3u) {
 // A thread takes one cell of one layer.
 @compute @workgroup_size(8, 8)
 fn erase(@builtin(global_invocation_id) id: vec3u) {
+    if all(id == vec3u(0u)) { keep_queue_trust(); }
     let cell = vec3i(id);
     if !is_brushed(cell) { return; }
     remove_object(cell);

@@ -18,6 +18,10 @@ struct Spell {
     becomes: u32,
     affects: u32,
     in_layers: u32,
+    // The elements of a uniform array lie a multiple of 16 bytes apart.
+    _padding_1: u32,
+    _padding_2: u32,
+    _padding_3: u32,
 }
 
 struct Cast {
@@ -41,7 +45,8 @@ struct Casts {
 override SHAPE_RECTANGLE: u32;
 override SHAPE_CONE: u32;
 
-@group(0) @binding(9) var<storage> spells: array<Spell>;
+// A uniform, since `forces` already has the eight storage buffers that WebGPU promises. Its length is the table's `max`.
+@group(0) @binding(9) var<uniform> spells: array<Spell, 256>;
 
 // Ticks for which it has acted before `tick`; negative during its delay.
 fn cast_age(casting: Cast, tick: u32) -> i32 { return i32(tick - casting.tick - spells[casting.spell].delay); }

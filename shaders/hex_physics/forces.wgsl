@@ -5,6 +5,7 @@
 #import "reactions.wgsl"
 #import "send.wgsl"
 #import "spell_effects.wgsl"
+#import "spell_tiles.wgsl"
 
 @group(1) @binding(0) var<uniform> tick: u32;
 
@@ -56,14 +57,41 @@ fn update_cell(cell: vec3i, slot: u32) -> bool {
     return true;
 }
 
+var<workgroup> spelled_tiles: atomic<u32>;
+
+// Finds `spelled_tiles` from the casts themselves, since one may be newer than `wake`'s look at them.
+fn find_spelled_tiles(strip: vec3u, thread: u32) {
+    if casts.count == 0u { return; }
+    for (var pair = thread; pair < casts.count * STRIP; pair += THREADS) {
+        let bit = (1u << (pair % STRIP)) & all_tiles(strip);
+        if bit != 0u && spell_may_touch(casts.list[pair / STRIP], first_tile(strip, bit), tick) {
+            atomicOr(&spelled_tiles, bit);
+        }
+    }
+    workgroupBarrier();
+}
+
+// Whether the strip last ran under another tuning, which the pipeline may work out from the tick.
+fn note_tuning(strip: vec3u) -> bool {
+    let now = tuning_words();
+    let before = queue_trust[strip_index(strip)].tuning;
+    queue_trust[strip_index(strip)].tuning = now;
+    return any(now[0] != before[0]) || any(now[1] != before[1]);
+}
+
 @compute @workgroup_size(tile_size, tile_size)
 fn forces(
     @builtin(workgroup_id) strip: vec3u,
     @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
+    find_spelled_tiles(strip, thread);
+    if thread == 0u { distrust_tiles(strip, select(atomicLoad(&spelled_tiles), 0xffu, note_tuning(strip)), FORCES_QUEUE); }
+
+    var tiles = take_tiles(strip, thread, FORCES_QUEUE);
+    if tiles == 0u { return; }
     var touched = 0u;
-    for (var tiles = take_tiles(strip, thread, FORCES_QUEUE); tiles != 0u; tiles &= tiles - 1u) {
+    for (; tiles != 0u; tiles &= tiles - 1u) {
         let tile = first_tile(strip, tiles);
         load_bodies(tile, thread);
         if in_tile(tile, local) && update_cell(tile_cell(tile, local), own_slot(local)) {
@@ -71,4 +99,6 @@ fn forces(
         }
     }
     queue_touched(strip, thread, touched, REGRID_QUEUE);
+    // A tile is known to rest only once a visit with no spell has changed nothing in it.
+    if thread == 0u { distrust_tiles(strip, atomicLoad(&spelled_tiles) | touched_in_strip(), FORCES_QUEUE); }
 }

@@ -17,6 +17,12 @@ struct Tuning {
 
 @group(0) @binding(8) var<uniform> tuning: Tuning;
 
+// Every field, so that `forces` can tell when one changes.
+fn tuning_words() -> array<vec3u, 2> {
+    let first = vec3u(u32(tuning.rest_distance_squared), tuning.repulsion, tuning.attraction);
+    return array(first, vec3u(tuning.adhesion, tuning.damping, u32(tuning.viscosity)));
+}
+
 const GAIN_BITS = 13u;
 // Forces grow with the lighter mass of a pair, up to this. It keeps the sum of 18 within a word.
 const HEAVIEST = 1024u;

@@ -30,7 +30,9 @@ fn pick(
     @builtin(local_invocation_index) thread: u32,
 ) {
     var tiles = take_tiles(strip, thread, PICK_QUEUE);
-    if thread == 0u && tiles != 0u { atomicAdd(&stats.tiles_searched, countOneBits(tiles)); }
+    // Only the queued tiles count, so that `stats` is the same after a reload or a load as in an unbroken run.
+    let queued = tiles_in(queued_word, strip, PICK_QUEUE);
+    if thread == 0u && queued != 0u { atomicAdd(&stats.tiles_searched, countOneBits(queued)); }
     for (; tiles != 0u; tiles &= tiles - 1u) {
         let tile = first_tile(strip, tiles);
         load_places(tile, thread);

@@ -22,7 +22,7 @@ struct Stats {
     objects_placed: atomic<u32>,
     mass_placed: atomic<u32>,
 
-    // Tiles in the world; those that `forces` visited this tick; and those that `pick` did, over all rounds.
+    // Tiles in the world; those queued for `forces` this tick; and those queued for `pick`, over all rounds.
     tiles: atomic<u32>,
     tiles_awake: atomic<u32>,
     tiles_searched: atomic<u32>,

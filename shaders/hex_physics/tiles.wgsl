@@ -1,5 +1,9 @@
 // Work queues. The world is cut into square tiles, and a pass visits only those queued for it by an earlier pass.
 // A workgroup has a thread for each cell of a tile, and walks a strip of eight tiles, so idle passes are short.
+//
+// The queues are true only while every change to the world goes through the passes that keep them. So a pass also
+// visits each tile for which it does not trust its queue. The trust is a cache, which passgraph zeroes on any edit, and
+// after any pass that changes the world without writing the cache.
 
 #import "world.wgsl"
 
@@ -12,6 +16,16 @@ const FORCES_QUEUE = 0x1u;
 const REGRID_QUEUE = 0x100u;
 const PICK_QUEUE = 0x10000u;
 const ABSORB_QUEUE = 0x1000000u;
+
+struct QueueTrust {
+    // As a word of `queues`. A bit is set if the tile needs no visit unless it is queued.
+    tiles: u32,
+    // What `forces` was tuned to when it last took the strip.
+    tuning: array<vec3u, 2>,
+}
+
+// One for each strip, which only the first thread of the strip's workgroup uses.
+@group(0) @binding(15) var<storage, read_write> queue_trust: array<QueueTrust>;
 
 // A cell affects others up to two rings away.
 const HALO = 2;
@@ -59,23 +73,39 @@ fn queue_tile(tile: vec3u, queue: u32) {
     atomicOr(&queues[strip_index(vec3u(tile.x / STRIP, tile.yz))], queue << (tile.x % STRIP));
 }
 
-// The tiles to visit, given a strip's word.
+// The tiles that a strip's word has in `queue`; or all of them, if nothing is to be skipped.
 fn tiles_in(word: u32, strip: vec3u, queue: u32) -> u32 {
-    return select(all_tiles(strip), (word / queue) & 0xffu, world.skip_resting != 0u);
+    return select(all_tiles(strip), (word / queue) & all_tiles(strip), world.skip_resting != 0u);
 }
 
+// The strip's word of `queues`, as the first thread found it.
+var<private> queued_word: u32;
+// That, with the tiles that are not trusted.
 var<workgroup> strip_word: u32;
 
-// The strip's tiles in `queue`, which is emptied. Every thread must call this, and the two below.
+// The strip's tiles to visit for `queue`, which is emptied. Every thread must call this, `peek_tiles` and `queue_touched`.
 fn take_tiles(strip: vec3u, thread: u32, queue: u32) -> u32 {
-    if thread == 0u { strip_word = atomicAnd(&queues[strip_index(strip)], ~(queue * 0xffu)); }
+    if thread == 0u {
+        let index = strip_index(strip);
+        let trusted = queue_trust[index].tiles;
+        queued_word = atomicAnd(&queues[index], ~(queue * 0xffu));
+        strip_word = queued_word | ~trusted;
+        queue_trust[index].tiles = trusted | (queue * 0xffu);
+    }
     return tiles_in(workgroupUniformLoad(&strip_word), strip, queue);
 }
 
 fn peek_tiles(strip: vec3u, thread: u32, queue: u32) -> u32 {
-    if thread == 0u { strip_word = atomicLoad(&queues[strip_index(strip)]); }
+    if thread == 0u { strip_word = atomicLoad(&queues[strip_index(strip)]) | ~queue_trust[strip_index(strip)].tiles; }
     return tiles_in(workgroupUniformLoad(&strip_word), strip, queue);
 }
+
+// Makes the next `take_tiles` give these tiles, queued or not. Only the first thread may call it.
+fn distrust_tiles(strip: vec3u, tiles: u32, queue: u32) { queue_trust[strip_index(strip)].tiles &= ~(tiles * queue); }
+
+// For one thread of a pass that queues all that it changes, but takes no tiles. The write changes nothing, but it stops
+// passgraph from zeroing the cache after the pass.
+fn keep_queue_trust() { queue_trust[0].tiles |= 0u; }
 
 // A set of tiles in and around a strip is a word: three rows of this many.
 const SURROUND = STRIP + 2u;
@@ -90,6 +120,9 @@ fn queue_touched(strip: vec3u, thread: u32, touched: u32, queue: u32) {
         queue_tile(vec3u((beside + tiles_across() - 1u) % tiles_across(), strip.z), queue);
     }
 }
+
+// After `queue_touched`, the strip's own tiles among those that it queued.
+fn touched_in_strip() -> u32 { return (atomicLoad(&surround) >> (SURROUND + 1u)) & 0xffu; }
 
 // The tiles within two rings of a thread's cell, for `queue_touched`.
 fn tiles_near(tile: Tile, local: vec3u) -> u32 {

@@ -1,8 +1,8 @@
 // Queues the tiles that may change although nothing near them has. A thread takes one strip.
 
 #import "passgraph/reduce.wgsl"
-#import "casts.wgsl"
 #import "laws.wgsl"
+#import "spell_tiles.wgsl"
 #import "stats.wgsl"
 #import "tiles.wgsl"
 
@@ -10,25 +10,15 @@
 @group(1) @binding(1) var<storage> laws: Laws;
 @group(1) @binding(2) var<storage> casts: Casts;
 
-// Each row of tiles is woken this often whatever happens, so that an edited shader, or cells written from outside,
-// take effect in a world at rest.
+// Each row of tiles is queued this often whatever happens.
 const PATROL_TICKS = 64u;
-
-// By a circle around the spell, so it holds whichever way the spell is aimed.
-fn spell_may_touch(casting: Cast, tile: Tile) -> bool {
-    let spell = spells[casting.spell];
-    let center = tile.origin.xy * COARSE_PITCH + (tile.size - 1) * (COARSE_PITCH / 2);
-    let corner = vec2i(spell.fixed_reach, select(0, spell.fixed_half_width, spell.shape == SHAPE_RECTANGLE));
-    let reach = coarse_length(corner) + i32(tile_size + 1u) * COARSE_PITCH;
-    return cast_age(casting, tick) >= 0 && coarse_length(coarse_way(casting.origin, center)) < reach;
-}
 
 fn tiles_under_spells(strip: vec3u) -> u32 {
     var found = 0u;
     for (var i = 0u; i < casts.count; i++) {
         for (var tiles = all_tiles(strip) & ~found; tiles != 0u; tiles &= tiles - 1u) {
             let tile = first_tile(strip, tiles);
-            found |= u32(spell_may_touch(casts.list[i], tile)) << tile.column;
+            found |= u32(spell_may_touch(casts.list[i], tile, tick)) << tile.column;
         }
     }
     return found;
@@ -47,5 +37,8 @@ fn wake(@builtin(global_invocation_id) strip: vec3u, @builtin(local_invocation_i
     if strip.x * STRIP < tiles_across() && strip.y < tiles_across() { awake = countOneBits(wake_strip(strip)); }
     let total = workgroup_sum(thread, awake);
     if thread == 0u { atomicAdd(&stats.tiles_awake, total); }
-    if all(strip == vec3u(0u)) { atomicStore(&stats.tiles, tiles_across() * tiles_across() * world.layers); }
+    if all(strip == vec3u(0u)) {
+        atomicStore(&stats.tiles, tiles_across() * tiles_across() * world.layers);
+        keep_queue_trust();
+    }
 }

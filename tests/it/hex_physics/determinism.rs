@@ -114,11 +114,11 @@ fn skipping_resting_objects_changes_no_bit() {
 }
 
 #[test]
-fn cells_written_into_a_sleeping_world_wake_within_64_ticks() {
+fn cells_written_into_a_sleeping_world_move_in_the_next_tick() {
     let mut world = World::empty(32, 1, None);
     world.step(2);
     assert_eq!(world.stat("tiles_awake"), 0);
     world.put(&[world.object("sand", 1, 4.7, 4.5), world.object("sand", 1, 5.3, 4.5)]);
-    world.step(64);
+    world.step(1);
     assert_eq!(world.stat("merges"), 1);
 }

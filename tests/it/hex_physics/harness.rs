@@ -194,7 +194,6 @@ impl Twins {
         self.put(&objects);
     }
 
-    /// Only before the first tick, which visits every tile.
     pub fn put(&mut self, objects: &[Object]) {
         self.world.put(objects);
         self.model.objects = objects.to_vec();

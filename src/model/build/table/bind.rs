@@ -43,8 +43,11 @@ impl Builder<'_> {
         let lone_column = column.filter(|column| !matches!(column.kind, ColumnKind::RuleCount));
         let Some(Declaration { layout, texture, fields }) = declaration(table, part, lone_column, global) else {
             let problem = self.problems.error(global.span, format!("`{}` cannot hold the table `{name}`", global.name));
-            let help = "declare it as `var<storage> x: array<YourStruct>`, or bind one field to a `texture_2d`";
-            return problem.also(span, "bound here").help(help).none();
+            problem.also(span, "bound here");
+            problem.help("declare it as `var<storage> x: array<YourStruct>`, or bind one field to a `texture_2d`");
+            return problem
+                .help(format!("an array of fixed length must have {} elements", part.elements(table)))
+                .none();
         };
         let is_same = |known: &Resource| {
             known.role == Role::Table && known.name == name && known.layout == layout && known.texture == texture
@@ -142,9 +145,9 @@ fn holds_a_name(layout: &Layout) -> bool {
 fn declaration(table: &Table, part: TablePart, lone_column: Option<&Column>, global: &Global) -> Option<Declaration> {
     let lone_field = |column: &Column, layout: Layout| vec![Field { name: column.name.clone(), offset: 0, layout }];
     match &global.kind {
-        GlobalKind::Storage { layout: layout @ Layout::Array { item, len, .. }, writable: false } => {
-            let elements = if part.set.is_some() { table.max * table.max } else { table.max };
-            if len.is_some_and(|len| len != elements) {
+        GlobalKind::Storage { layout: layout @ Layout::Array { item, len, .. }, writable: false }
+        | GlobalKind::Uniform { layout: layout @ Layout::Array { item, len, .. }, .. } => {
+            if len.is_some_and(|len| len != part.elements(table)) {
                 return None;
             }
             let fields = match (lone_column, &**item) {

@@ -41,6 +41,11 @@ impl TablePart {
     pub fn columns(self, table: &Table) -> &[Column] {
         self.set.map_or(&table.columns, |set| &table.rule_sets[set].columns)
     }
+
+    /// The length of its array, without later rules.
+    pub fn elements(self, table: &Table) -> usize {
+        if self.set.is_some() { table.max * table.max } else { table.max }
+    }
 }
 
 /// What one element of the array is to hold.

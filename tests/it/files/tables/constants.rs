@@ -15,7 +15,7 @@ tables: {
         "rules": Rules(fields: {"kind": Choice(options: [Down, Across, Up])}),
     }),
 },
-buffers: {"seen": Buffer()}, tick: [Compute(name: "copy", threads: 1)]"#;
+buffers: {"seen": Buffer()}, tick: [Compute(name: "copy", threads: 1, when: "kind == 'Up'")]"#;
 
 const ROWS: &str = r#"[(name: "count"), (name: "old tree"), (name: "old_tree"), (name: "Fire"), (name: "fire")]"#;
 

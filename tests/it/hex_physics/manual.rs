@@ -1,0 +1,58 @@
+//! The manual's tables of fields say what the pipeline does.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use super::harness::PIPELINE;
+
+/// The text from `start` up to the next `end`.
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    let (_, rest) = text.split_once(start).unwrap_or_else(|| panic!("there is no `{start}`"));
+    rest.split(end).next().unwrap()
+}
+
+/// The fields that rows of `table` may give, with their defaults as the manual would write them.
+fn declared_defaults(table: &str) -> BTreeMap<String, String> {
+    let pipeline = fs::read_to_string(PIPELINE).unwrap();
+    let schema = between(&pipeline, &format!("\"{table}\": Table("), "\n        ),");
+    let mut defaults = BTreeMap::new();
+    // The table's own fields are those that start a line at this depth.
+    for field in schema.split("\n                \"").skip(1) {
+        let (name, declaration) = field.split_once("\": ").unwrap();
+        let kind = declaration.split('(').next().unwrap();
+        let default = match (kind, declaration.split_once("default: ")) {
+            ("Computed", _) => continue,
+            ("Rules", _) | ("Tags", None) => "none",
+            (_, None) => "required",
+            (_, Some((_, list))) if list.starts_with('[') => list.split_inclusive(']').next().unwrap(),
+            (_, Some((_, value))) => value.split([',', ')']).next().unwrap(),
+        };
+        defaults.insert(name.into(), default.into());
+    }
+    defaults
+}
+
+/// The first two columns of the table in a section of the manual. A line may give several fields.
+fn documented_defaults(heading: &str) -> BTreeMap<String, String> {
+    let page = fs::read_to_string("docs/hex-physics.md").unwrap();
+    let section = between(&page, &format!("\n## {heading}\n"), "\n## ");
+    let mut defaults = BTreeMap::new();
+    for line in between(section, "| Field | Default | Is |\n|---|---|---|\n", "\n\n").lines() {
+        let line = line.replace('`', "");
+        let cells: Vec<_> = line.split('|').map(str::trim).collect();
+        let names: Vec<_> = cells[1].split(", ").collect();
+        for (name, default) in names.iter().zip(cells[2].splitn(names.len(), ", ")) {
+            defaults.insert(name.to_string(), default.into());
+        }
+    }
+    defaults
+}
+
+#[test]
+fn the_manual_gives_every_field_with_its_default() {
+    for (heading, table) in [("Types and reactions", "types"), ("Spells", "spells")] {
+        let declared = declared_defaults(table);
+        assert!(declared.contains_key("color"), "{declared:?}");
+        assert_eq!(documented_defaults(heading), declared);
+    }
+}
