@@ -10,7 +10,7 @@ struct Settings {
     ants_start_count: u32,
     ants_start: u32,
     forager_share: f32,
-    seed_world: u32,
+    is_seeded: u32,
     terrain: u32,
 }
 
@@ -24,7 +24,7 @@ override TERRAIN_DISTRICTS: u32;
 const TRIES = 4096u;
 const NEST_RANGE = 20;
 
-fn has_districts() -> bool { return settings.seed_world != 0u && settings.terrain == TERRAIN_DISTRICTS; }
+fn has_districts() -> bool { return settings.is_seeded != 0u && settings.terrain == TERRAIN_DISTRICTS; }
 fn starts_at_home() -> bool { return settings.ants_start == ANTS_START_HOME && stats.door.x >= 0; }
 
 // Neighbouring slots share a district, so the threads of a workgroup read memory that lies close together.

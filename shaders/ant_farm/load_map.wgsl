@@ -24,10 +24,13 @@ fn material_in_picture(place: vec2i) -> u32 {
     return nearest.x;
 }
 
+// Until a file is given, `map` is one transparent pixel.
+fn has_picture() -> bool { return any(textureDimensions(map) != vec2u(1u)) || textureLoad(map, vec2u(0u), 0).a != 0.0; }
+
 @compute @workgroup_size(32, 4)
 fn load_map(@builtin(global_invocation_id) id: vec3u) {
     let place = vec2i(id.xy);
-    if !is_inside(place) { return; }
+    if !is_inside(place) || !has_picture() { return; }
     var cell = material_in_picture(place);
     var overhead = cell;
     for (var up = 1; up <= min(place.y, HIGHEST_ROOF) && !is_firm(grain_of(overhead)); up++) {

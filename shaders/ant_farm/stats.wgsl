@@ -74,9 +74,11 @@ fn summary(awake: u32, foragers: u32, door: u32, dug: u32) -> Stats {
 
 const ACTIVITY_TICKS = 8u;
 
-fn sum_up_activity() {
-    let tiles = ACTIVITY_TICKS * sand_tiles().x * sand_tiles().y;
-    activity.tiles_awake = f32(atomicExchange(&activity.visits, 0u)) / f32(tiles);
+fn sum_up_activity(visits: u32) {
+    activity.visits += visits;
+    if world.tick % ACTIVITY_TICKS != ACTIVITY_TICKS - 1u { return; }
+    activity.tiles_awake = f32(activity.visits) / f32(ACTIVITY_TICKS * sand_tiles().x * sand_tiles().y);
+    activity.visits = 0u;
 }
 
 @compute @workgroup_size(256)
@@ -87,6 +89,8 @@ fn sum_up(@builtin(local_invocation_index) material: u32) {
     let door = atomicLoad(&tally.door);
     let dug = atomicLoad(&ledger.dug);
     add_material(material, counted_once);
+    // The last thread has no more to do, so this delays nothing.
+    if material == 255u { sum_up_activity(atomicExchange(&calm[visit_counter()], 0u)); }
     storageBarrier();
     workgroupBarrier();
     if material != 0u { return; }
@@ -99,5 +103,4 @@ fn sum_up(@builtin(local_invocation_index) material: u32) {
         stats = summary(awake, foragers, door, dug);
         atomicStore(&ledger.opened, 1u);
     }
-    if world.tick % ACTIVITY_TICKS == ACTIVITY_TICKS - 1u { sum_up_activity(); }
 }

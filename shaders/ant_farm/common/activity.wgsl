@@ -3,7 +3,7 @@
 struct Activity {
     // The share of tiles that were awake, over the last eight ticks.
     tiles_awake: f32,
-    visits: atomic<u32>,
+    visits: u32,
 }
 
 @group(0) @binding(6) var<storage, read_write> activity: Activity;

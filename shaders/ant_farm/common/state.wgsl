@@ -12,18 +12,78 @@ const MATERIAL_BITS = 0xffu;
 // The age counts to 16 over a material's lifetime.
 const AGE_STEP = 0x100u;
 const AGE_BITS = 0xf00u;
-// A powder that has been dug, poured or has crumbled. Cohesion holds only what is not loose.
+// A powder that has been dug, poured or has crumbled, or a solid that has broken off. Nothing holds what is loose.
 const LOOSE = 0x1000u;
-// The bits that move with a grain. The others belong to the place.
-const CONTENT_BITS = 0x1fffu;
+// The cell's word of `heat` counts. Without this it is at its material's `temperature`, so a pass that knows nothing
+// of heat can write cells.
+const HAS_HEAT = 0x2000u;
+// Bit 14 is free, and moves with the grain.
 // Packed soil is here, or once was: an open cell with this flag is a tunnel, and one without it is outdoors.
 const UNDERGROUND = 0x10000u;
-// Never stored: what a look beyond the world's edge finds.
-const EDGE = 0x80000000u;
+// The bits that move with a grain. The other one belongs to the place.
+const CONTENT_BITS = ~UNDERGROUND;
 
 fn material_of(cell: u32) -> u32 { return cell & MATERIAL_BITS; }
 fn is_underground(cell: u32) -> bool { return (cell & UNDERGROUND) != 0u; }
 fn with_content(cell: u32, content: u32) -> u32 { return (cell & ~CONTENT_BITS) | (content & CONTENT_BITS); }
+
+// Bits 15 and 17 to 31 are the cell's condition. The top three say which of five it is in, and the rest hold a number.
+const CONDITION_BITS = 0xfffe0000u | TUMBLING;
+const CONDITION_KIND = 0xe0000000u;
+const CONDITION_SHIFT = 17u;
+// At rest. The number is its strain: how far it reaches out from what holds it up.
+const RESTING = 0x00000000u;
+// It makes copies. The number is the material that it has learnt.
+const COPYING = 0x20000000u;
+// The number is its velocity.
+const FLYING = 0x40000000u;
+// Of a flying powder: it is in an avalanche, and soon loses its sideways speed unless the slope keeps it going.
+const TUMBLING = 0x8000u;
+// It is exploding. The number is the radius, or 0 for an explosive that another has just set off.
+const BURSTING = 0x60000000u;
+// It is part of a body of liquid. The number is its pressure, and takes bit 29 too.
+const WET = 0x80000000u;
+// Of a wet cell: its pressure fell in the last tick.
+const EBBING = 0x40000000u;
+
+// The strain of what nothing holds up.
+const UNSUPPORTED = 0xfffu;
+// Pressures are in 32nds of a cell of depth, and speeds in 8ths of a cell a tick.
+const PRESSURE_PER_CELL = 32;
+const MOST_PRESSURE = 0x1fff;
+const SPEED_PER_CELL = 8;
+const TOP_SPEED = 31;
+
+// Never stored: what a look beyond the world's edge finds.
+const EDGE = COPYING;
+
+fn is_in_condition(cell: u32, kind: u32) -> bool { return (cell & CONDITION_KIND) == kind; }
+fn is_flying(cell: u32) -> bool { return is_in_condition(cell, FLYING); }
+fn is_bursting(cell: u32) -> bool { return is_in_condition(cell, BURSTING); }
+fn is_wet(cell: u32) -> bool { return (cell & WET) != 0u; }
+fn is_ebbing(cell: u32) -> bool { return (cell & (WET | EBBING)) == (WET | EBBING); }
+
+fn number_of(cell: u32) -> u32 { return (cell & ~CONDITION_KIND) >> CONDITION_SHIFT; }
+fn strain_of(cell: u32) -> u32 { return select(0u, number_of(cell), is_in_condition(cell, RESTING)); }
+fn pressure_of(cell: u32) -> i32 { return select(0, i32(cell >> CONDITION_SHIFT) & MOST_PRESSURE, is_wet(cell)); }
+// Six signed bits each, x lowest.
+fn velocity_of(cell: u32) -> vec2i { return vec2i(i32(cell << 9u), i32(cell << 3u)) >> vec2u(26u); }
+
+fn in_condition(cell: u32, kind: u32, number: u32) -> u32 {
+    return (cell & ~CONDITION_BITS) | kind | (number << CONDITION_SHIFT);
+}
+
+fn at_rest(cell: u32) -> u32 { return cell & ~CONDITION_BITS; }
+fn with_strain(cell: u32, strain: u32) -> u32 { return in_condition(cell, RESTING, strain); }
+
+fn with_pressure(cell: u32, pressure: i32) -> u32 {
+    return in_condition(cell, WET, u32(clamp(pressure, 0, MOST_PRESSURE)));
+}
+
+fn with_velocity(cell: u32, velocity: vec2i) -> u32 {
+    let bits = vec2u(clamp(velocity, vec2i(-TOP_SPEED), vec2i(TOP_SPEED))) & vec2u(0x3fu);
+    return in_condition(cell, FLYING, bits.x | (bits.y << 6u));
+}
 
 // ---- `scent`: four 16-bit channels for each cell, paired so that an ant needs one word of each place it sniffs ----
 

@@ -43,14 +43,20 @@ const FOR_SCENT = 2u;
 const FOR_ANTS = 3u;
 const FOR_CLAIMS = 4u;
 const FOR_HATCHING = 5u;
+const FOR_FLIGHT = 6u;
+const FOR_FLIGHT_TILES = 7u;
+// Left for passes of your own.
+const FOR_GUESTS = 100u;
 
 var<private> dice: u32;
 
-// The next 16 random bits, once `dice` has been given a hash.
-fn roll() -> u32 {
+// The next 32 random bits, once `dice` has been given a hash.
+fn long_roll() -> u32 {
     dice = hash(dice);
-    return dice >> 16u;
+    return dice;
 }
+
+fn roll() -> u32 { return long_roll() >> 16u; }
 
 fn happens(chance: u32) -> bool { return roll() < chance; }
 fn one_in(times: u32) -> bool { return happens(CERTAIN / times); }

@@ -1,68 +1,153 @@
 // Lifetimes and reactions, as the table gives them.
 
-#import "../common/ledger.wgsl"
-#import "block.wgsl"
+#import "passgraph/fixed.wgsl"
+#import "change.wgsl"
+#import "heat.wgsl"
 
-struct Reaction { found: u32, becomes: u32, other_becomes: u32, chance: f32 }
+struct Reaction {
+    found: u32,
+    // Where the pair's next rule is, or 0.
+    next: u32,
+    becomes: u32,
+    other_becomes: u32,
+    odds: u32,
+    side: u32,
+    coldest: i32,
+    hottest: i32,
+    heat_each: i32,
+    copies: u32,
+}
 
 @group(1) @binding(1) var<storage> reactions: array<Reaction>;
 
 override MATERIALS_MAX: u32;
+override SIDE_ANY: u32;
+override SIDE_ABOVE: u32;
+override SIDE_BELOW: u32;
+override SIDE_BESIDE: u32;
 
-fn reaction_index(grain: u32, other: u32) -> u32 { return material_of(grain) * MATERIALS_MAX + material_of(other); }
+// A rule's `odds` are its chance in these parts. Those of several outcomes add up to no more than `MOST_ODDS`.
+const SURE = 0x10000000u;
+const MOST_ODDS = 14u * SURE;
+const NO_RULE = 0xffffffffu;
 
-fn turned_into(grain: u32, material: u32) -> u32 {
-    if material == material_of(grain) { return grain; }
-    book_change(material_of(grain), material);
-    return grain_of(fresh_content(material));
+fn first_rule(cell: u32, other: u32) -> u32 {
+    let rule = material_of(cell) * MATERIALS_MAX + material_of(other);
+    return select(NO_RULE, rule, reactions[rule].found != 0u);
+}
+
+fn next_rule(rule: u32) -> u32 { return select(reactions[rule].next, NO_RULE, reactions[rule].next == 0u); }
+
+// Two neighbours share a block on every other tick, so there are two rolls.
+fn beats_odds(odds: u32) -> bool {
+    unsettled |= odds != 0u;
+    return min(long_roll(), long_roll()) / 16u < odds;
+}
+
+fn side_of(own: u32, other: u32) -> u32 {
+    if own / 2u == other / 2u { return SIDE_BESIDE; }
+    return select(SIDE_BELOW, SIDE_ABOVE, other < own);
+}
+
+fn applies(rule: u32, own: u32, other: u32) -> bool {
+    let temperature = temperature_in_block(own);
+    let in_range = temperature >= reactions[rule].coldest && temperature <= reactions[rule].hottest;
+    let on_side = reactions[rule].side == SIDE_ANY || reactions[rule].side == side_of(own, other);
+    let has_learnt = reactions[rule].copies != 0u && is_in_condition(block.cells[own], COPYING);
+    return in_range && on_side && !has_learnt;
+}
+
+// The rule that fires, if any. The odds of all that apply add up, and each gets its share of the whole.
+fn choose_rule(own: u32, other: u32) -> u32 {
+    var chosen = NO_RULE;
+    var total = 0u;
+    for (var rule = first_rule(block.cells[own], block.cells[other]); rule != NO_RULE; rule = next_rule(rule)) {
+        if !applies(rule, own, other) { continue; }
+        total = min(total + reactions[rule].odds, MOST_ODDS);
+        let below_total = 2u * wide_product(i32(long_roll() / 2u), total).high;
+        if below_total < reactions[rule].odds { chosen = rule; }
+    }
+    if chosen == NO_RULE || !beats_odds(total) { return NO_RULE; }
+    return chosen;
+}
+
+// Whether a rule of `own` fired.
+fn reacts(own: u32, other: u32) -> bool {
+    let rule = choose_rule(own, other);
+    if rule == NO_RULE { return false; }
+    let reaction = reactions[rule];
+    let learnt = material_of(block.cells[other]);
+    burn_into(own, reaction.becomes);
+    burn_into(other, reaction.other_becomes);
+    if reaction.heat_each != 0 {
+        set_heat(own, block.heat[own] + reaction.heat_each);
+        set_heat(other, block.heat[other] + reaction.heat_each);
+    }
+    let can_learn = is_fixed(grain_of(block.cells[own])) && is_in_condition(block.cells[own], RESTING);
+    if reaction.copies != 0u && can_learn && learnt != MATERIALS_AIR {
+        block.cells[own] = in_condition(block.cells[own], COPYING, learnt);
+    }
+    return true;
+}
+
+fn odds_of_copying(cell: u32, learnt: u32) -> u32 {
+    for (var rule = first_rule(cell, learnt); rule != NO_RULE; rule = next_rule(rule)) {
+        if reactions[rule].copies != 0u { return reactions[rule].odds; }
+    }
+    return 0u;
+}
+
+// A cell that has learnt a material teaches it to its own kind, and makes it out of air.
+fn copy_into(own: u32, other: u32) {
+    let cell = block.cells[own];
+    let neighbor = block.cells[other];
+    let learnt = material_of(number_of(cell));
+    if material_of(neighbor) == material_of(cell) && is_in_condition(neighbor, RESTING) && is_fixed(grain_of(neighbor)) {
+        block.cells[other] = in_condition(neighbor, COPYING, learnt);
+    } else if material_of(neighbor) == MATERIALS_AIR && beats_odds(odds_of_copying(cell, learnt)) {
+        turn_into(other, learnt);
+    }
 }
 
 // Age goes up by chance, in 16 steps, so lives differ by about a quarter either way. A life of under 16 ticks takes
 // several steps at once.
-fn aged(grain: u32) -> u32 {
-    let age_chance = materials[material_of(grain)].age_chance;
-    if age_chance == 0u { return grain; }
+fn grow_older(own: u32) {
+    let cell = block.cells[own];
+    let age_chance = materials[material_of(cell)].age_chance;
+    if age_chance == 0u { return; }
     unsettled = true;
-    dice = hash(dice);
-    let age = (grain & AGE_BITS) + ((age_chance + (dice >> 8u)) >> 24u) * AGE_STEP;
-    let newborn = grain & ~AGE_BITS;
-    if age <= AGE_BITS { return newborn | age; }
-    return turned_into(newborn, materials[material_of(grain)].leaves);
+    let age = (cell & AGE_BITS) + ((age_chance + (long_roll() >> 8u)) >> 24u) * AGE_STEP;
+    block.cells[own] = (cell & ~AGE_BITS) | select(0u, age, age <= AGE_BITS);
+    if age > AGE_BITS { burn_into(own, materials[material_of(cell)].leaves); }
 }
 
-fn reacted(pair: vec2u) -> vec2u {
-    let forward = reactions[reaction_index(pair.x, pair.y)].found != 0u;
-    let backward = reactions[reaction_index(pair.y, pair.x)].found != 0u;
-    if !forward && !backward { return pair; }
-    unsettled = true;
-
-    // Where each has a rule for the other, each rule gets its own roll, in a random order.
-    var swapped = !forward || (backward && one_in(2u));
-    for (var rule = 0u; rule < u32(forward) + u32(backward); rule++) {
-        let ordered = select(pair, pair.yx, swapped);
-        let reaction = reactions[reaction_index(ordered.x, ordered.y)];
-        // Two neighbours share a block on every other tick, so this roll stands for two.
-        let miss = CERTAIN - fixed(reaction.chance);
-        if !happens(miss * (miss / 2u) / (CERTAIN / 2u)) {
-            let made = vec2u(turned_into(ordered.x, reaction.becomes), turned_into(ordered.y, reaction.other_becomes));
-            return select(made, made.yx, swapped);
-        }
-        swapped = !swapped;
-    }
-    return pair;
+// An explosive that a blast has reached ends as heat would end it, or else as age would.
+fn go_off_if_struck(own: u32) {
+    let cell = block.cells[own];
+    if !is_bursting(cell) || number_of(cell) != 0u { return; }
+    let material = material_of(cell);
+    block.cells[own] = at_rest(cell);
+    burn_into(own, select(materials[material].leaves, materials[material].hot_becomes, has_hot_form(material)));
 }
 
-// Four quarter turns of the block bring each cell, and each pair of neighbours, to the top row.
 fn age_and_react() {
-    let four = block.grains;
-    if !(is_lively(four.x) | is_lively(four.y) | is_lively(four.z) | is_lively(four.w)) { return; }
-    for (var turn = 0u; turn < 4u; turn++) {
-        var grains = block.grains;
-        if block.places.x != EDGE {
-            grains.x = aged(grains.x);
-            if block.places.y != EDGE { grains = vec4u(reacted(grains.xy), grains.zw); }
+    if (block_traits() & LIVELY) == 0u { return; }
+    for (var own = 0u; own < 4u; own++) {
+        if is_beyond_edge(own) { continue; }
+        go_off_if_struck(own);
+        grow_older(own);
+    }
+    // The pairs start anywhere, and so do the two cells of each, so that no side and no row comes first.
+    let shuffle = roll();
+    for (var number = 0u; number < 4u; number++) {
+        let pair = pair_in_block(number ^ (shuffle & 3u));
+        if is_beyond_edge(pair.x) || is_beyond_edge(pair.y) { continue; }
+        for (var turn = 0u; turn < 2u; turn++) {
+            let first = (turn ^ (shuffle >> (2u + number))) & 1u;
+            let own = pair[first];
+            let other = pair[1u - first];
+            if is_in_condition(block.cells[own], COPYING) { copy_into(own, other); }
+            if reacts(own, other) { break; }
         }
-        block.grains = grains.ywxz;
-        block.places = block.places.ywxz;
     }
 }

@@ -4,12 +4,9 @@
 
 const PACK_CHANCE = CERTAIN / 6u;
 
-// Walls are most of what is not quiet, and seldom change. So they weather on two ticks in eight, one of each offset.
-fn is_time_to_weather() -> bool { return world.tick % 8u < 2u; }
-
 // What falls into a tunnel stays loose, which is how ants tell rubble from wall.
 fn may_pack(grain: u32, cell: u32) -> bool {
-    return is_powder(grain) & ((grain & (COHESIVE | LOOSE)) == (COHESIVE | LOOSE)) & !is_underground(cell);
+    return is_powder(grain) & ((grain & (COHESIVE | LOOSE | HELD)) == (COHESIVE | LOOSE)) & !is_underground(cell);
 }
 
 // The top cell of the left column is in `column` 0, and that of the right in 1.

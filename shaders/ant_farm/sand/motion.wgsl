@@ -8,12 +8,10 @@ const ROLL_CHANCE = CERTAIN * 7u / 8u;
 // How far a grain looks along a pile. Slopes are told apart to one cell in this many.
 const SLOPE_REACH = 8u;
 
-fn flow_chance(grain: u32) -> u32 { return materials[material_of(grain)].flow_chance; }
-
 fn sink_chance(upper: u32, lower: u32) -> u32 {
     if !sinks_through(upper, lower) { return 0u; }
     if is_gas(lower) && !is_gas(upper) { return FREE_FALL_CHANCE; }
-    if is_powder(upper) && is_powder(lower) { return SIFT_CHANCE; }
+    if is_firm(upper) && is_firm(lower) { return select(0u, SIFT_CHANCE, is_powder(upper) && is_powder(lower)); }
     return min(flow_chance(upper), flow_chance(lower)) / 4u;
 }
 
@@ -48,7 +46,14 @@ fn fall() {
     block.grains = vec4u(left.x, right.x, left.y, right.y);
 }
 
+// What is in flight is no part of a slope.
+fn lying_at(place: vec2i) -> u32 {
+    let cell = cell_at(place);
+    return select(grain_of(cell), GAS, is_flying(cell));
+}
+
 // Walks along the surface from `start`, and says whether it drops faster than the grain's angle of repose allows.
+// For a liquid, any drop is enough.
 fn is_too_steep(grain: u32, start: vec2i) -> bool {
     let slope = materials[material_of(grain)].slope;
     var walked = vec2u(1u, 0u);
@@ -56,8 +61,8 @@ fn is_too_steep(grain: u32, start: vec2i) -> bool {
         let at = start + vec2i(i32(walked.x) * block.across, i32(walked.y));
         // A change this far down would not wake the tile.
         unsettled |= walked.y > SLOPE_REACH;
-        let here = grain_at(at);
-        let under = grain_at(at + vec2i(0, 1));
+        let here = lying_at(at);
+        let under = lying_at(at + vec2i(0, 1));
         if !displaces(grain, here) { return false; }
         if walked.y * 256u >= walked.x * slope { return true; }
         walked += select(vec2u(1u, 0u), vec2u(0u, 1u), displaces(grain, under));
@@ -66,7 +71,8 @@ fn is_too_steep(grain: u32, start: vec2i) -> bool {
 }
 
 fn may_slide(grain: u32, beside: u32, under: u32) -> bool {
-    return !is_gas(grain) & displaces(grain, beside) & (!sinks_through(grain, under) | is_firm(under));
+    let supported = (!sinks_through(grain, under) | is_firm(under)) & !is_held(under);
+    return (is_powder(grain) | is_liquid(grain)) & displaces(grain, beside) & supported;
 }
 
 // A supported powder or liquid moves to the other column, and down too if it can. The cell beside it must be open
@@ -81,19 +87,19 @@ fn slide() {
 
     let grain = select(grains.z, grains.x, from_top);
     let downhill = from_top && displaces(grain, grains.w);
-    if is_powder(grain) {
-        let covered = is_powder(select(grains.x, block.above.x, from_top));
-        if covered && !downhill { return; }
-        let steep = is_too_steep(grain, block.origin + vec2i(0, i32(!from_top)));
-        if !takes_chance(select(0u, ROLL_CHANCE, steep)) { return; }
-    } else if !takes_chance(flow_chance(grain)) {
-        return;
-    }
+    let cover = select(grains.x, block.above.x, from_top);
+    if is_powder(grain) && is_powder(cover) && !downhill { return; }
+    // Where a liquid lies open and level it rests, and leaves the last of the levelling to pressure.
+    let beside = select(grains.w, grains.y, from_top);
+    let must_flow = is_liquid(grain) && (downhill || is_liquid(cover) || is_liquid(beside));
+    if !must_flow && !is_too_steep(grain, block.origin + vec2i(0, i32(!from_top))) { return; }
+    if !takes_chance(select(flow_chance(grain), ROLL_CHANCE, is_powder(grain))) { return; }
     block.grains = select(select(grains.xywz, grains.yxzw, from_top), grains.wyzx, downhill);
 }
 
 fn after_mixing(pair: vec2u, rarity: u32) -> vec2u {
-    if !is_gas(pair.x) || !is_gas(pair.y) || pair.x == pair.y { return pair; }
+    let both_free = is_gas(pair.x) && is_gas(pair.y) && !is_held(pair.x | pair.y);
+    if !both_free || material_of(pair.x) == material_of(pair.y) { return pair; }
     return select(pair, pair.yx, takes_chance(min(flow_chance(pair.x), flow_chance(pair.y)) / rarity));
 }
 

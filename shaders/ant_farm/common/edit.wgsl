@@ -1,0 +1,21 @@
+// The cells, for passes that change them in place.
+
+#import "calm.wgsl"
+#import "ledger.wgsl"
+
+@group(0) @binding(2) var<storage, read_write> cells: array<u32>;
+
+fn cell_at(place: vec2i) -> u32 {
+    let cell = cells[index_of(nearest_inside(place))];
+    return select(EDGE, cell, is_inside(place));
+}
+
+// Makes a cell of `material` in place of what is there, books both in the ledger, and wakes the tiles round it.
+// No two threads may put the same cell.
+fn put(place: vec2i, material: u32) {
+    let cell = cell_at(place);
+    if cell == EDGE || material == material_of(cell) { return; }
+    book_change(material_of(cell), material);
+    cells[index_of(place)] = with_content(cell, fresh_content(material));
+    disturb(place, place);
+}
