@@ -74,6 +74,12 @@ pub const FAMILIES: &[Family] = &[
         let presets = each(size, |at| format!(r#""p{at}": {{"u{at}": 1}}"#));
         format!("uniforms: {{{}}}, presets: {{{presets}}}", uniforms(size))
     }),
+    valid("options", |size| {
+        let options = each(size, |at| format!("o{at}"));
+        let presets = each(size, |at| format!(r#""p{at}": {{"c": o{at}}}"#));
+        let checks = each(size, |at| format!(r#""c{at}": "c != 'o{at}' || tick < 9""#));
+        format!(r#"uniforms: {{"c": Choice(options: [{options}])}}, presets: {{{presets}}}, checks: {{{checks}}}"#)
+    }),
     valid("uniforms that one key sets", |size| {
         let values = each(size, |at| format!(r#""u{at}": 1"#));
         format!(r#"uniforms: {{{}}}, ui: (keys: {{"A": Key(set: {{{values}}})}})"#, uniforms(size))

@@ -53,7 +53,8 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
         let &Var::Outside(Outside::Field { ref name, buffer, offset, start, .. }) = *var else { continue };
         let [init, tick, input, frame] = writers.each_ref().map(|stage| stage.last(model, buffer, offset));
         let resource = &model.resources[buffer];
-        let is_measured_in_init = resource.start.is_some() || init.is_some();
+        let is_set_in_init = resource.start.is_some() || init.is_some();
+        let is_zeroed_in_init = init.is_some_and(|step| is_zeroing(model, step));
         let is_simulated = tick.is_some() || input.is_some();
 
         if let Some(pass) = frame {
@@ -61,7 +62,7 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
                 format!("`{name}` is written by `frame`, so the check sees it change only if frames are drawn");
             let problem = problems.warning(formula.span, message).also(model.step_span(pass), "written here");
             problem.help("a headless run draws none; measure it in `tick`");
-        } else if !is_simulated && !is_measured_in_init {
+        } else if !is_simulated && !is_set_in_init {
             let problem = problems.warning(formula.span, format!("no pass writes `{name}`, so the check only sees 0"));
             problem.also(resource.span, "declared here").help("add the pass that measures it to `init` and `tick`");
         } else if start && !is_simulated {
@@ -69,8 +70,8 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
             if vars.iter().any(|other| is_present_value(other, buffer, offset)) {
                 problems.warning(formula.span, message).help("add the pass that measures it to `tick` too");
             }
-        } else if start && !is_measured_in_init {
-            let message = format!("`init` never writes `{name}`, so `start({name})` is 0");
+        } else if start && (!is_set_in_init || is_zeroed_in_init) {
+            let message = format!("`init` never measures `{name}`, so `start({name})` is 0");
             problems.warning(formula.span, message).help("add the pass that measures it to `init` too, or write `0`");
         } else if let Some(clear) = tick.and_then(|step| constant_clear(model, step))
             && !start
@@ -86,7 +87,12 @@ fn is_present_value(var: &Var, of_buffer: ResourceId, at: usize) -> bool {
     matches!(*var, Var::Outside(Outside::Field { buffer, offset, start: false, .. }) if buffer == of_buffer && offset == at)
 }
 
-/// The step, if it is a `Clear` that runs in every tick with the same value.
+fn is_zeroing(model: &Model, step: Step) -> bool {
+    constant_clear(model, step)
+        .is_some_and(|pass| matches!(&pass.kind, PassKind::Clear(fill) if fill.pattern.is_empty()))
+}
+
+/// The step, if it is a `Clear` that always runs, with the same value.
 fn constant_clear(model: &Model, step: Step) -> Option<&Pass> {
     let Step::Pass(id) = step else { return None };
     let pass = &model.passes[id];

@@ -69,6 +69,9 @@ impl Variable {
             (ValueType::Color, _) => color(value)
                 .map(Value::from)
                 .ok_or_else(|| expected("a colour: \"#rgb\", \"#rrggbb\", or 3 or 4 numbers from 0 to 1")),
+            (ValueType::Choice(options), Value::Text(option)) if options.position(option).is_some() => {
+                Ok(value.clone())
+            }
             (ValueType::Choice(options), _) => name(value, "option", &options.iter().collect::<Vec<_>>()),
             (ValueType::Tags(options), _) => {
                 let tags = if let Value::List(tags) = value { tags } else { std::slice::from_ref(value) };
@@ -115,10 +118,11 @@ impl Variable {
 
     /// An option's index, a tag's bit or a row's id.
     pub fn number_of(&self, name: &str, tables: &[Table]) -> Option<f64> {
-        let index = |options: &[String]| options.iter().position(|option| option == name);
         match &self.ty {
-            ValueType::Choice(options) => index(options).map(|index| index as f64),
-            ValueType::Tags(options) => index(options).map(|bit| f64::from(1u32 << bit)),
+            ValueType::Choice(options) => options.position(name).map(|index| index as f64),
+            ValueType::Tags(options) => {
+                options.iter().position(|option| option == name).map(|bit| f64::from(1u32 << bit))
+            }
             &ValueType::Row(table) => tables[table].id(name).map(|id| id as f64),
             _ => None,
         }
@@ -127,7 +131,8 @@ impl Variable {
     /// Its options, or its table's rows.
     pub fn options<'a>(&'a self, tables: &'a [Table]) -> Vec<&'a String> {
         match &self.ty {
-            ValueType::Choice(options) | ValueType::Tags(options) => options.iter().collect(),
+            ValueType::Choice(options) => options.iter().collect(),
+            ValueType::Tags(options) => options.iter().collect(),
             &ValueType::Row(table) => tables[table].live_names().collect(),
             _ => Vec::new(),
         }

@@ -8,6 +8,7 @@ pub mod expr;
 pub mod field_path;
 mod mistakes;
 pub mod node;
+pub mod options;
 pub mod pass;
 pub mod pipeline;
 pub mod read;

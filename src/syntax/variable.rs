@@ -2,6 +2,7 @@
 
 use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
+use super::options::Options;
 use super::read::{Entries, Fields, Read, Unique, kind_of};
 use super::ui::CheckDecl;
 use super::value::Value;
@@ -23,7 +24,7 @@ pub enum ValueType<Table> {
     Vector(usize),
     Mat4,
     Color,
-    Choice(Vec<String>),
+    Choice(Options),
     Tags(Vec<String>),
     Row(Table),
 }
@@ -112,7 +113,7 @@ fn variable(kind: &str, fields: &mut Fields) -> Option<VariableDecl> {
         "Vec4" => ValueType::Vector(4),
         "Mat4" => ValueType::Mat4,
         "Color" => ValueType::Color,
-        "Choice" => ValueType::Choice(options(fields, usize::MAX)?),
+        "Choice" => ValueType::Choice(options(fields, usize::MAX)?.into()),
         "Tags" => ValueType::Tags(options(fields, u32::BITS as usize)?),
         _ => ValueType::Row(fields.optional("table")),
     };

@@ -122,6 +122,7 @@ impl Builder<'_> {
                 problem.also(named.map(|name| name.span), format!("\"{}\" runs after \"{next}\"", pass.name.value));
             }
         }
+        self.lint_idle_after(passes, &needs);
         let (mut steps, mut leaves): (_, Vec<Range<usize>>) = (Vec::new(), vec![0..0; needs.len()]);
         for index in sorted {
             let first = self.model.passes.len();

@@ -159,6 +159,10 @@ fn check_written(
     tables: &[Table],
     problems: &mut Problems,
 ) -> Option<Value> {
+    // No more errors would be shown, and the search for a suggestion is slow.
+    if problems.names_to_search() == 0 {
+        return None;
+    }
     let cause = match variable.check(&value.value, tables) {
         Ok(checked) => return Some(checked),
         Err(cause) => cause,

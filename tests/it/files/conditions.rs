@@ -144,7 +144,8 @@ fn a_check_that_cannot_see_its_field_change_is_a_warning() {
     let wipe = r#"[Compute(name: "measure", threads: 1), Clear(name: "wipe", resource: "s.n")]"#;
     for (stages, check, says) in [
         (format!("frame: {MEASURE}"), "s.n < 5", "`s.n` is written by `frame`"),
-        (format!("tick: {MEASURE}"), "s.n >= start(s.n)", "`init` never writes `s.n`"),
+        (format!("tick: {MEASURE}"), "s.n >= start(s.n)", "`init` never measures `s.n`"),
+        (format!("init: {wipe}, tick: {MEASURE}"), "s.n >= start(s.n)", "`init` never measures `s.n`"),
         (format!("init: {MEASURE}"), "s.n == start(s.n)", "never differs from `start(s.n)`"),
         (format!("tick: {wipe}"), "s.n < 5", "only after a Clear"),
     ] {

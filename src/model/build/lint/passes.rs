@@ -9,7 +9,7 @@ use crate::model::build::scope::ScopeId;
 use crate::model::build::steps::{Pending, descendants};
 use crate::model::{Bound, Model, Pass, PassKind, Role};
 use crate::source::Span;
-use crate::syntax::pass::{Body, PassDecl, ShaderUse};
+use crate::syntax::pass::{Body, PassDecl, Passes, ShaderUse};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::resource::FlagOrNames;
 
@@ -119,6 +119,23 @@ impl Builder<'_> {
         for name in self.usage.included_after.iter().filter(|name| !known.contains(&*name.value)) {
             let message = format!("there is no pass \"{}\", so this only moves behind the whole include", name.value);
             self.problems.warning(name.span, message).suggest_near(&name.value, &names);
+        }
+    }
+
+    /// `after` only ever moves a pass down, so one that is written far below the pass it names stays there. `needs` has,
+    /// for each entry of the list, the entries that its `after` names.
+    pub fn lint_idle_after(&mut self, passes: &Passes, needs: &[Vec<usize>]) {
+        let mut moves: Vec<bool> = Vec::new();
+        for (index, (pass, needs)) in passes.list.iter().zip(needs).enumerate() {
+            moves.push(needs.iter().any(|&need| need >= index || moves[need]));
+            let Some(&last) = needs.iter().max() else { continue };
+            if !moves[index] && last + 1 < index && needs.len() == pass.after.len() {
+                let named = &passes.list[last].name.value;
+                let message =
+                    format!("`after` has no effect: the pass is already below \"{named}\", and stays where it is");
+                let problem = self.problems.warning(pass.after[0].span, message);
+                problem.help(format!("passes run in the order written; to run just after \"{named}\", move it there"));
+            }
         }
     }
 

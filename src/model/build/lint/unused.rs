@@ -18,6 +18,7 @@ impl Builder<'_> {
         let samplers = self.note_what_shaders_read();
         self.lint_uniforms();
         self.lint_resources(&samplers);
+        self.lint_hidden_buffers();
         self.lint_mips();
         self.lint_defaults(pending);
         self.lint_ui();
@@ -70,7 +71,7 @@ impl Builder<'_> {
         for scope in self.scopes.iter().filter(|scope| files.insert(scope.file)) {
             let plain = scope.decl.uniforms.good().map(|(name, _)| name);
             for name in plain.chain(scope.decl.computed.values().map(|(name, _)| name)) {
-                if Builtin::named(&name.value).is_none() && name.value != "round" {
+                if !is_builtin(&name.value) {
                     continue;
                 }
                 let message = format!("the uniform `{}` hides the builtin of that name", name.value);
@@ -105,6 +106,19 @@ impl Builder<'_> {
                 let problem = self.problems.warning(cache.span, "naming a cache in its own `cache` has no effect");
                 problem.help("name the resources that it describes");
             }
+        }
+    }
+
+    /// In an expression, a uniform or a builtin comes before a buffer of the same name.
+    fn lint_hidden_buffers(&mut self) {
+        for (name, _) in self.scopes[MAIN].decl.clone().buffers.good().filter(|(_, buffer)| buffer.readback) {
+            let other = match &*name.value {
+                uniform if self.is_uniform(MAIN, uniform) => "uniform",
+                builtin if is_builtin(builtin) => "builtin",
+                _ => continue,
+            };
+            let message = format!("in checks and the overlay, `{}` means the {other}, not this buffer", name.value);
+            self.problems.warning(name.span, message).help("rename the buffer");
         }
     }
 
@@ -205,4 +219,8 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+fn is_builtin(name: &str) -> bool {
+    Builtin::named(name).is_some() || ["round", "ticks_per_second"].contains(&name)
 }

@@ -190,7 +190,11 @@ fn table_constants(name: &str, table: &Table, rows: impl IntoIterator<Item = usi
 }
 
 fn option_constants(qualifier: &str, owner: &str, variable: &Variable, span: Span) -> Vec<Constant> {
-    let (ValueType::Choice(options) | ValueType::Tags(options)) = &variable.ty else { return Vec::new() };
+    let options: &[String] = match &variable.ty {
+        ValueType::Choice(options) => options,
+        ValueType::Tags(options) => options,
+        _ => return Vec::new(),
+    };
     let mut constants = Vec::new();
     for (index, option) in options.iter().enumerate() {
         let value = if matches!(variable.ty, ValueType::Tags(_)) { f64::from(1u32 << index) } else { index as f64 };
