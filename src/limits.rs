@@ -20,8 +20,8 @@ pub const PASSES: usize = 16_384;
 pub const LOOPS: usize = 16_384;
 /// Instances of included files in a pipeline, and includes that one stage runs.
 pub const INCLUDES: usize = 16_384;
-/// Bytes of RON in a pipeline, counting a file for each instance, and a `set` or `constants` for each pass that
-/// inherits it.
+/// Bytes of RON in a pipeline when it is written out: a file for each instance, with the instance's name before each of
+/// its names, and a `set` or `constants` for each pass that inherits it.
 pub const EXPANDED_BYTES: usize = 32 << 20;
 /// A loop's `max`.
 pub const ROUNDS: u32 = 65_536;

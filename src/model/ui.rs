@@ -116,7 +116,7 @@ impl Piece {
     pub fn show(&self, env: &Env, model: &Model, outside: &dyn Fn(&Outside) -> f64) -> String {
         let (value, style) = match self {
             Self::Text(text) => return text.clone(),
-            Self::Value(formula, style) => (formula.expr.eval(env, outside), *style),
+            Self::Value(formula, style) => (formula.expr.read_out(env, outside), *style),
         };
         match style {
             _ if !value.is_finite() => "-".into(),

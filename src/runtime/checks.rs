@@ -135,7 +135,7 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
     }
     let words: indexmap::IndexSet<_> = check.test.text.split(|letter| !is_word(letter) && letter != '.').collect();
     for (name, computed) in words.into_iter().filter_map(|word| model.computed.get_key_value(word)) {
-        values.push((name.clone(), computed.expr.eval(env, &|it| readings.get(it))));
+        values.push((name.clone(), computed.expr.read_out(env, &|it| readings.get(it))));
     }
     CheckFailure {
         name: check.name.clone(),
@@ -151,7 +151,7 @@ impl Simulation {
     pub fn value(&mut self, expression: &str) -> Result<f64> {
         let reading = resolve_reading(self.model(), expression).map_err(Error::Input)?;
         let readings = self.readings()?;
-        Ok(reading.formula.expr.eval(&self.env, &|it| readings.get(it)))
+        Ok(reading.formula.expr.read_out(&self.env, &|it| readings.get(it)))
     }
 
     pub(crate) fn readback_buffers(&self) -> Vec<ResourceId> {

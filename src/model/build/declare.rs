@@ -8,6 +8,7 @@ use wgpu::{TextureFormat, TextureViewDimension};
 use super::Builder;
 use super::expr::Purpose;
 use super::scope::{Entity, Scope, ScopeId};
+use super::steps::descendants;
 use crate::data::DataFile;
 use crate::diagnostic::cycle_text;
 use crate::layout::{Layout, Scalar};
@@ -201,8 +202,9 @@ impl Builder<'_> {
             return self.problems.error(file.span, message).none();
         }
         self.budget.instances.spend(1, name.span, self.problems)?;
-        self.budget.bytes.spend(included_text.text.len(), name.span, self.problems)?;
         let prefix = format!("{}/", self.qualified(parent, name).value);
+        let bytes = included_text.text.len() + prefix.len() * count_names(&decl);
+        self.budget.bytes.spend(bytes, name.span, self.problems)?;
         Some(self.declare_scope(prefix, included, decl, Some(parent), mentions))
     }
 
@@ -288,6 +290,20 @@ impl Builder<'_> {
         }
         id
     }
+}
+
+/// How many of a file's names get the prefix of an instance.
+fn count_names(decl: &PipelineDecl) -> usize {
+    let passes = decl.stages.iter().map(|stage| descendants(stage).len());
+    let sections = [
+        decl.uniforms.0.len(),
+        decl.computed.len(),
+        decl.textures.0.len(),
+        decl.buffers.0.len(),
+        decl.tables.0.len(),
+        decl.checks.0.len(),
+    ];
+    passes.chain(sections).sum()
 }
 
 fn find_includes<'a>(passes: &'a Passes, found: &mut IndexMap<&'a str, Vec<&'a PassDecl>>) {

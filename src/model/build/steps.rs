@@ -117,13 +117,16 @@ impl Builder<'_> {
             let problem =
                 self.problems.error(passes.list[cycle[0]].name.span, format!("pass cycle: {}", cycle_text(&ring)));
             for pair in cycle.windows(2) {
-                let (pass, next) = (&passes.list[pair[0]], &passes.list[pair[1]].name.value);
+                let pass = &passes.list[pair[0]];
+                let next = &passes.list[pair[1]].name.value;
                 let named = pass.after.iter().find(|name| name.value == *next).or(pass.after.first());
                 problem.also(named.map(|name| name.span), format!("\"{}\" runs after \"{next}\"", pass.name.value));
             }
         }
         self.lint_idle_after(passes, &needs);
-        let (mut steps, mut leaves): (_, Vec<Range<usize>>) = (Vec::new(), vec![0..0; needs.len()]);
+        let mut steps = Vec::new();
+        // By entry, the ids of the passes that it came to.
+        let mut leaves: Vec<Range<usize>> = vec![0..0; needs.len()];
         for index in sorted {
             let first = self.model.passes.len();
             steps.extend(self.entry_steps(&passes.list[index], context, pending));
@@ -234,7 +237,7 @@ impl Builder<'_> {
         pending: &mut Pending,
     ) -> Option<Vec<Step>> {
         let Name { value: name, span } = self.qualified(outer.scope, &decl.name);
-        let (stage, parent) = (context.stage, context.parent);
+        let Context { stage, parent, .. } = context;
         match decl.body.as_ref()? {
             Body::Include { stage: source, .. } => {
                 context.source = source.unwrap_or(context.source);
@@ -248,18 +251,30 @@ impl Builder<'_> {
                 .error(span, format!("loops are nested deeper than the limit of {}", limits::LOOP_DEPTH))
                 .none(),
             Body::Loop { max, flag, passes } => {
-                let (id, when) = (LoopId(self.model.loops.len()), context.when.take());
+                let id = LoopId(self.model.loops.len());
+                let when = context.when.take();
                 let max = self.count(max, "`max`", limits::ROUNDS, outer).unwrap_or(Formula::number(1.0, span));
                 self.model.loops.push(Loop { name, span, stage, when, parent, max, flag: None, steps: Vec::new() });
-                pending.flags.extend(flag.clone().map(|flag| (id, flag, outer)));
-                (context.parent, context.gate) = (Some(id), flag.as_ref().map(|flag| flag.span).or(context.gate));
+                if let Some(flag) = flag {
+                    pending.flags.push((id, flag.clone(), outer));
+                    context.gate = Some(flag.span);
+                }
+                context.parent = Some(id);
                 self.model.loops[id].steps = self.list_steps(passes, &context, pending);
                 Some(vec![Step::Loop(id)])
             }
             body => {
-                let (id, when) = (PassId(self.model.passes.len()), context.when.take());
-                let (after, uses) = Default::default();
-                self.model.passes.push(Pass { name, span, stage, when, parent, after, uses, kind: PassKind::Broken });
+                let id = PassId(self.model.passes.len());
+                self.model.passes.push(Pass {
+                    name,
+                    span,
+                    stage,
+                    when: context.when.take(),
+                    parent,
+                    after: Vec::new(),
+                    uses: Vec::new(),
+                    kind: PassKind::Broken,
+                });
                 pending.passes.push((id, body.clone(), context));
                 Some(vec![Step::Pass(id)])
             }

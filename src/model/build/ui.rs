@@ -10,7 +10,7 @@ use crate::model::{Camera, Check, Expr, Key, Piece, Reading, Style, ValueType, V
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pipeline::Stage;
-use crate::syntax::ui::{CameraDecl, PieceDecl};
+use crate::syntax::ui::{CameraDecl, PieceDecl, UiDecl};
 
 impl Builder<'_> {
     pub fn resolve_ui(&mut self) {
@@ -37,12 +37,19 @@ impl Builder<'_> {
         }
         for plot in &decl.ui.plots {
             let formula = self.overlay_formula(&plot.term);
-            self.model.ui.plots.extend(formula.map(|formula| Reading { text: plot.text.clone(), formula }));
+            if let Some(formula) = formula {
+                self.model.ui.plots.push(Reading { text: plot.text.clone(), formula });
+            }
         }
+        self.resolve_keys(&decl.ui);
+    }
 
+    /// The keys of uniforms, and then those of `ui.keys`.
+    fn resolve_keys(&mut self, decl: &UiDecl) {
         let mut taken = HashMap::new();
         for (id, declared) in self.declared_uniforms() {
-            let (Some(key), uniform) = (&declared.key, self.model.uniforms[id].clone()) else { continue };
+            let Some(key) = &declared.key else { continue };
+            let uniform = self.model.uniforms[id].clone();
             if !matches!(uniform.variable.ty, ValueType::Bool | ValueType::Choice(_) | ValueType::Row(_)) {
                 self.problems
                     .error(key.span, "only a Bool, Choice or Row can have a `key`")
@@ -56,10 +63,12 @@ impl Builder<'_> {
                 self.model.ui.keys.push(Key { name, doc, set: Vec::new(), hold: Vec::new(), step: Some(id) });
             }
         }
-        for (name, key) in decl.ui.keys.good() {
-            let (set, hold) = (self.assignments(&key.set), self.assignments(&key.hold));
-            let name = self.key_name(name, &mut taken);
-            self.model.ui.keys.extend(name.map(|name| Key { name, doc: key.doc.clone(), set, hold, step: None }));
+        for (name, key) in decl.keys.good() {
+            let set = self.assignments(&key.set);
+            let hold = self.assignments(&key.hold);
+            if let Some(name) = self.key_name(name, &mut taken) {
+                self.model.ui.keys.push(Key { name, doc: key.doc.clone(), set, hold, step: None });
+            }
         }
     }
 
@@ -103,32 +112,41 @@ impl Builder<'_> {
             PieceDecl::Value(term, style) => (term, style),
         };
         let formula = self.overlay_formula(term);
-        let style =
-            match style.as_ref().map(|name| (name, name.value.trim_end_matches('%').strip_prefix('.').map(str::parse)))
-            {
-                None => match *formula.as_ref()?.expr.bare() {
-                    Expr::Var(Var::Uniform(id, _)) => match self.model.uniforms[id].variable.ty {
-                        ValueType::Choice(_) => Style::Option(id),
-                        ValueType::Row(table) => Style::Row(table),
-                        _ => Style::Plain,
-                    },
-                    _ => Style::Plain,
-                },
-                Some((name, Some(Ok(decimals @ 0..=17)))) if name.value.ends_with('%') => Style::Percent(decimals),
-                Some((_, Some(Ok(decimals @ 0..=17)))) => Style::Decimals(decimals),
-                Some((name, Some(_))) => {
-                    return self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none();
-                }
-                Some((name, None)) if name.value == "%" => Style::Percent(0),
-                Some((name, None))
-                    if !self.model.tables.iter().any(|it| it.name == name.value)
-                        && (name.value.starts_with(|it: char| it.is_ascii_digit()) || self.model.tables.is_empty()) =>
-                {
-                    return self.problems.error(name.span, "expected `:.2`, `:%`, `:.1%` or a table's name").none();
-                }
-                Some((name, None)) => Style::Row(self.table_named(MAIN, name)?),
-            };
+        let style = match style {
+            Some(name) => self.style(name)?,
+            None => self.usual_style(&formula.as_ref()?.expr),
+        };
         Some(Piece::Value(formula?, style))
+    }
+
+    /// A `Choice` or a `Row` alone shows its name.
+    fn usual_style(&self, expr: &Expr) -> Style {
+        let Expr::Var(Var::Uniform(id, _)) = *expr.bare() else { return Style::Plain };
+        match self.model.uniforms[id].variable.ty {
+            ValueType::Choice(_) => Style::Option(id),
+            ValueType::Row(table) => Style::Row(table),
+            _ => Style::Plain,
+        }
+    }
+
+    /// What follows the colon in `{value:style}`.
+    fn style(&mut self, name: &Name) -> Option<Style> {
+        let text = &*name.value;
+        if text == "%" {
+            return Some(Style::Percent(0));
+        }
+        if let Some(decimals) = text.trim_end_matches('%').strip_prefix('.') {
+            return match decimals.parse() {
+                Ok(decimals @ 0..=17) if text.ends_with('%') => Some(Style::Percent(decimals)),
+                Ok(decimals @ 0..=17) => Some(Style::Decimals(decimals)),
+                _ => self.problems.error(name.span, "expected from 0 to 17 decimals, as in `:.2`").none(),
+            };
+        }
+        let is_like_printf = text.len() == 1 || text.starts_with(|first: char| first.is_ascii_digit());
+        if is_like_printf && self.find(MAIN, text, Purpose::Overlay).is_none() {
+            return self.problems.error(name.span, "expected `:.2`, `:%`, `:.1%` or a table's name").none();
+        }
+        self.table_named(MAIN, name).map(Style::Row)
     }
 }
 

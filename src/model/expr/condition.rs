@@ -16,6 +16,11 @@ pub fn holds(expr: &Expr, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> bool 
     Evaluator { env, outside }.eval(expr).truth() == Some(true)
 }
 
+/// Its value, rounded only at the end.
+pub fn exact_value(expr: &Expr, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> f64 {
+    Evaluator { env, outside }.eval(expr).float()
+}
+
 #[derive(Clone, Copy)]
 enum Number {
     Integer(i128),

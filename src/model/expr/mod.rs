@@ -19,7 +19,7 @@ use crate::syntax::expr::Operator;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Number(f64),
-    /// A whole number with more digits than an `f64` keeps. Only conditions see them all.
+    /// A whole number with more digits than an `f64` keeps. [`Self::eval`] rounds it.
     WideInteger(u64),
     Var(Var),
     Computed(Arc<Definition>),
@@ -117,6 +117,12 @@ impl Expr {
     /// Whether it is true as a check or a `when`, where whole numbers are exact and NaN makes nothing true.
     pub fn holds(&self, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> bool {
         condition::holds(self, env, outside)
+    }
+
+    /// Its value for a reader. The difference of two 64-bit fields is right even where an `f64` holds neither of them.
+    pub fn read_out(&self, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> f64 {
+        let is_wide = |var: &Var| matches!(var, Var::Outside(Outside::Field { scalar: Scalar::U64 | Scalar::I64, .. }));
+        if self.any_var(is_wide) { condition::exact_value(self, env, outside) } else { self.eval(env, outside) }
     }
 
     /// What it stands for, if it only names a `Computed` uniform; otherwise itself.

@@ -137,7 +137,7 @@ fn plot(status: &mut Status, wanted: &[String], simulation: &Simulation, reading
             // After a rewind or a reset, what came later is no longer so.
             while points.pop_back_if(|point| point[0] >= tick).is_some() {}
             points.drain(..points.len().saturating_sub(PLOT_POINTS));
-            let value = reading.formula.expr.eval(simulation.env(), &|it| readings.get(it));
+            let value = reading.formula.expr.read_out(simulation.env(), &|it| readings.get(it));
             points.extend(value.is_finite().then_some([tick, value]));
             points
         });

@@ -2,7 +2,7 @@
 
 use passgraph::{Error, Loader, Pipeline, Simulation};
 
-use crate::inline::{diagnostics, loader, run, words};
+use crate::inline::{diagnostics, loader, run, start_on, words};
 use crate::support::gpu;
 
 const UNIFORMS: &str = r#"uniforms: {
@@ -202,6 +202,7 @@ fn fields_of_64_bits_are_compared_exactly() {
     }
     assert!(holds("s.next - s.wide == 1 && s.next % 2 == 1 && s.next == 0x1000000000000001"));
     assert!(holds("s.debt + start(s.next) == 0 && max(s.wide, abs(s.debt)) == 1152921504606846977"));
+    assert_eq!(start_on(gpu(), with_check("true")).value("s.next - s.wide").unwrap(), 1.0);
 }
 
 #[test]

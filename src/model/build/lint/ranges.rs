@@ -47,7 +47,7 @@ impl Interval {
 
     /// Whether no number is in both.
     pub fn excludes(self, other: Self) -> bool {
-        let misses_fraction = |a: Self, b: Self| a.whole && b.is_single() && !b.whole;
+        let misses_fraction = |a: Self, b: Self| a.whole && b.is_single() && b.low.fract() != 0.0;
         self.high < other.low || other.high < self.low || misses_fraction(self, other) || misses_fraction(other, self)
     }
 

@@ -204,6 +204,10 @@ fn expanded_text() {
     let passes = lines(16_000, |at| format!(r#"Clear(name: "{at}", resource: "word")"#));
     let inheriting = format!(r#"{WORD}, tick: [Loop(name: "all", max: 1, set: {{{keys}}}, passes: [{passes}])]"#);
     refused(loader(&inheriting, ""), "p.ron:", "limit of 32 MiB of RON");
+
+    let long_name = format!(r#"tick: [Include(name: "{}", file: "part.ron")]"#, "a".repeat(MIB));
+    let many_names = format!("(version: 1, {WORD}, tick: [{passes}])");
+    refused(loader_with(&long_name, "", &[("part.ron", &many_names)]), "p.ron:1", "limit of 32 MiB of RON");
 }
 
 #[test]
