@@ -37,6 +37,24 @@ pub const EXPRESSION_TOKENS: usize = 512;
 pub const COMPUTED_TERMS: usize = 4 * EXPRESSION_TOKENS;
 /// Operators in a row in a WGSL expression. naga recurses once for each.
 pub const SHADER_OPERATORS: usize = 1_024;
+/// `else if` in a row, with those of the chains around them. naga recurses once for each.
+pub const SHADER_ELSE_IFS: usize = 1_024;
+/// Declarations outside functions. naga recurses through them, and keeps a table of functions by variables.
+pub const SHADER_DECLARATIONS: usize = 16_384;
+/// Tokens in one function, and in all other declarations together. naga's parser takes time by the square of this.
+pub const SHADER_TOKENS: usize = 262_144;
+/// Numbers in a shader's constant arrays and structs, counted at each use.
+pub const SHADER_CONSTANT_NUMBERS: usize = 4 << 20;
+/// Fields of a struct, with those of the structs in it.
+pub const SHADER_FIELDS: usize = 65_536;
+/// Depth of structs and arrays in one another.
+pub const SHADER_TYPE_DEPTH: usize = 255;
+/// Depth of calls.
+pub const SHADER_CALL_DEPTH: usize = 1_024;
+/// Operations in a function, with every call written out.
+pub const SHADER_OPERATIONS: usize = 1 << 20;
+/// Bytes of a value or variable that one thread holds, or of a `var<uniform>` that the pipeline fills.
+pub const SHADER_VALUE_BYTES: u32 = 256 << 10;
 /// A table's `max`.
 pub const TABLE_ROWS: u32 = 65_536;
 /// The `max` of a table with pair rules, which take room for every pair.

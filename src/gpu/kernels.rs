@@ -11,7 +11,7 @@ use super::turns::Owned;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
-use crate::shader::{fingerprint, with_workgroup_base};
+use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
 use crate::threads::{USUAL_STACK, cores, in_parallel, lock};
 
 /// How many pipelines that nothing uses are kept, for undoing an edit or starting a run again.
@@ -97,11 +97,16 @@ impl<'a> Job<'a> {
 }
 
 impl Gpu {
+    /// As [`Self::scoped`], but a panic in naga is not taken for the driver's.
+    fn compile<T>(&self, build: impl FnOnce() -> T) -> Result<T, String> {
+        self.scoped(|| catch_translator_panic(build))?.map_err(|panic| panic.to_string())
+    }
+
     pub(super) fn cached(&self, key: u64, build: impl FnOnce() -> Built) -> Result<Arc<Built>, String> {
         // Eviction needs the turn, which must come before the lock on the cache.
         let _turn = self.turns.take();
         let known = lock(&self.cache).get(&key).cloned();
-        let built = known.map_or_else(|| self.scoped(build).map(Arc::new), Ok)?;
+        let built = known.map_or_else(|| self.compile(build).map(Arc::new), Ok)?;
         let mut cache = lock(&self.cache);
         cache.shift_remove(&key);
         cache.insert(key, built.clone());

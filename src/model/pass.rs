@@ -128,6 +128,8 @@ pub struct Binding {
     pub source: Bound,
     /// Whether its type relies on `@align` or `@size`.
     pub padded: bool,
+    /// A place where the shader reads it before the thread has written that part of it.
+    pub early_read: Option<Span>,
 }
 
 #[derive(Debug)]

@@ -1,10 +1,12 @@
 //! What one entry point needs from the pipeline.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
 
 use wgpu::{StorageTextureAccess, TextureFormat, TextureSampleType, TextureViewDimension};
 
+use super::ids::IdUse;
 use super::imports::Expansion;
 use super::program::Code;
 use crate::layout::{Layout, Scalar};
@@ -21,12 +23,15 @@ pub struct Entry {
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
     pub writes_depth: bool,
+    pub ids: IdUse,
     /// Holds this entry point and nothing else.
     pub(super) module: naga::Module,
     pub(super) info: naga::valid::ModuleInfo,
     pub(super) text: Arc<Expansion>,
     /// What it has been specialised to, for as long as some model holds that.
     pub(super) specialised: Mutex<HashMap<u64, Weak<Code>>>,
+    /// Whether a trial has shown that naga can translate it.
+    pub(super) translates: AtomicBool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +41,8 @@ pub struct Global {
     pub kind: GlobalKind,
     pub reads: bool,
     pub writes: bool,
+    /// A place where it is read before the thread has written that part of it.
+    pub early_read: Option<Span>,
     /// Where the fields of its structs are declared.
     pub field_spans: HashMap<String, Span>,
 }
@@ -89,6 +96,7 @@ impl Global {
     pub fn merge(&mut self, other: &Self) {
         self.reads |= other.reads;
         self.writes |= other.writes;
+        self.early_read = self.early_read.or(other.early_read);
         match (&mut self.kind, &other.kind) {
             (GlobalKind::Uniform { used, .. }, GlobalKind::Uniform { used: more, .. }) => {
                 *used = used.as_ref().zip(more.as_ref()).map(|(used, more)| used | more);

@@ -1,22 +1,25 @@
 //! `#import`: joins files into one text, and maps places in that text back to the files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::directives::{Directives, directive_length, precede_function};
+use super::tokens::{Kind, Token, text_at, tokenize};
 use crate::diagnostic::{Problems, nearest};
 use crate::limits;
 use crate::source::{FileId, FilePath, Sources, Span, is_word};
 
-/// Lines that start with these must come before any declaration of any file.
-const DIRECTIVES: [&str; 3] = ["enable ", "requires ", "diagnostic("];
-
 #[derive(Debug, PartialEq)]
 pub struct Expansion {
-    /// Comments and import lines are blanked, so that every byte keeps its place in its line.
+    /// The directives of all files, and then the files. Comments, imports and directives are blanked out of those, so
+    /// that every byte keeps its place.
     pub wgsl: String,
+    pub directives: Directives,
     main: FileId,
     /// Where each piece of `wgsl` starts, and where it came from.
     pieces: Vec<(usize, Span)>,
+    /// Where each function is declared. naga keeps no span for an entry point.
+    functions: HashMap<String, Span>,
 }
 
 struct Importer<'a> {
@@ -25,27 +28,43 @@ struct Importer<'a> {
     done: HashSet<FilePath>,
     /// The files being imported, outermost first.
     open: Vec<(FilePath, FileId)>,
-    directives: Vec<(Span, String)>,
+    /// The length of all files so far.
+    bytes: usize,
+    directives: Directives,
+    directive_texts: Vec<(Span, String)>,
     bodies: Vec<(Span, String)>,
+    functions: HashMap<String, Span>,
 }
 
 impl Expansion {
     pub fn of(sources: &mut Sources, main: FileId, problems: &mut Problems) -> Option<Self> {
         let errors = problems.errors();
-        let (done, open, directives, bodies) = Default::default();
-        let mut importer = Importer { sources, problems, done, open, directives, bodies };
+        let mut importer = Importer {
+            sources,
+            problems,
+            done: HashSet::new(),
+            open: Vec::new(),
+            bytes: 0,
+            directives: Directives::default(),
+            directive_texts: Vec::new(),
+            bodies: Vec::new(),
+            functions: HashMap::new(),
+        };
         importer.add(main, None);
-        let mut expansion = Self { wgsl: String::new(), main, pieces: Vec::new() };
-        for (span, text) in importer.directives.into_iter().chain(importer.bodies) {
+        let mut expansion = Self {
+            wgsl: String::new(),
+            directives: importer.directives,
+            main,
+            pieces: Vec::new(),
+            functions: importer.functions,
+        };
+        for (span, text) in importer.directive_texts.into_iter().chain(importer.bodies) {
             expansion.pieces.push((expansion.wgsl.len(), span));
             expansion.wgsl.extend([&text, "\n"]);
         }
-        if expansion.wgsl.len() > limits::TEXT_BYTES {
+        if importer.bytes > limits::TEXT_BYTES {
             let limit = limits::TEXT_BYTES >> 20;
             problems.error(expansion.start(), format!("with its imports, the shader is over the limit of {limit} MiB"));
-        } else if let Some(at) = overlong_expression(&expansion.wgsl) {
-            let message = format!("an expression has more than {} operators", limits::SHADER_OPERATORS);
-            problems.error(expansion.locate_range(at..at + 1), message).help("split it with `let`");
         }
         (problems.errors() == errors).then_some(expansion)
     }
@@ -55,27 +74,46 @@ impl Expansion {
     }
 
     pub fn locate(&self, span: naga::Span) -> Option<Span> {
-        self.locate_range(span.to_range()?)
+        Some(self.locate_range(span.to_range()?))
     }
 
-    fn locate_range(&self, range: Range<usize>) -> Option<Span> {
-        let (at, piece) = self.pieces.iter().rfind(|(at, _)| *at <= range.start)?;
+    /// The first line of `span`, which for an `if` or a function says enough. The shader's start if it has no place.
+    pub fn locate_line(&self, span: naga::Span) -> Span {
+        let Some(range) = span.to_range() else { return self.start() };
+        let text = self.source(span);
+        let start = range.start + text.len() - text.trim_start().len();
+        let line = text.trim_start().lines().next().unwrap_or_default();
+        self.locate_range(start..start + line.trim_end().len())
+    }
+
+    pub fn locate_function(&self, name: &str) -> Span {
+        self.functions.get(name).copied().unwrap_or(self.start())
+    }
+
+    pub fn locate_range(&self, range: Range<usize>) -> Span {
+        let started = self.pieces.partition_point(|(at, _)| *at <= range.start);
+        let Some((at, piece)) = self.pieces[..started].last() else { return self.start() };
         let inside = |offset: usize| (piece.start + offset - at).min(piece.end);
-        Some(Span { file: piece.file, start: inside(range.start), end: inside(range.end) })
+        Span { file: piece.file, start: inside(range.start), end: inside(range.end) }
     }
 
-    /// The first `word` within `span` (or anywhere) that is followed by `next`. naga keeps no span for some names.
-    pub fn find(&self, span: naga::Span, word: &str, next: char) -> Option<Span> {
-        let within = span.to_range().unwrap_or(0..self.wgsl.len());
-        let text = self.wgsl.get(within.clone())?;
-        let whole =
-            |&at: &usize| !text[..at].ends_with(is_word) && text[at + word.len()..].trim_start().starts_with(next);
-        let at = within.start + text.match_indices(word).map(|(at, _)| at).find(whole)?;
-        self.locate_range(at..at + word.len())
+    /// The text at `span`; empty if it has no place.
+    pub fn source(&self, span: naga::Span) -> &str {
+        span.to_range().and_then(|range| self.wgsl.get(range)).unwrap_or_default()
+    }
+
+    /// Each name within `span` that a `:` follows. naga keeps no spans for the names of variables and fields.
+    pub fn typed_names(&self, span: naga::Span) -> Vec<(&str, Span)> {
+        let offset = span.to_range().map_or(0, |range| range.start);
+        let tokens = tokenize(self.source(span));
+        let names = tokens.windows(2).filter(|pair| pair[1].text == ":").map(|pair| pair[0]);
+        names.map(|name| (name.text, self.locate_range(offset + name.start..offset + name.end()))).collect()
     }
 
     pub fn nearest_word(&self, name: &str) -> Option<&str> {
-        nearest(name, self.wgsl.split(|letter| !is_word(letter)).filter(|word| word.len() > 1 && *word != name))
+        let mut seen = HashSet::new();
+        let words = self.wgsl.split(|letter| !is_word(letter));
+        nearest(name, words.filter(|word| word.len() > 1 && *word != name && seen.insert(*word)))
     }
 }
 
@@ -94,90 +132,91 @@ impl Importer<'_> {
         } else if !self.done.insert(identity.clone()) {
             return;
         }
+        self.bytes += source.text.len();
         self.open.push((identity, file));
-        let mut body = String::new();
-        for line in blank_comments(&source.text).split_inclusive('\n') {
-            let start = body.len() + line.len() - line.trim_start().len();
-            let span = Span { file, start, end: start + line.trim().len() };
-            match line.trim() {
-                import if import.starts_with('#') => self.import(import, span),
-                directive if DIRECTIVES.iter().any(|it| directive.starts_with(it)) && directive.ends_with(';') => {
-                    self.directives.push((span, directive.into()));
-                }
-                _ => {
-                    body.push_str(line);
-                    continue;
-                }
-            }
-            body.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        let code = self.take_directives(file, &source.text);
+        for header in code.windows(2).filter(|pair| pair[0].text == "fn") {
+            self.functions.insert(header[1].text.into(), span_of(file, header));
         }
-        self.bodies.push((Span { file, start: 0, end: source.text.len() }, body));
+        let whole = Span { file, start: 0, end: source.text.len() };
+        self.bodies.push((whole, keep_only(&source.text, whole, &code)));
         self.open.pop();
     }
 
-    fn import(&mut self, line: &str, span: Span) {
-        let quoted = line.strip_prefix("#import").map(|rest| rest.trim().trim_end_matches(';'));
-        let Some(path) = quoted.and_then(|quoted| quoted.strip_prefix('"')?.strip_suffix('"')) else {
-            self.problems.error(span, "expected `#import \"path.wgsl\"`");
-            return;
+    /// Follows a file's imports and collects its directives. Returns its other tokens.
+    fn take_directives<'a>(&mut self, file: FileId, text: &'a str) -> Vec<Token<'a>> {
+        let tokens = tokenize(text);
+        let mut rest = &tokens[..];
+        let mut code: Vec<Token> = Vec::new();
+        while let Some(token) = rest.first()
+            && self.bytes <= limits::TEXT_BYTES
+        {
+            let between_declarations = code.last().is_none_or(|last| matches!(last.text, ";" | "}"));
+            let length = if token.text == "#" {
+                self.import(file, text, rest)
+            } else if between_declarations && let Some(length) = directive_length(rest) {
+                self.directive(file, text, rest, length)
+            } else if token.text == "@"
+                && text_at(rest, 1) == "diagnostic"
+                && let Some(length) = self.directives.add_attribute(file, rest)
+                // naga takes the attribute on a function, but not on a statement.
+                && !precede_function(rest)
+            {
+                length
+            } else {
+                code.push(*token);
+                1
+            };
+            rest = &rest[length..];
+        }
+        code
+    }
+
+    /// Returns how many tokens the directive has: `length`, and its `;`.
+    fn directive(&mut self, file: FileId, text: &str, tokens: &[Token], length: usize) -> usize {
+        if text_at(tokens, length) != ";" {
+            self.problems.error(span_of(file, &tokens[..length]), "expected `;` after this directive");
+            return length;
+        }
+        let directive = &tokens[..=length];
+        let span = span_of(file, directive);
+        let kept = self.directives.add_directive(directive);
+        self.directive_texts.push((span, keep_only(text, span, &kept)));
+        directive.len()
+    }
+
+    /// Returns how many tokens the import has.
+    fn import(&mut self, file: FileId, text: &str, tokens: &[Token]) -> usize {
+        let [_, Token { text: "import", .. }, Token { kind: Kind::Quoted, text: quoted, .. }, ..] = *tokens else {
+            let line_end = text[tokens[0].start..].find('\n').map_or(text.len(), |length| tokens[0].start + length);
+            let line = &tokens[..tokens.partition_point(|token| token.start < line_end)];
+            self.problems.error(span_of(file, line), "expected `#import \"path.wgsl\"`");
+            return line.len();
         };
-        let path = self.sources.sibling(span.file, path);
+        let length = 3 + tokens[3..].iter().take_while(|token| token.text == ";").count();
+        let span = span_of(file, &tokens[..length]);
+        let path = self.sources.sibling(file, quoted.trim_matches('"'));
         if let Some(file) = self.problems.open(self.sources, &path, Some(span)) {
             self.add(file, Some(span));
         }
+        length
     }
 }
 
-/// The text with each byte of a comment turned into a space. A block comment that never ends is left for naga.
-fn blank_comments(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(at) = rest.find(['/', '"']) {
-        out.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let line = rest.find('\n').unwrap_or(rest.len());
-        let (length, is_comment) = match rest.as_bytes() {
-            [b'/', b'/', ..] => (line, true),
-            [b'/', b'*', ..] => block_comment_length(rest).map_or((rest.len(), false), |length| (length, true)),
-            [b'"', ..] => (rest[1..line].find('"').map_or(line, |end| end + 2), false),
-            _ => (1, false),
-        };
-        match is_comment {
-            true => out.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
-            false => out.push_str(&rest[..length]),
-        }
-        rest = &rest[length..];
-    }
-    out + rest
+fn span_of(file: FileId, tokens: &[Token]) -> Span {
+    Span { file, start: tokens[0].start, end: tokens[tokens.len() - 1].end() }
 }
 
-fn block_comment_length(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0, 0);
-    loop {
-        match text.as_bytes().get(at..at + 2)? {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
+/// The text at `span`, with a space for each byte that is neither in one of `tokens` nor a line break.
+fn keep_only(text: &str, span: Span, tokens: &[Token]) -> String {
+    let blank = |range: Range<usize>| text.as_bytes()[range].iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' });
+    let mut kept = String::with_capacity(span.end - span.start);
+    let mut done = span.start;
+    for token in tokens {
+        kept.extend(blank(done..token.start));
+        kept.push_str(token.text);
+        done = token.end();
     }
-}
-
-/// Where an expression passes the limit. Operators are counted for each open bracket, and start again at a comma.
-fn overlong_expression(wgsl: &str) -> Option<usize> {
-    let (mut outer, mut count) = (Vec::new(), 0);
-    wgsl.bytes().position(|byte| {
-        match byte {
-            b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'~' | b'<' | b'>' | b'.' => count += 1,
-            b'(' | b'[' => {
-                count += 1;
-                outer.push(count);
-            }
-            b')' | b']' => count = outer.pop().unwrap_or(0),
-            b',' => count = outer.last().copied().unwrap_or(0),
-            b';' | b'{' | b'}' => (count, outer) = (0, Vec::new()),
-            _ => {}
-        }
-        count > limits::SHADER_OPERATORS
-    })
+    kept.extend(blank(done..span.end));
+    kept
 }

@@ -1,10 +1,20 @@
 //! WGSL files to validated naga modules, and what each entry point really uses.
 
+mod browser;
+mod directives;
+mod early_reads;
 mod entry;
+mod ids;
 mod imports;
+pub mod ir;
+mod mend;
+mod messages;
 mod program;
 mod reflect;
+mod size;
 mod split;
+mod tokens;
+mod translator;
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
@@ -12,14 +22,15 @@ use std::sync::{Arc, Mutex};
 
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
 use imports::Expansion;
-use naga::valid::{Capabilities, EntryPointError, ModuleInfo, TypeError, ValidationError, ValidationFlags, Validator};
+use naga::valid::Capabilities;
 pub use program::Code;
 pub use split::with_workgroup_base;
+pub use translator::catch_translator_panic;
 use wgpu::{DownlevelFlags, Features};
 
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
-use crate::source::{FileId, Sources, Span, library_with};
+use crate::source::{FileId, Sources, Span};
 use crate::threads::{DEEP_STACK, cores, in_parallel, lock};
 
 /// What shaders and textures may use where the adapter has it.
@@ -47,6 +58,8 @@ pub const OPTIONAL_FEATURES: Features = Features::SHADER_F16
 pub struct Shader {
     module: naga::Module,
     text: Arc<Expansion>,
+    /// Kept for the loads that use it again.
+    warnings: Problems,
     entries: Mutex<HashMap<usize, Arc<Entry>>>,
 }
 
@@ -72,21 +85,27 @@ impl Shader {
             let mut problems = Problems::default();
             (*index, Loaded { shader: Self::parse(text.clone(), &mut problems), problems })
         });
-        parsed.into_iter().for_each(|(index, shader)| loaded[index] = shader);
+        for (index, shader) in parsed {
+            loaded[index] = shader;
+        }
+        for Loaded { shader, problems } in &mut loaded {
+            if let Some(shader) = shader {
+                problems.append(&mut shader.warnings.clone());
+            }
+        }
         loaded
     }
 
     fn parse(text: Arc<Expansion>, problems: &mut Problems) -> Option<Arc<Self>> {
-        let module = match naga::front::wgsl::parse_str(&text.wgsl) {
-            Ok(module) => module,
-            Err(error) => {
-                let labels = error.labels().map(|(span, label)| (span, label.to_owned()));
-                text.report(error.message().into(), labels, error.notes().map(str::to_owned), problems);
+        let mut warnings = Problems::default();
+        let module = match catch_translator_panic(|| checked_module(&text, problems, &mut warnings)) {
+            Ok(module) => module?,
+            Err(panic) => {
+                panic.report(text.start(), problems);
                 return None;
             }
         };
-        text.validate(&module, all_capabilities(), "", problems)?;
-        Some(Arc::new(Self { module, text, entries: Mutex::default() }))
+        Some(Arc::new(Self { module, text, warnings, entries: Mutex::default() }))
     }
 
     pub fn start(&self) -> Span {
@@ -128,74 +147,27 @@ fn all_capabilities() -> Capabilities {
     wgpu_naga_bridge::features_to_naga_capabilities(OPTIONAL_FEATURES, DownlevelFlags::all())
 }
 
-impl Expansion {
-    fn validate(&self, module: &naga::Module, can: Capabilities, lead: &str, out: &mut Problems) -> Option<ModuleInfo> {
-        let outcome = Validator::new(ValidationFlags::all(), can).validate(module);
-        let report = |error: naga::WithSpan<_>| match error.as_inner() {
-            ValidationError::EntryPoint { source: EntryPointError::BindingCollision(second), .. } => {
-                self.report_collision(module, *second, out)
-            }
-            _ => self.report_invalid(&error, lead, out),
-        };
-        outcome.map_err(report).ok()
-    }
+/// Parses a shader into a valid module, in a form that every back end handles.
+fn checked_module(text: &Expansion, problems: &mut Problems, warnings: &mut Problems) -> Option<naga::Module> {
+    let mut browser = browser::Warnings::new(text, warnings);
+    let tokens = tokens::tokenize(&text.wgsl);
+    size::check_text(text, &tokens, problems)?;
+    browser.check_tokens(&tokens);
+    drop(tokens);
 
-    /// naga names only one of the two globals, and by its own number.
-    fn report_collision(&self, module: &naga::Module, one: naga::Handle<naga::GlobalVariable>, out: &mut Problems) {
-        let globals = &module.global_variables;
-        let sharing = || globals.iter().filter(|(_, it)| it.binding == globals[one].binding);
-        let names: Vec<_> = sharing().map(|(_, it)| format!("`{}`", it.name.as_deref().unwrap_or_default())).collect();
-        let labels = sharing().rev().map(|(handle, _)| (globals.get_span(handle), String::new()));
-        self.report(
-            format!("{} have the same @group and @binding", names.join(" and ")),
-            labels,
-            std::iter::empty(),
-            out,
-        );
+    let mut module = messages::parse(text, problems)?;
+    size::check_module(&module, text, problems)?;
+    mend::unreachable_returns(&mut module);
+    if mend::has_awkward_pointers(&module) {
+        messages::validate_before_pointers(&module, all_capabilities(), text, problems)?;
+        browser.check_aliasing(&module);
+        mend::specialise_pointers(&mut module);
     }
-
-    fn report_invalid(&self, error: &naga::WithSpan<ValidationError>, lead: &str, out: &mut Problems) {
-        let inner: &dyn std::error::Error = error.as_inner();
-        let causes: Vec<_> = std::iter::successors(Some(inner), |it| it.source()).map(|it| it.to_string()).collect();
-        // naga lists the places from the outermost inwards, and its labels are the names of its own types.
-        let mut spans: Vec<_> = error.spans().map(|(span, _)| (*span, String::new())).collect();
-        spans.reverse();
-        spans.truncate(1);
-        let (cause, context) =
-            causes.split_last().map_or((String::new(), &[][..]), |(last, rest)| (last.clone(), rest));
-        let context = context.first().map(|context| format!("{context}: ")).unwrap_or_default();
-        let hint = match error.as_inner() {
-            ValidationError::Type { source: TypeError::InvalidData(_), .. } => Some(
-                "a struct or array cannot hold a texture, a sampler, or an array that an `override` sizes; \
-                 leave such an array's length out, and give the buffer a `count`",
-            ),
-            _ => None,
-        };
-        self.report(format!("{lead}{context}{cause}"), spans.into_iter(), hint.map(String::from).into_iter(), out);
-    }
-
-    fn report(
-        &self,
-        message: String,
-        labels: impl Iterator<Item = (naga::Span, String)>,
-        notes: impl Iterator<Item = String>,
-        problems: &mut Problems,
-    ) {
-        let mut labels = labels.filter_map(|(span, label)| Some((self.locate(span)?, label)));
-        let (span, label) = labels.next().unwrap_or((self.start(), String::new()));
-        let unknown_name = message.strip_prefix("no definition in scope for identifier: ");
-        let hint = unknown_name.map(|name| name.trim_matches('`')).and_then(|name| match library_with(name) {
-            Some(file) => Some(format!("add `#import \"{file}\"`")),
-            None => Some(format!("did you mean `{}`?", self.nearest_word(name)?)),
-        });
-        let problem = problems.error(span, message).here(label);
-        for (span, label) in labels {
-            problem.also(span, label);
-        }
-        for note in notes.chain(hint) {
-            problem.help(note);
-        }
-    }
+    messages::validate(&module, all_capabilities(), "", text, problems)?;
+    browser.check_module(&module);
+    mend::for_back_ends(&mut module);
+    size::warn_of_deep_branches(&module, text, warnings);
+    Some(module)
 }
 
 /// A hash for comparing things within one process.

@@ -2,14 +2,17 @@
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::Capabilities;
 
 use super::entry::Entry;
-use super::fingerprint;
+use super::ids::IdUse;
 use super::imports::Expansion;
+use super::translator::{catch_translator_panic, try_translation};
+use super::{fingerprint, messages};
 use crate::diagnostic::Problems;
 use crate::source::Span;
 use crate::threads::lock;
@@ -19,6 +22,7 @@ use crate::threads::lock;
 pub struct Code {
     pub module: naga::Module,
     pub span: Span,
+    pub ids: IdUse,
     text: Arc<Expansion>,
     key: OnceLock<u64>,
     /// Capabilities that have been found to be enough for it.
@@ -44,28 +48,54 @@ impl Entry {
             (declared.and_then(|(_, it)| it.id).map_or(name.to_owned(), |id| id.to_string()), value)
         };
         let values = constants.iter().map(keyed).collect();
-        let mut module = match process_overrides(&self.module, &self.info, None, &values) {
-            Ok((module, _)) => module.into_owned(),
-            Err(error) => {
-                let values: Vec<_> = constants.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-                let lead =
-                    format!("with {}: ", if values.is_empty() { "its defaults".into() } else { values.join(", ") });
-                match error {
-                    PipelineConstantError::ValidationError(error) => self.text.report_invalid(&error, &lead, problems),
-                    PipelineConstantError::ConstantEvaluatorError(cause) => {
-                        problems.error(self.span, format!("{lead}{cause}"));
-                    }
-                    other => _ = problems.error(self.span, format!("{lead}{other}")),
-                }
+        let fill = || process_overrides(&self.module, &self.info, None, &values).map_err(Box::new);
+        let (mut module, info) = match catch_translator_panic(fill) {
+            Ok(Ok((module, info))) => (module.into_owned(), info),
+            Ok(Err(error)) => {
+                self.report_overrides(&error, constants, problems);
+                return None;
+            }
+            Err(panic) => {
+                panic.report(self.span, problems);
                 return None;
             }
         };
+        // What makes naga fail is the form of the code, which is the same for every pass.
+        if !self.translates.load(Ordering::Relaxed) {
+            try_translation(&module, &info, &self.text, self.span, problems)?;
+            self.translates.store(true, Ordering::Relaxed);
+        }
         for (index, (_, global)) in module.global_variables.iter_mut().enumerate() {
             let slot = bindings.iter().position(|name| Some(*name) == global.name.as_deref());
             let binding = slot.unwrap_or(bindings.len() + index) as u32;
             global.binding = global.binding.map(|_| naga::ResourceBinding { group: 0, binding });
         }
-        Some(Code { module, span: self.span, text: self.text.clone(), key: OnceLock::new(), enough: OnceLock::new() })
+        Some(Code {
+            module,
+            span: self.span,
+            ids: self.ids,
+            text: self.text.clone(),
+            key: OnceLock::new(),
+            enough: OnceLock::new(),
+        })
+    }
+
+    fn report_overrides(&self, error: &PipelineConstantError, constants: &[(&str, f64)], problems: &mut Problems) {
+        let values: Vec<_> = constants.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let lead = format!("with {}: ", if values.is_empty() { "its defaults".into() } else { values.join(", ") });
+        if let PipelineConstantError::ValidationError(error) = error {
+            return messages::report_invalid(error, None, &lead, &self.text, problems);
+        }
+        let Some(function) = messages::missing_from_constants(&error.to_string()) else {
+            problems.error(self.span, format!("{lead}{error}"));
+            return;
+        };
+        let overrides = self.module.overrides.iter().map(|(handle, _)| self.module.overrides.get_span(handle));
+        let globals = &self.module.global_variables;
+        let mut declarations = overrides.chain(globals.iter().map(|(handle, _)| globals.get_span(handle)));
+        let culprit = declarations.find(|span| self.text.source(*span).contains(&function));
+        let span = culprit.map_or(self.span, |span| self.text.locate_line(span));
+        messages::not_evaluated(&function).report(span, problems);
     }
 }
 
@@ -93,7 +123,7 @@ impl Code {
     pub fn check_capabilities(&self, capabilities: Capabilities, problems: &mut Problems) {
         let lead = "this adapter cannot run the shader: ";
         if self.enough.get() != Some(&capabilities)
-            && self.text.validate(&self.module, capabilities, lead, problems).is_some()
+            && messages::validate(&self.module, capabilities, lead, &self.text, problems).is_some()
         {
             _ = self.enough.set(capabilities);
         }

@@ -8,34 +8,38 @@ use naga::{AddressSpace, Expression, GlobalVariable, Handle, ImageClass, ImageDi
 use naga::{StorageAccess, Type, TypeInner};
 use wgpu::{StorageTextureAccess, TextureSampleType, TextureViewDimension};
 
+use super::early_reads::early_reads;
 use super::entry::{Entry, Global, GlobalKind, Override, Varying};
+use super::ids::IdUse;
 use super::imports::Expansion;
+use super::{ir, messages, size};
 use crate::diagnostic::{Problems, all};
 use crate::layout::{Field, Layout, Scalar};
 use crate::source::Span;
 
 pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut Problems) -> Option<Entry> {
-    let mut module = whole.clone();
-    module.entry_points = vec![module.entry_points.swap_remove(index)];
-    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let info = text.validate(&module, super::all_capabilities(), "", problems)?;
-    let (point, uses) = (&module.entry_points[0], info.get_entry_point(0));
+    let module = ir::with_only_entry(whole, index);
+    let info = messages::validate(&module, super::all_capabilities(), "", text, problems)?;
+    size::check_values(&module, &info, text, problems)?;
+    let point = &module.entry_points[0];
+    let uses = info.get_entry_point(0);
     let locate = |span| text.locate(span).unwrap_or(text.start());
+    let early_reads = early_reads(&module);
 
     let used = module.global_variables.iter().filter(|(it, global)| global.binding.is_some() && !uses[*it].is_empty());
     let globals = all(used.map(|(handle, global)| {
         let name = global.name.clone().unwrap_or_default();
         let declared = module.global_variables.get_span(handle);
-        let span = text.find(declared, &name, ':').unwrap_or(locate(declared));
+        let span = text.typed_names(declared).first().map_or(locate(declared), |(_, span)| *span);
         let Some(kind) = global_kind(&module, uses, handle) else {
             let help = "use a buffer, a sampler, or a 2D, 2D array, cube or 3D texture with one sample";
             return problems.error(span, format!("the type of `{name}` cannot be bound")).help(help).none();
         };
-        let mut field_spans = HashMap::new();
-        find_fields(&module, global.ty, text, &mut field_spans);
+        let field_spans = field_spans(&module, global.ty, text);
         let reads = uses[handle].intersects(GlobalUse::READ | GlobalUse::ATOMIC);
         let writes = uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC);
-        Some(Global { name, span, kind, reads, writes, field_spans })
+        let early_read = early_reads.get(&handle).map(|span| text.locate_line(*span));
+        Some(Global { name, span, kind, reads, writes, early_read, field_spans })
     }))?;
 
     let overrides = module.overrides.iter().filter_map(|(handle, it)| {
@@ -49,7 +53,8 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
     Some(Entry {
         name: point.name.clone(),
         stage: point.stage,
-        span: text.find(naga::Span::UNDEFINED, &format!("fn {}", point.name), '(').unwrap_or(text.start()),
+        span: text.locate_function(&point.name),
+        ids: IdUse::of(&module),
         globals,
         overrides: overrides.collect(),
         inputs: arguments.filter_map(|port| varying(&module, port)).collect(),
@@ -57,6 +62,7 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
         writes_depth: results.iter().any(|(_, binding)| **binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth)),
         text: text.clone(),
         specialised: Default::default(),
+        translates: Default::default(),
         info,
         module,
     })
@@ -164,18 +170,23 @@ fn used_fields(module: &Module, global: Handle<GlobalVariable>) -> Option<HashSe
     Some(used)
 }
 
-fn find_fields(module: &Module, ty: Handle<Type>, text: &Expansion, spans: &mut HashMap<String, Span>) {
-    match &module.types[ty].inner {
-        TypeInner::Array { base, .. } => find_fields(module, *base, text, spans),
-        TypeInner::Struct { members, .. } => {
-            for member in members {
-                let name = member.name.clone().unwrap_or_default();
-                spans.extend(text.find(module.types.get_span(ty), &name, ':').map(|span| (name, span)));
-                find_fields(module, member.ty, text, spans);
+/// Where the fields of a type, and of the types within it, are declared.
+fn field_spans(module: &Module, outermost: Handle<Type>, text: &Expansion) -> HashMap<String, Span> {
+    let mut spans = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut waiting = vec![outermost];
+    while let Some(ty) = waiting.pop() {
+        match &module.types[ty].inner {
+            TypeInner::Array { base, .. } => waiting.push(*base),
+            TypeInner::Struct { members, .. } if seen.insert(ty) => {
+                let names = text.typed_names(module.types.get_span(ty));
+                spans.extend(names.into_iter().map(|(name, span)| (name.to_owned(), span)));
+                waiting.extend(members.iter().rev().map(|member| member.ty));
             }
+            _ => {}
         }
-        _ => {}
     }
+    spans
 }
 
 type Port<'a> = (Handle<Type>, &'a naga::Binding);

@@ -9,4 +9,5 @@ mod heap;
 mod hex_physics;
 mod inline;
 mod running;
+mod shaders;
 mod support;

@@ -64,7 +64,7 @@ impl Builder<'_> {
                 return self.problems.error(global.span, message).also(self.model.passes[pass].span, "in this pass").help(help).none();
             }
             let padded = matches!(&global.kind, GlobalKind::Uniform { layout, .. } | GlobalKind::Storage { layout, .. } if layout.has_explicit_padding());
-            Some(Binding { name: global.name.clone(), span: global.span, visibility: *visibility, ty, source, padded })
+            Some(Binding { name: global.name.clone(), span: global.span, visibility: *visibility, ty, source, padded, early_read: global.early_read })
         }))?;
 
         for (index, (global, _)) in globals.values().enumerate() {

@@ -10,7 +10,7 @@ use crate::syntax::node::Name;
 pub struct KeyUse {
     pub name: String,
     complaint: &'static str,
-    pub alternatives: Vec<String>,
+    alternatives: Vec<String>,
     /// For a key of an `Include`'s `bind`, the instance, whose resources are the alternatives.
     instance: Option<ScopeId>,
     used: bool,
@@ -20,6 +20,16 @@ impl Builder<'_> {
     pub fn expect_use(&mut self, key: &Name, complaint: &'static str, instance: Option<ScopeId>) {
         let unused = || KeyUse { name: key.value.clone(), complaint, alternatives: Vec::new(), instance, used: false };
         self.keys.entry(key.span).or_insert_with(unused);
+    }
+
+    /// Adds names that `key` may be a typo of. Many passes can inherit one key, so only so many are kept.
+    pub fn offer_alternatives<'n>(&mut self, key: Span, names: impl Iterator<Item = &'n str>) {
+        const MOST_ALTERNATIVES: usize = 4_096;
+        let key = &mut self.keys[&key];
+        if !key.used {
+            let room = MOST_ALTERNATIVES.saturating_sub(key.alternatives.len());
+            key.alternatives.extend(names.take(room).map(String::from));
+        }
     }
 
     pub fn mark_used(&mut self, key: Span) {

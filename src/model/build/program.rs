@@ -1,8 +1,8 @@
 //! A pass's shader: its entry points and its overrides.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use naga::ShaderStage;
 
 use super::Builder;
@@ -13,7 +13,7 @@ use crate::layout::Scalar;
 use crate::model::{Binding, Formula, PassId, Program, Use, Var};
 use crate::shader::{Entry, Override, Shader};
 use crate::syntax::node::Name;
-use crate::syntax::pass::{Body, ShaderUse};
+use crate::syntax::pass::ShaderUse;
 
 /// A program whose overrides are still to be filled, since they may depend on sizes.
 pub struct Draft {
@@ -24,18 +24,18 @@ pub struct Draft {
 }
 
 impl Builder<'_> {
-    /// Loads every pass's shader. What goes wrong is reported by [`Self::draft`], in the order of the passes.
+    /// Loads every pass's shader. What is wrong in one is reported by [`Self::draft`], in the order of the passes.
     pub fn load_shaders(&mut self, pending: &Pending) {
-        let file = |(_, body, context): &(_, Body, Context)| {
-            let name = match body {
-                Body::Compute(decl) => self.shader_name(&decl.shader, context),
-                Body::Render(decl) => self.shader_name(&decl.shader, context),
-                _ => None,
-            }?;
+        let mut paths = HashSet::new();
+        let mut files = Vec::new();
+        for (_, body, context) in &pending.passes {
+            let Some(name) = body.shader_use().and_then(|decl| self.shader_name(decl, context)) else { continue };
             let path = self.sources.sibling(name.span.file, &name.value);
-            self.sources.text(&path).ok()
-        };
-        let files = Vec::from_iter(pending.passes.iter().filter_map(file).collect::<IndexSet<_>>());
+            // A file that cannot be read is reported once, at the first pass that names it.
+            if paths.insert(path.clone()) {
+                files.extend(self.problems.open(self.sources, &path, Some(name.span)));
+            }
+        }
         let loaded = Shader::load_all(self.sources, &files, &self.settings.shaders);
         self.shaders = files.into_iter().zip(loaded).collect();
     }
@@ -55,13 +55,14 @@ impl Builder<'_> {
             return self.problems.error(self.model.passes[pass].span, "the pass needs a `shader`").none();
         };
         let path = self.sources.sibling(name.span.file, &name.value);
-        let file = self.problems.open(self.sources, &path, Some(name.span));
-        let shader = file.and_then(|file| {
+        let shader = self.sources.text(&path).ok().and_then(|file| {
             let loaded = self.shaders.get_mut(&file)?;
             self.problems.append(&mut loaded.problems);
             loaded.shader.clone()
         });
-        decl.bind.good().for_each(|(_, target)| self.check_named(context.site.scope, target));
+        for (_, target) in decl.bind.good() {
+            self.check_named(context.site.scope, target);
+        }
         let shader = shader?;
         for (key, _) in decl.bind.good().filter(|(key, _)| !shader.global_names().any(|name| name == key.value)) {
             let problem = self.problems.error(key.span, format!("the shader has no global `{}`", key.value));
@@ -96,7 +97,7 @@ impl Builder<'_> {
 
     pub fn program(&mut self, pass: PassId, draft: Draft, context: &Context) -> Option<(Program, Vec<Use>)> {
         for constant in &context.constants {
-            self.keys[&constant.key.span].alternatives.extend(draft.shader.override_names().map(String::from));
+            self.offer_alternatives(constant.key.span, draft.shader.override_names());
             if draft.shader.override_names().any(|name| name == constant.key.value) {
                 self.mark_used(constant.key.span);
             }

@@ -7,6 +7,7 @@ use super::expr::{Site, round};
 use super::steps::{Context, Setting};
 use crate::diagnostic::{Problem, all};
 use crate::layout::{Layout, Scalar};
+use crate::limits;
 use crate::model::{Builtin, Expr, Formula, PassId, Slot, Var};
 use crate::shader::Global;
 use crate::source::Span;
@@ -45,6 +46,18 @@ impl Builder<'_> {
         used: Option<&HashSet<String>>,
         context: &Context,
     ) -> Option<Vec<Slot>> {
+        if layout.size(0) > limits::SHADER_VALUE_BYTES as usize {
+            let message = format!(
+                "`{}` is over the limit of {} KiB for a uniform",
+                global.name,
+                limits::SHADER_VALUE_BYTES >> 10
+            );
+            return self
+                .problems
+                .error(global.span, message)
+                .help("make it a buffer, and declare it `var<storage>`")
+                .none();
+        }
         let mut fields = Vec::new();
         leaves(
             Leaf { path: global.name.clone(), name: &global.name, layout, offset: 0, read: true },
@@ -52,12 +65,14 @@ impl Builder<'_> {
             &mut fields,
         );
         for setting in &context.set {
-            self.keys[&setting.key.span].alternatives.extend(fields.iter().map(|leaf| leaf.path.clone()));
+            self.offer_alternatives(setting.key.span, fields.iter().map(|leaf| &*leaf.path));
         }
         let slots = fields.iter().map(|leaf| {
             let span = global.field_span(leaf.name);
             let mut settings = context.set.iter().filter(|setting| setting.key.value == leaf.path);
-            settings.clone().for_each(|setting| self.mark_used(setting.key.span));
+            for setting in settings.clone() {
+                self.mark_used(setting.key.span);
+            }
             let values = match settings.next_back() {
                 Some(setting) => self.set_values(setting, leaf, span, context),
                 None => self.named_values(pass, leaf, span, context),
@@ -132,10 +147,11 @@ impl Builder<'_> {
         if !leaf.read && self.keys.values().any(|key| key.name == leaf.path) {
             return Some(Vec::new());
         }
-        let known = self.uniform_names(site.scope).into_iter().chain(Builtin::names());
+        let known = Builtin::names().chain(self.each_uniform_name(site.scope).cloned());
+        let near = crate::diagnostic::nearest(leaf.name, known.take(self.problems.names_to_search()));
         let declared = self.scopes[site.scope].decl.uniforms.0.first().map_or(pass_span, |(name, _)| name.span);
         let problem = self.problems.error(span, format!("no uniform or builtin is called `{}`", leaf.name));
-        match crate::diagnostic::nearest(leaf.name, known) {
+        match near {
             Some(near) => problem.help(format!("did you mean `{near}`?")),
             None => problem.help(format!("add it to `uniforms`, or give the pass `set: {{\"{}\": …}}`", leaf.path)),
         };

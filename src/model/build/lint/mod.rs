@@ -1,6 +1,8 @@
 //! Warnings about input that is valid, but cannot do what it seems to ask for.
 
 mod conditions;
+mod launch;
+mod overwrites;
 mod passes;
 mod ranges;
 mod render;

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::render;
+use super::{launch, overwrites, render};
 use crate::diagnostic::Problems;
 use crate::model::build::Builder;
 use crate::model::build::scope::ScopeId;
 use crate::model::build::steps::{Pending, descendants};
-use crate::model::{Bound, Model, Pass, PassKind, Role};
+use crate::model::{Bound, Model, Pass, PassKind};
 use crate::source::Span;
 use crate::syntax::pass::{Body, PassDecl, Passes, ShaderUse};
 use crate::syntax::pipeline::Stage;
@@ -38,11 +38,16 @@ impl Builder<'_> {
                 problem.help(
                     "it saves work only for a transient, or a resource that the pass reads through another global",
                 );
+            } else if let Some(shader) = body.shader_use() {
+                overwrites::lint_overwrites(&self.model, pass, &shader.overwrites, self.problems);
             }
             lint_skipped_values(&self.model, pass, self.problems);
             match (body, &pass.kind) {
                 (Body::Render(decl), PassKind::Render(_, draw)) => {
                     render::lint_draw(&self.model, pass, decl, draw, self.problems);
+                }
+                (_, PassKind::Compute(program, launch)) => {
+                    launch::lint_launch(&self.model, pass, program, launch, self.problems);
                 }
                 (_, PassKind::Clear(fill)) => {
                     render::lint_fill(&self.model, &fill.pattern, &pass.uses[0].view, self.problems);
@@ -57,11 +62,7 @@ impl Builder<'_> {
 
     /// A full write saves zeroing a transient, or copying a resource that the pass also reads.
     fn overwrites_matter(&self, pass: &Pass) -> bool {
-        pass.uses.iter().filter(|used| used.overwrites).any(|written| {
-            let resource = written.view.resource;
-            let is_read_apart = pass.uses.iter().any(|used| used.view.resource == resource && !used.writes);
-            is_read_apart || self.model.resources[resource].role == Role::Transient
-        })
+        pass.uses.iter().any(|used| used.overwrites && overwrites::saves_work(&self.model, pass, used))
     }
 
     /// Keys of `set` and `constants` that a shader declares, but whose values reach no entry point.
