@@ -4,7 +4,6 @@
 //! light. Integers are more often ids than amounts, so an integer texel is the first one that it covers.
 
 use super::{Contents, zeroed};
-use crate::layout::Texel;
 
 /// One texel of the larger mip along one axis, and its share in a texel of the smaller.
 struct Tap {
@@ -12,19 +11,15 @@ struct Tap {
     weight: f64,
 }
 
-/// The taps of each texel along an axis that shrinks from `larger` to `smaller`. An odd length splits some texels.
-fn taps(larger: usize, smaller: usize) -> Vec<Vec<Tap>> {
+/// The taps of one texel along an axis that shrinks from `larger` to `smaller`. An odd length splits some texels.
+fn taps(texel: usize, larger: usize, smaller: usize) -> impl Iterator<Item = Tap> {
     // Lengths are in units of which a texel of the larger mip has `smaller`, and one of the smaller has `larger`.
-    let taps_of = |texel: usize| {
-        let start = texel * larger;
-        let end = start + larger;
-        let tap = |index: usize| {
-            let covered = end.min((index + 1) * smaller) - start.max(index * smaller);
-            Tap { index, weight: covered as f64 / larger as f64 }
-        };
-        (start / smaller..end.div_ceil(smaller)).map(tap).collect()
-    };
-    (0..smaller).map(taps_of).collect()
+    let start = texel * larger;
+    let end = start + larger;
+    (start / smaller..end.div_ceil(smaller)).map(move |index| {
+        let covered = end.min((index + 1) * smaller) - start.max(index * smaller);
+        Tap { index, weight: covered as f64 / larger as f64 }
+    })
 }
 
 /// Calls `visit` with the index and mean of each texel of a `smaller` grid. `value` reads the `larger` by index.
@@ -35,22 +30,20 @@ fn shrink(
     value: impl Fn(usize) -> [f64; 4],
     mut visit: impl FnMut(usize, [f64; 4]),
 ) {
-    let [columns, rows, slices] = [0, 1, 2].map(|axis| taps(larger[axis], smaller[axis]));
-    let at = |x: &Tap, y: &Tap, z: &Tap| value((z.index * larger[1] + y.index) * larger[0] + x.index);
+    let at = |[x, y, z]: [usize; 3]| value((z * larger[1] + y) * larger[0] + x);
     for index in 0..smaller.iter().product() {
-        let across = &columns[index % smaller[0]];
-        let down = &rows[index / smaller[0] % smaller[1]];
-        let through = &slices[index / smaller[0] / smaller[1]];
+        let place = [index % smaller[0], index / smaller[0] % smaller[1], index / smaller[0] / smaller[1]];
         if picks_first {
-            visit(index, at(&across[0], &down[0], &through[0]));
+            visit(index, at([0, 1, 2].map(|axis| place[axis] * larger[axis] / smaller[axis])));
             continue;
         }
+        let along = |axis: usize| taps(place[axis], larger[axis], smaller[axis]);
         let mut mean = [0.0; 4];
-        for z in through {
-            for y in down {
-                for x in across {
+        for z in along(2) {
+            for y in along(1) {
+                for x in along(0) {
                     let weight = x.weight * y.weight * z.weight;
-                    let texel = at(x, y, z);
+                    let texel = at([x.index, y.index, z.index]);
                     for channel in 0..4 {
                         mean[channel] += texel[channel] * weight;
                     }
@@ -63,9 +56,8 @@ fn shrink(
 
 /// `largest`, followed by a mip for each of the `smaller` sizes.
 pub fn chain(largest: Contents, smaller: &[[usize; 3]]) -> Result<Vec<Contents>, String> {
-    let texel_and_stride: Option<(Texel, usize)> = largest.texel();
+    let Some((texel, stride)) = largest.texel() else { return Ok(vec![largest]) };
     let mut levels = vec![largest];
-    let Some((texel, stride)) = texel_and_stride else { return Ok(levels) };
     // The last mip before it was rounded to the format, so that rounding does not add up down the chain.
     let mut unrounded: Vec<[f32; 4]> = Vec::new();
     for &grid in smaller {

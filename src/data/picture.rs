@@ -187,6 +187,8 @@ fn decode_jpeg(file: &[u8], pixels: usize) -> Result<Pixels, String> {
     decoder.decode_headers().map_err(damaged)?;
     decoder.set_options(options.set_strict_mode(true));
     let mut bytes = zeroed(3 * pixels)?;
+    // For a progressive file the decoder takes this much more, and would abort if it were not there.
+    drop(std::hint::black_box(zeroed::<[i16; 4]>(pixels)?));
     decoder.decode_into(&mut bytes).map_err(damaged)?;
     Ok(Pixels { bytes, channels: 3, sample: Scalar::U8, stretch: 1 })
 }

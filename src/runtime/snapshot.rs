@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::carry::{Moment, Outlines, losses};
-use super::tuning::lost_values;
+use super::tuning::{lost_values, missed_resets};
 use super::{Loader, Prepared, Simulation};
 use crate::data::{Contents, Outline};
 use crate::error::Result;
@@ -99,6 +99,7 @@ impl Simulation {
         let mut simulation = Self::bare(gpu, prepared, header.moment.seed)?;
         simulation.session.losses = losses(&snapshot.outlines(), &pipeline);
         simulation.session.losses.extend(lost_values(&header.uniforms, header.preset.as_ref(), &pipeline));
+        simulation.session.losses.extend(missed_resets(&header.uniforms, pipeline.model()));
         simulation.fill()?;
         // What only frames use is not saved, and may need `init` too.
         simulation.initialise()?;

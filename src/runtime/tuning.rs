@@ -41,6 +41,22 @@ pub fn lost_values(tuned: &IndexMap<String, Tuned>, preset: Option<&String>, nex
     losses
 }
 
+/// A note for each `reset` uniform that `next` gives another value than the one that the `saved` state was made with.
+pub fn missed_resets(saved: &IndexMap<String, Tuned>, next: &Model) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (uniform, new) in next.uniforms.iter().zip(&next.values).filter(|(uniform, _)| uniform.reset) {
+        if let Some(Tuned { value: old, .. }) = saved.get(&uniform.name)
+            && uniform.variable.check(old, &next.tables).as_ref() != Ok(new)
+        {
+            notes.push(format!(
+                "`{}` was {old}; it is {new} from here on, and `init` sees that only at a reset",
+                uniform.name
+            ));
+        }
+    }
+    notes
+}
+
 fn fits(model: &Model, name: &str, tuned: &Tuned) -> bool {
     model.check_value(name, &tuned.value).is_ok()
 }

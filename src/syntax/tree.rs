@@ -307,6 +307,47 @@ mod tests {
     }
 
     #[test]
+    fn random_text_is_read_as_ron_reads_it() {
+        /// How many numbers it holds.
+        fn numbers(value: &ron::Value) -> usize {
+            match value {
+                ron::Value::Number(_) => 1,
+                ron::Value::Seq(items) => items.iter().map(numbers).sum(),
+                ron::Value::Map(entries) => entries.iter().map(|(key, value)| numbers(key) + numbers(value)).sum(),
+                ron::Value::Option(Some(value)) => numbers(value),
+                _ => 0,
+            }
+        }
+        let pieces = r##"( ) ( ) [ ] , , : 7 7 7. .7 7e0 0x7 7u8 7f32 _ - r b a é r# " " ' # \ /**/ Some None true"##;
+        let pieces: Vec<_> = pieces.split(' ').chain([" ", "//\n"]).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut valid = 0;
+        for _ in 0..200_000 {
+            let soup: String = (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text = format!("({soup})");
+            let Ok(expected) = ron::from_str::<ron::Value>(&text) else { continue };
+            let found = plain(&text);
+            let is_refused =
+                ["a range includes", "bytes have no use", "not a finite"].iter().any(|it| found.contains(it));
+            if !is_refused {
+                let node = Node::parse_text(FileId(0), &text, &mut Problems::default());
+                assert_eq!(node.as_ref().map(count_numbers), Some(numbers(&expected)), "{text}: {found}");
+                valid += 1;
+            }
+        }
+        assert!(valid > 10_000, "only {valid} were valid");
+    }
+
+    fn count_numbers(node: &Node) -> usize {
+        match &node.kind {
+            Kind::Number(_) => 1,
+            Kind::List(items) | Kind::Tuple(_, items) => items.iter().map(count_numbers).sum(),
+            Kind::Record(_, fields) => fields.iter().map(|(_, value)| count_numbers(value)).sum(),
+            _ => 0,
+        }
+    }
+
+    #[test]
     fn spans_cover_the_value_and_nothing_more() {
         let text = r##"[ Bare /* */ , A (a: 1) , r#"raw"# , "a\n" , Some( 2 ) ]"##;
         let list = Node::parse_text(FileId(0), text, &mut Problems::default()).unwrap();

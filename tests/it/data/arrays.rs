@@ -200,3 +200,11 @@ fn a_refusal_says_what_was_found_what_is_wanted_and_what_to_type() {
     python(&project, &format!("import numpy.lib.recfunctions\na = np.load('0.npy')\nnp.save('0', {remedy})"));
     loader(&project).data("bodies", project.path("0.npy")).load().unwrap();
 }
+
+#[test]
+fn no_two_columns_of_a_csv_have_one_name() {
+    let project =
+        project(r#""cells": Buffer(count: (1, 2))"#, "struct Cell { row: u32 }\nvar<storage> cells: array<Cell>;");
+    expect(&project, "run p.ron --headless --ticks 0 --dump cells=c.csv", 0, "");
+    assert_eq!(project.read("c.csv"), "column,element row,row\n0,0,0\n0,1,0\n");
+}

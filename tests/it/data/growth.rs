@@ -53,9 +53,9 @@ fn a_picture_that_claims_to_be_huge_is_refused() {
     python(
         &project,
         "import struct, zlib
-Image.new('RGBA', (8, 8)).save('a.png'); Image.new('RGB', (8, 8)).save('a.jpg')
+Image.new('RGBA', (8, 8)).save('a.png'); Image.new('RGB', (8, 8)).save('a.jpg', progressive=True)
 png, jpeg = open('a.png', 'rb').read(), open('a.jpg', 'rb').read()
-frame = jpeg.index(b'\\xff\\xc0') + 5
+frame = jpeg.index(b'\\xff\\xc2') + 5
 for side in 16384, 60000:
     header = b'IHDR' + struct.pack('>II', side, side) + png[24:29]
     open(f'{side}.png', 'wb').write(png[:12] + header + struct.pack('>I', zlib.crc32(header)) + png[33:])

@@ -112,6 +112,7 @@ fn editing_the_default_of_a_reset_uniform_starts_again() {
     project.edit("p.ron", "default: 3,", r#"default: 3, doc: "No change of value","#);
     simulation.reload().unwrap();
     assert_eq!(simulation.ticks(), 4);
+    let snapshot = simulation.snapshot().unwrap();
     project.edit("p.ron", "default: 3,", "default: 4,");
     assert_eq!(
         simulation.reload().unwrap(),
@@ -119,6 +120,9 @@ fn editing_the_default_of_a_reset_uniform_starts_again() {
     );
     assert_eq!(simulation.ticks(), 0);
     assert!(is_tuned(&mut simulation));
+
+    assert!(simulation.restore(&snapshot).unwrap()[0].starts_with("`era` was 3; it is 4 from here on"));
+    assert_eq!(simulation.ticks(), 4);
 }
 
 #[test]
