@@ -207,6 +207,18 @@ mod tests {
     }
 
     #[test]
+    fn wide_and_deep_records_are_read_up_to_the_stated_limits() {
+        let with = |descr: String| read(&format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ()}}"));
+        let wide = |fields: usize| {
+            with(format!("[{}]", (0..fields).map(|at| format!("('field{at}', '<f4'), ")).collect::<String>()))
+        };
+        let deep = |depth: usize| with(format!("{}'<f4'{}", "[('inner', ".repeat(depth), ")]".repeat(depth)));
+        assert_eq!(wide(10_000).unwrap().array.size, 40_000);
+        assert_eq!(deep(6).unwrap().array.size, 4);
+        assert!(wide(20_000).is_err() && deep(8).is_err());
+    }
+
+    #[test]
     fn a_hostile_header_is_refused() {
         let with = |descr: &str, shape: &str| format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}");
         let cases = [

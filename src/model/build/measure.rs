@@ -56,7 +56,7 @@ impl Builder<'_> {
     }
 
     /// `None` if the declaration has errors, repeats a name, or is bound to a resource of the including file.
-    fn declared_resource(&self, scope: ScopeId, name: &Name) -> Option<ResourceId> {
+    pub fn declared_resource(&self, scope: ScopeId, name: &Name) -> Option<ResourceId> {
         match self.scopes[scope].names.get(&name.value) {
             Some(&Entity::Resource(id)) if self.model.resources[id].span == name.span => Some(id),
             _ => None,

@@ -5,6 +5,7 @@ mod budget;
 mod computed;
 mod declare;
 mod expr;
+mod given_sizes;
 mod keys;
 mod lint;
 mod logic;
@@ -31,7 +32,7 @@ use indexmap::IndexMap;
 use scope::Scope;
 use serde::{Deserialize, Serialize};
 
-use super::{Model, Pins, ResourceId, UniformId};
+use super::{Model, Pins, ResourceId, StartFile, UniformId};
 use crate::data::DataFile;
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
@@ -75,7 +76,7 @@ struct Builder<'a> {
     shaders: IndexMap<FileId, Loaded>,
     /// Where each buffer's type was first declared.
     typed: HashMap<ResourceId, Span>,
-    data: HashMap<ResourceId, declare::StartFile<DataFile>>,
+    data: HashMap<ResourceId, StartFile<DataFile>>,
     /// Resources whose declarations have errors.
     spoiled: HashSet<ResourceId>,
     /// Uniforms whose defaults have errors, so that no size or constant can be worked out from them.
@@ -115,6 +116,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     builder.load_tables();
     builder.choose_values();
     builder.resolve_sizes();
+    builder.check_given_sizes();
     builder.resolve_caches();
     let pending = builder.flatten_stages();
     builder.resolve_passes(&pending);

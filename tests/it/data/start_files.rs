@@ -60,6 +60,8 @@ fn life_starts_from_the_given_cells() {
     python(&project, "cells = np.zeros((16, 16), bool)\ncells[5:7, 5:7] = True\nnp.save('block', cells)");
     let report = report(&project, "run life --headless --set size=16 --file cells=block.npy --ticks 3");
     assert_eq!(report["readback"]["census"]["alive"], 4);
+    let arguments = "run life --headless --set size=32 --file cells=block.npy --ticks 0";
+    expect(&project, arguments, 0, "makes `cells` 16×16, where the uniforms make it 32×32");
 }
 
 #[test]
