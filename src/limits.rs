@@ -29,6 +29,8 @@ pub const ROUNDS: u32 = 65_536;
 pub const WORK_PER_STAGE: usize = 262_144;
 /// Passes and loops that one run of a stage reaches, with those that it skips.
 pub const STEPS_PER_STAGE: usize = 16 * WORK_PER_STAGE;
+/// Bytes of the uniform blocks of all dispatches and draws in one run of a stage. They share one buffer.
+pub const VALUE_BYTES: usize = 1 << 30;
 /// Resources that one `while` loop may swap: they are the bits of a `u32`.
 pub const SWAPS_PER_LOOP: usize = 32;
 /// Numbers, names and operators in an expression.

@@ -1,4 +1,4 @@
-// Division that is the same on every back end. GL leaves `%` of a negative number and division by zero undefined.
+// Division for grids. WGSL's own `/` and `%` round toward zero, which is wrong on the negative side of an edge.
 
 // `value` brought into 0 to `size` - 1, for a `size` above zero.
 fn wrap(value: i32, size: i32) -> i32 {

@@ -89,7 +89,7 @@ pub struct Device {
     /// A back end (vulkan, gl, metal, dx12), or part of an adapter's name
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// Give up on the GPU if one submission takes longer [default: 60]
+    /// Give up on the GPU if one tick takes longer [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub deadline: Option<Duration>,
 }

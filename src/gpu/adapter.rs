@@ -5,10 +5,22 @@ use wgpu::{Adapter, Backend, DeviceType, InstanceDescriptor, InstanceFlags};
 use crate::error::{Error, Result};
 
 /// Starts from `descriptor`, and honours wgpu's environment variables.
-pub fn instance(mut descriptor: InstanceDescriptor) -> wgpu::Instance {
-    // The plan bounds indirect counts itself, but Direct3D also needs wgpu's pass to get the id builtins right.
-    descriptor.flags = if cfg!(windows) { InstanceFlags::VALIDATION_INDIRECT_CALL } else { InstanceFlags::empty() };
-    wgpu::Instance::new(descriptor.with_env())
+pub fn instance(descriptor: InstanceDescriptor) -> wgpu::Instance {
+    wgpu::Instance::new(InstanceDescriptor { flags: InstanceFlags::empty(), ..descriptor }.with_env())
+}
+
+/// The adapter to run pipelines on. `wanted` is as for [`choose`].
+pub(super) fn find(wanted: Option<&str>) -> Result<Adapter> {
+    let descriptor = InstanceDescriptor::new_without_display_handle;
+    let adapter = choose(adapters(&instance(descriptor())), wanted)?;
+    if adapter.get_info().backend != Backend::Dx12 {
+        return Ok(adapter);
+    }
+    // The plan bounds indirect counts itself, and wgpu's validation of them triples the cost of a skipped round. But
+    // Direct3D needs it to get the id builtins right. It is a flag of the instance, so that back end has its own.
+    let mut direct3d = InstanceDescriptor { flags: InstanceFlags::VALIDATION_INDIRECT_CALL, ..descriptor() }.with_env();
+    direct3d.backends = wgpu::Backends::DX12;
+    choose(adapters(&wgpu::Instance::new(direct3d)), wanted)
 }
 
 /// The adapters that can run compute shaders, the best first.
@@ -33,7 +45,7 @@ pub fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
 }
 
 /// `wanted` is a back end, or part of an adapter's name, in any letter case.
-pub(super) fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
+fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
     let wanted = wanted.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()).unwrap_or_default();
     let label = |adapter: &Adapter| format!("{} ({})", adapter.get_info().name, adapter.get_info().backend.to_str());
     let by_backend = adapters.iter().find(|it| it.get_info().backend.to_str().eq_ignore_ascii_case(&wanted));

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use wgpu::BufferUsages;
 
+use super::flight::Flights;
 use super::kernels::{Compiled, compute};
 use super::{Gpu, memory};
 use crate::error::{Error, Result};
@@ -27,32 +28,27 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
         let noise: Vec<u32> = (0..bytes as u32 / 4).map(|at| (at ^ at >> 11).wrapping_mul(0x9e37_79b9)).collect();
         gpu.queue.write_buffer(&buffers[0], 0, bytemuck::cast_slice(&noise));
         let groups = [0, 1].map(|from| {
-            let entries = [0, 1].map(|at| wgpu::BindGroupEntry {
-                binding: at as u32,
-                resource: buffers[from ^ at].as_entire_binding(),
-            });
-            let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &built.layout, entries: &entries };
-            gpu.turns.own(gpu.device.create_bind_group(&descriptor))
+            gpu.turns.own(built.bind(gpu, [buffers[from].as_entire_binding(), buffers[1 - from].as_entire_binding()]))
         });
         (built, groups)
     })?;
     let Compiled::Compute(pipeline) = &*built.pipeline else {
         return Err(Error::Gpu("the copy benchmark did not build".into()));
     };
+    let mut flights = Flights::new(gpu, 0)?;
     let time = |_| {
         let start = Instant::now();
-        let index = gpu.guarded("the copy benchmark", || {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(pipeline);
-            for group in groups.iter().cycle().take(copies) {
-                pass.set_bind_group(0, &**group, &[]);
-                pass.dispatch_workgroups(4, (bytes / 16 / 1024) as u32, 1);
-            }
-            drop(pass);
-            gpu.queue.submit([encoder.finish()])
+        flights.submit(gpu, "the copy benchmark".into(), 0, |encoder| {
+            encoder.compute(None, |pass| {
+                pass.set_pipeline(pipeline);
+                for group in groups.iter().cycle().take(copies) {
+                    pass.set_bind_group(0, &**group, &[]);
+                    pass.dispatch_workgroups(4, (bytes / 16 / 1024) as u32, 1);
+                }
+            });
+            Ok(())
         })?;
-        gpu.wait(Some(index), "the copy benchmark").map(|()| start.elapsed().as_secs_f64())
+        flights.wait_until(gpu, 0).map(|()| start.elapsed().as_secs_f64())
     };
     // The first run warms up; the median of the other three counts.
     let mut seconds = (0..4).map(time).collect::<Result<Vec<_>>>()?.split_off(1);

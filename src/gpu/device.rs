@@ -5,11 +5,23 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::adapter;
+use super::deadline::{Progress, Submission};
 use super::kernels::Cache;
 use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::shader::OPTIONAL_FEATURES;
 use crate::threads::lock;
+
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
+const POLL_EVERY: Duration = Duration::from_millis(2);
+
+/// Why a device is of no more use.
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// The message names the work that was running.
+    Blamed(String),
+    Unblamed(String),
+}
 
 /// A device to run pipelines on. Clones share it, and the pipelines compiled for it.
 #[derive(Clone, Debug)]
@@ -17,13 +29,17 @@ pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    pub(super) backend: wgpu::Backend,
     pub(super) cache: Arc<Mutex<Cache>>,
     pub(super) turns: Turns,
-    /// Why the device is of no more use.
-    fault: Arc<OnceLock<String>>,
-    /// The call that is waiting on the device: since when, and for what.
-    waiting: Arc<Mutex<Option<(Instant, String)>>>,
+    pub(super) fault: Arc<OnceLock<Fault>>,
+    progress: Arc<Mutex<Progress>>,
     deadline: Duration,
+    /// Whether the back end may stop a pass and not say so.
+    pub(super) needs_receipts: bool,
+    /// Whether shaders treat an index that is out of range as Metal does.
+    #[cfg(test)]
+    pub(super) clamps_everything: bool,
 }
 
 impl Gpu {
@@ -39,12 +55,26 @@ impl Gpu {
 
     /// Uses the host's device, whose features and limits then bound what pipelines can do.
     pub fn from_wgpu(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let (cache, fault, waiting) = Default::default();
-        let turns = Turns::new(adapter.get_info().backend);
-        Self { adapter, device, queue, cache, turns, fault, waiting, deadline: Duration::from_secs(60) }
+        Self {
+            turns: Turns::new(adapter.get_info().backend),
+            backend: adapter.get_info().backend,
+            needs_receipts: adapter.get_info().backend == wgpu::Backend::Metal,
+            adapter,
+            device,
+            queue,
+            cache: Arc::default(),
+            fault: Arc::default(),
+            progress: Arc::default(),
+            deadline: DEFAULT_DEADLINE,
+            #[cfg(test)]
+            clamps_everything: false,
+        }
     }
 
-    /// How long to wait for one submission before giving up on the device; 60 seconds at first.
+    /// How long one tick, or any other piece of work, may take before the device is given up; 60 seconds at first.
+    ///
+    /// A submission of many ticks may take that long for each. With a deadline under 60 seconds, each tick is a
+    /// submission of its own, which finds a hang promptly but slows ticks that take only microseconds.
     #[must_use]
     pub fn with_deadline(self, deadline: Duration) -> Self {
         Self { deadline, ..self }
@@ -61,8 +91,7 @@ impl Gpu {
     }
 
     pub(crate) fn open(name: Option<&str>) -> Result<Self> {
-        let instance = adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        Self::on(adapter::choose(adapter::adapters(&instance), name)?)
+        Self::on(adapter::find(name)?)
     }
 
     pub(crate) fn on(adapter: wgpu::Adapter) -> Result<Self> {
@@ -76,19 +105,28 @@ impl Gpu {
         let (device, queue) =
             opened.map_err(|error| Error::Gpu(format!("cannot open {}: {error}", adapter.get_info().name)))?;
         let gpu = Self::from_wgpu(adapter, device, queue);
-        let (lost, failed) = (gpu.fault.clone(), gpu.fault.clone());
+        let fault = gpu.fault.clone();
         gpu.device.set_device_lost_callback(move |reason, message| {
-            lost.get_or_init(|| {
-                format!("the GPU was lost ({})", if message.is_empty() { format!("{reason:?}") } else { message })
-            });
+            let cause = if message.is_empty() { format!("{reason:?}") } else { message };
+            _ = fault.set(Fault::Unblamed(format!("the GPU was lost ({cause})")));
         });
-        gpu.device
-            .on_uncaptured_error(Arc::new(move |error| _ = failed.get_or_init(|| format!("the GPU failed: {error}"))));
+        let fault = gpu.fault.clone();
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
+            _ = fault.set(Fault::Unblamed(format!("the GPU failed: {}", cause_of(&error))));
+        }));
         Ok(gpu)
     }
 
     pub(crate) fn is_gl(&self) -> bool {
-        self.adapter.get_info().backend == wgpu::Backend::Gl
+        self.backend == wgpu::Backend::Gl
+    }
+
+    pub(super) fn is_metal(&self) -> bool {
+        self.backend == wgpu::Backend::Metal
+    }
+
+    pub(super) fn has_short_deadline(&self) -> bool {
+        self.deadline < DEFAULT_DEADLINE
     }
 
     pub(crate) fn is_software(&self) -> bool {
@@ -96,7 +134,10 @@ impl Gpu {
     }
 
     pub(crate) fn health(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
+        match self.fault.get() {
+            Some(Fault::Blamed(message) | Fault::Unblamed(message)) => Err(Error::Gpu(message.clone())),
+            None => Ok(()),
+        }
     }
 
     /// Runs wgpu calls, and returns their errors instead of panicking or marking the device as failed.
@@ -108,8 +149,7 @@ impl Gpu {
         let outcome = catch_unwind(AssertUnwindSafe(work));
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         match errors.first() {
-            Some(wgpu::Error::OutOfMemory { .. }) => Err("out of GPU memory".into()),
-            Some(error) => Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+            Some(error) => Err(cause_of(error)),
             None => outcome.map_err(|_| "the driver failed".into()),
         }
     }
@@ -118,35 +158,72 @@ impl Gpu {
     pub(super) fn guarded<T>(&self, what: &str, work: impl FnOnce() -> T) -> Result<T> {
         let _turn = self.turns.take();
         self.health()?;
-        *lock(&self.waiting) = Some((Instant::now(), what.into()));
+        lock(&self.progress).begin_call(what, Instant::now());
         let outcome = self.scoped(work);
-        *lock(&self.waiting) = None;
+        lock(&self.progress).end_call();
         if outcome.is_err() {
             // A device that was destroyed says so only when it is polled.
             _ = self.scoped(|| self.device.poll(wgpu::PollType::Poll));
         }
-        let fault = self.fault.get().cloned();
-        fault
-            .map_or(outcome.map_err(|cause| format!("the GPU failed: {cause}")), Err)
-            .map_err(|it| Error::Gpu(format!("{it} during {what}")))
+        match (self.fault.get(), outcome) {
+            (Some(Fault::Blamed(fault)), _) => Err(Error::Gpu(fault.clone())),
+            (Some(Fault::Unblamed(fault)), _) => Err(Error::Gpu(format!("{fault} during {what}"))),
+            (None, Err(cause)) => Err(Error::Gpu(format!("the GPU failed: {cause} during {what}"))),
+            (None, Ok(value)) => Ok(value),
+        }
     }
 
-    /// Waits for a submission, or for all of them.
-    pub(super) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>, what: &str) -> Result<()> {
-        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(self.deadline) };
-        self.guarded(what, || self.device.poll(wait))?.map(drop).map_err(|_| self.give_up(what))
+    /// Holds a submission to the deadline, until it is marked as done.
+    pub(super) fn watch(&self, submission: Arc<Submission>) {
+        lock(&self.progress).add(submission);
     }
 
-    /// For a watchdog on another thread: some drivers block in calls that have no timeout.
+    /// Waits for a submission, or for all of them. `is_done` must turn true when a poll finds that it has finished.
+    pub(super) fn wait(
+        &self,
+        submission_index: Option<wgpu::SubmissionIndex>,
+        what: &str,
+        is_done: impl Fn() -> bool,
+    ) -> Result<()> {
+        // wgpu may panic if a wait times out just as another thread sees the work finish. So there is one long wait,
+        // and work that outlasts it is polled for.
+        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(self.deadline / 4) };
+        self.guarded(what, || {
+            if self.device.poll(wait).is_ok() {
+                return;
+            }
+            while !is_done() && self.check_deadline().is_ok() && self.health().is_ok() {
+                std::thread::sleep(POLL_EVERY);
+                _ = self.device.poll(wgpu::PollType::Poll);
+            }
+        })
+    }
+
+    /// Fails if work has passed the deadline. A watchdog on another thread should call it every 50 ms, since some
+    /// drivers block in calls that have no timeout.
     pub(crate) fn check_deadline(&self) -> Result<()> {
-        let overdue = lock(&self.waiting).clone().filter(|(since, _)| since.elapsed() > self.deadline);
-        overdue.map_or(Ok(()), |(_, what)| Err(self.give_up(&what)))
-    }
-
-    fn give_up(&self, what: &str) -> Error {
+        let Some(message) = lock(&self.progress).look(Instant::now(), self.deadline) else { return Ok(()) };
         // Dropping the device would wait for the work, so it is never dropped.
         std::mem::forget(self.clone());
-        let message = || format!("{what} took longer than the deadline of {} s", self.deadline.as_secs_f64());
-        Error::Gpu(self.fault.get_or_init(message).clone())
+        _ = self.fault.set(Fault::Blamed(message));
+        self.health()
     }
+}
+
+/// The innermost cause of an error, without the chain of wgpu's calls and labels that led to it.
+fn cause_of(error: &wgpu::Error) -> String {
+    if matches!(error, wgpu::Error::OutOfMemory { .. }) {
+        return "out of GPU memory".into();
+    }
+    let mut cause: &dyn std::error::Error = error;
+    while let Some(source) = cause.source() {
+        cause = source;
+    }
+    let text = cause.to_string();
+    // wgpu quotes a shader compiler after one of these.
+    let text = match text.split_once(") shader: ").or(text.split_once("Internal error: ")) {
+        Some((_, quoted)) => format!("its shader compiler says: {quoted}"),
+        None => text,
+    };
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

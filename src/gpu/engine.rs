@@ -6,20 +6,29 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, BufferUsages};
 
+use super::encoder::{Encoded, Encoder};
 use super::flight::Flights;
+use super::image::Image;
 use super::kernels::{Built, Job, Kernels};
 use super::memory::{self, Memory, Object};
+use super::opengl::{StandIn, StandIns};
 use super::turns::Owned;
+use super::uniform_layout::may_bind_as_storage;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
-use crate::model::{Env, Model, Step};
+use crate::model::{Env, Model, Part, Step};
 use crate::plan::{Action, Bounds, CONTROL_WORDS_PER_LOOP, Call, Kernel, Place, Plan, Recording, Side, SlotId};
 
 /// A kernel, with a bind group for each set of places that it has been called with.
 pub(super) struct Ready {
     pub built: Arc<Built>,
-    pub groups: FxHashMap<Box<[Place]>, Owned<wgpu::BindGroup>>,
+    pub groups: FxHashMap<Box<[Place]>, BindGroup>,
+}
+
+pub(super) struct BindGroup {
+    pub raw: Owned<wgpu::BindGroup>,
+    pub stand_ins: Vec<StandIn>,
 }
 
 pub struct Engine {
@@ -36,11 +45,12 @@ pub struct Engine {
     arguments: Object,
     control: Object,
     history: Object,
-    pub(super) picture: Option<Owned<wgpu::Texture>>,
+    pub(super) picture: Option<Image>,
+    pub(super) stand_ins: StandIns,
 }
 
 fn scratch(gpu: &Gpu, label: &str, size: usize, usage: BufferUsages) -> Object {
-    let size = size.next_power_of_two().max(256) as u64;
+    let size = (size.next_power_of_two().max(256) as u64).min(gpu.device.limits().max_buffer_size / 4 * 4);
     Object::Buffer(memory::buffer(gpu, label, size, usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST), size)
 }
 
@@ -61,15 +71,18 @@ impl Engine {
                 ..Default::default()
             })
         };
+        let flights = Flights::new(gpu, model.passes.len())?;
+        let mut values_usage = BufferUsages::UNIFORM;
+        values_usage.set(BufferUsages::STORAGE, may_bind_as_storage(gpu.backend));
         gpu.guarded("start-up", || Self {
             gpu: gpu.clone(),
-            flights: Flights::default(),
+            flights,
             memory: plan.slots.iter().map(|slot| Memory::describe(model, env, slot)).collect(),
             samplers: model.samplers.iter().map(|it| gpu.turns.own(sampler(it))).collect(),
             kernels,
             ready: FxHashMap::default(),
             part_group: None,
-            values: scratch(gpu, "values", 0, BufferUsages::UNIFORM),
+            values: scratch(gpu, "values", 0, values_usage),
             arguments: scratch(gpu, "arguments", 0, BufferUsages::STORAGE | BufferUsages::INDIRECT),
             control: scratch(
                 gpu,
@@ -79,13 +92,17 @@ impl Engine {
             ),
             history: scratch(gpu, "history", 0, BufferUsages::STORAGE),
             picture: None,
+            stand_ins: StandIns::default(),
         })
     }
 
     pub fn bounds(&self) -> Bounds {
         let limits = self.gpu.device.limits();
-        let uniform_alignment = limits.min_uniform_buffer_offset_alignment as usize;
-        Bounds { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment }
+        let mut alignment = limits.min_uniform_buffer_offset_alignment;
+        if may_bind_as_storage(self.gpu.backend) {
+            alignment = alignment.max(limits.min_storage_buffer_offset_alignment);
+        }
+        Bounds { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment: alignment as usize }
     }
 
     pub fn kernels(&self) -> &Kernels {
@@ -118,7 +135,23 @@ impl Engine {
 
     /// How many ticks one submission should hold.
     pub fn batch(&self) -> u32 {
-        self.flights.batch()
+        if self.gpu.has_short_deadline() { 1 } else { self.flights.batch() }
+    }
+
+    /// Takes in the tick that is recorded from command `first` on, and says whether it may be much slower than those
+    /// before. If so, call [`Self::restart_pacing`], and then submit it alone.
+    pub fn is_new_work(&mut self, recording: &Recording, first: usize) -> bool {
+        self.flights.pacing.is_new_work(recording, first)
+    }
+
+    /// Makes the next tick count as new work, after a change that its commands may not show.
+    pub fn forget_work(&mut self) {
+        self.flights.pacing.forget_work();
+    }
+
+    /// Submits one tick at a time, until it is known again how long a tick takes.
+    pub fn restart_pacing(&mut self) {
+        self.flights.restart_pacing();
     }
 
     /// All the time so far in which the CPU waited for the GPU.
@@ -127,7 +160,7 @@ impl Engine {
     }
 
     pub fn is_slow(&self) -> bool {
-        self.flights.is_slow()
+        self.flights.pacing.is_slow()
     }
 
     /// Waits until the GPU has done all that was submitted.
@@ -186,7 +219,7 @@ impl Engine {
             start = end;
         }
         if ticks > 0 {
-            self.flights.note(ticks, started.elapsed() / ticks);
+            self.flights.pacing.note(ticks, started.elapsed());
         }
         Ok(())
     }
@@ -195,7 +228,7 @@ impl Engine {
         &mut self,
         what: String,
         ticks: u32,
-        encode: impl FnOnce(&Self, &mut wgpu::CommandEncoder),
+        encode: impl FnOnce(&Self, &mut Encoder) -> Encoded,
     ) -> Result<()> {
         let mut flights = std::mem::take(&mut self.flights);
         let outcome = flights.submit(&self.gpu, what, ticks, |encoder| encode(self, encoder));
@@ -222,7 +255,10 @@ impl Engine {
     }
 
     fn forget_groups(&mut self) {
-        self.ready.values_mut().for_each(|ready| ready.groups.clear());
+        for ready in self.ready.values_mut() {
+            ready.groups.clear();
+        }
+        self.stand_ins = StandIns::default();
         self.part_group = None;
     }
 
@@ -255,13 +291,15 @@ impl Engine {
         let built = match (self.ready.get(&call.kernel), call.kernel) {
             (Some(ready), _) => Some(Ok(ready.built.clone())),
             (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
-            (_, Kernel::PassPart(id)) => Job::of(model, &model.passes[id], true).map(|job| job.run(&self.gpu)),
+            (_, Kernel::PassPart(id)) => {
+                Job::of(&self.gpu, model, &model.passes[id], true).map(|job| job.run(&self.gpu))
+            }
             (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
         };
         let built = built.expect("only passes with shaders are called")?;
         if matches!(call.kernel, Kernel::PassPart(_)) {
             let layout = internal::parameters_layout(&self.gpu);
-            self.part_group = Some(self.bind_group(&layout, &[internal::PARAMETERS], &[Place::Values]));
+            self.part_group = Some(self.bind_group(&layout, &[internal::PARAMETERS], &[Place::Values]).raw);
         }
         let group = self.bind_group(&built.layout, &built.bindings, places);
         self.ready
@@ -272,36 +310,54 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn bind_group(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        types: &[BindingType],
-        places: &[Place],
-    ) -> Owned<wgpu::BindGroup> {
-        let view = |(ty, &place): (&BindingType, &Place)| match (ty, place) {
-            (
-                BindingType::Texture { view_dimension, .. } | BindingType::StorageTexture { view_dimension, .. },
-                Place::Slot(.., part),
-            ) => Some(memory::view(self.object(place).texture(), part, *view_dimension)),
-            _ => None,
-        };
-        let views: Vec<_> = types.iter().zip(places).map(view).collect();
-        let entries = (0..).zip(types.iter().zip(places).zip(&views)).map(|(binding, ((ty, &place), view))| {
-            let resource = match (view, place, ty) {
-                (Some(view), ..) => BindingResource::TextureView(view),
-                (_, Place::Sampler(id), _) => BindingResource::Sampler(&self.samplers[id]),
-                _ => {
-                    let (object, declared) = (
-                        self.object(place),
-                        if let BindingType::Buffer { min_binding_size, .. } = ty { *min_binding_size } else { None },
-                    );
-                    let size = declared.or(std::num::NonZeroU64::new(object.buffer_bytes()));
-                    BindingResource::Buffer(wgpu::BufferBinding { buffer: object.buffer(), offset: 0, size })
-                }
+    fn bind_group(&mut self, layout: &wgpu::BindGroupLayout, types: &[BindingType], places: &[Place]) -> BindGroup {
+        let mut stand_ins = Vec::new();
+        let mut views = Vec::new();
+        for (&ty, &place) in types.iter().zip(places) {
+            views.push(self.view(ty, place, places, &mut stand_ins));
+        }
+        let mut entries = Vec::new();
+        for (binding, view) in views.iter().enumerate() {
+            let resource = match view {
+                Some(view) => BindingResource::TextureView(view),
+                None => self.buffer_or_sampler(types[binding], places[binding]),
             };
-            wgpu::BindGroupEntry { binding, resource }
-        });
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() };
-        self.gpu.turns.own(self.gpu.device.create_bind_group(&descriptor))
+            entries.push(wgpu::BindGroupEntry { binding: binding as u32, resource });
+        }
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        BindGroup { raw: self.gpu.turns.own(self.gpu.device.create_bind_group(&descriptor)), stand_ins }
+    }
+
+    /// `None` for a binding that is no texture. `places` is all that the call binds.
+    fn view(
+        &mut self,
+        ty: BindingType,
+        place: Place,
+        places: &[Place],
+        stand_ins: &mut Vec<StandIn>,
+    ) -> Option<wgpu::TextureView> {
+        let (BindingType::Texture { view_dimension, .. } | BindingType::StorageTexture { view_dimension, .. }) = ty
+        else {
+            return None;
+        };
+        let image = self.object(place).image().clone();
+        if self.gpu.is_gl()
+            && let Some(stand_in) = self.stand_ins.find(&self.gpu, ty, place, &image, places)
+        {
+            return Some(stand_ins.push_mut(stand_in).image.view(Part::default(), view_dimension));
+        }
+        Some(image.view(place.part(), view_dimension))
+    }
+
+    fn buffer_or_sampler(&self, ty: BindingType, place: Place) -> BindingResource<'_> {
+        if let Place::Sampler(id) = place {
+            return BindingResource::Sampler(&self.samplers[id]);
+        }
+        let object = self.object(place);
+        let size = match ty {
+            BindingType::Buffer { min_binding_size: Some(declared), .. } => Some(declared),
+            _ => std::num::NonZeroU64::new(object.buffer_bytes()),
+        };
+        BindingResource::Buffer(wgpu::BufferBinding { buffer: object.buffer(), offset: 0, size })
     }
 }

@@ -3,32 +3,39 @@
 use wgpu::{BindingType, BufferBindingType, ShaderStages, StorageTextureAccess, TextureFormat, TextureSampleType};
 use wgpu::{TextureFormatFeatureFlags as Flags, TextureUsages, TextureViewDimension};
 
-use super::Gpu;
+use super::{Gpu, opengl};
 use crate::diagnostic::Problems;
-use crate::model::{Binding, Bound, Env, How, Model, Pass, PassKind, Program, Resource, Shape};
-use crate::plan::{Plan, Slot};
+use crate::model::{Binding, Bound, Env, Model, Pass, PassKind, Program, Resource};
+use crate::plan::{Plan, Slot, check_cubes};
 use crate::source::Span;
 use crate::syntax::pass::Blend;
 
 struct Fit<'a> {
     gpu: &'a Gpu,
     model: &'a Model,
-    plan: &'a Plan,
     env: &'a Env,
     limits: wgpu::Limits,
     problems: &'a mut Problems,
 }
 
 pub fn check_fit(gpu: &Gpu, model: &Model, plan: &Plan, env: &Env, problems: &mut Problems) {
-    let mut fit = Fit { gpu, model, plan, env, limits: gpu.device.limits(), problems };
-    plan.slots.iter().for_each(|slot| fit.slot(slot));
+    let mut fit = Fit { gpu, model, env, limits: gpu.device.limits(), problems };
+    for slot in &plan.slots {
+        fit.slot(slot);
+    }
     for pass in &model.passes {
         if let Some(program) = pass.kind.program() {
             fit.code(pass, program);
             fit.counts(pass, program);
-            program.bindings.iter().for_each(|binding| fit.binding(pass, binding));
+            for binding in &program.bindings {
+                fit.binding(pass, binding);
+            }
         }
         fit.targets(pass);
+    }
+    check_cubes(model, env, problems);
+    if gpu.is_gl() {
+        opengl::check_fit(model, env, problems);
     }
 }
 
@@ -73,7 +80,7 @@ impl Fit<'_> {
         };
         self.at_most(*span, format_args!("a side of `{name}`"), shape.size[0].max(shape.size[1]), side);
         self.at_most(*span, format_args!("the depth or layer count of `{name}`"), shape.size[2], depth);
-        let (format, stored) = (texture.format, slot.texture_usage.contains(TextureUsages::STORAGE_BINDING));
+        let format = texture.format;
         let lacking = slot.texture_usage - self.features(format).allowed_usages;
         if !self.gpu.device.features().contains(format.required_features()) {
             self.refuse(*span, format!("this adapter has no {format:?} textures"));
@@ -84,36 +91,22 @@ impl Fit<'_> {
                 "render to or clear; try another format, or a Compute pass"
             };
             self.refuse(*span, format!("`{name}` has the format {format:?}, which this adapter cannot {usage}"));
-        } else if self.gpu.is_gl() && texture.dimension == TextureViewDimension::D3 && stored {
-            self.refuse(*span, format!("wgpu's OpenGL back end cannot write the 3D texture `{name}`"));
-        } else if self.gpu.is_gl() && stored && shape.mips > 1 && self.is_sampled_by_mip(slot) {
-            // Sampling one mip narrows the whole texture to it, after which stores to the others are dropped.
-            let way_out = "use Render passes, or a texture for each level";
-            self.refuse(
-                *span,
-                format!(
-                    "on OpenGL, a compute shader cannot write `{name}` if one of its mips is read alone; {way_out}"
-                ),
-            );
         }
-    }
-
-    fn is_sampled_by_mip(&self, slot: &Slot) -> bool {
-        self.model.passes.iter().any(|pass| {
-            let mut uses = pass
-                .uses
-                .iter()
-                .filter(|it| self.plan.slots[self.plan.slot_of[it.view.resource]].resource == slot.resource);
-            uses.any(|it| {
-                !it.writes && ((it.how == How::Sampled && it.view.mip.is_some()) || self.model.is_gated(pass))
-            })
-        })
     }
 
     fn code(&mut self, pass: &Pass, program: &Program) {
         let downlevel = self.gpu.adapter.get_downlevel_capabilities().flags;
         let capabilities = wgpu_naga_bridge::features_to_naga_capabilities(self.gpu.device.features(), downlevel);
         program.code.iter().for_each(|code| code.check_capabilities(capabilities, self.problems));
+        if let Some(vertex) = program.stage(naga::ShaderStage::Vertex) {
+            let what = format_args!("the number of @locations between the stages of \"{}\"", pass.name);
+            self.at_most(
+                vertex.span,
+                what,
+                output_locations(&vertex.module),
+                self.limits.max_inter_stage_shader_variables,
+            );
+        }
         let Some(code) = program.stage(naga::ShaderStage::Compute) else { return };
         let (size, limits, name) = (code.entry().workgroup_size, self.limits.clone(), &pass.name);
         let sides = [
@@ -163,12 +156,6 @@ impl Fit<'_> {
 
     fn binding(&mut self, pass: &Pass, binding: &Binding) {
         let (name, span) = (&binding.name, binding.span);
-        if binding.padded && self.gpu.is_gl() {
-            self.refuse(
-                span,
-                format!("OpenGL ignores @align and @size, which `{name}` relies on; pad it with fields instead"),
-            );
-        }
         if let BindingType::Buffer { ty: BufferBindingType::Uniform, min_binding_size: Some(size), .. } = binding.ty {
             self.at_most(
                 span,
@@ -178,22 +165,17 @@ impl Fit<'_> {
             );
         }
         let Bound::Use(index) = binding.source else { return };
-        let view = &pass.uses[index].view;
-        let (resource, Shape { size: [width, height, layers], .. }) =
-            (&self.model.resources[view.resource], self.env.shapes[view.resource]);
+        let resource = &self.model.resources[pass.uses[index].view.resource];
         let Some(texture) = resource.texture else { return };
-        let (needed, verb, dimension) = match binding.ty {
-            BindingType::Texture {
-                sample_type: TextureSampleType::Float { filterable: true }, view_dimension, ..
-            } => (Flags::FILTERABLE, "filter", view_dimension),
-            BindingType::Texture { view_dimension, .. } => (Flags::empty(), "", view_dimension),
-            BindingType::StorageTexture { access, view_dimension, .. } => match access {
-                StorageTextureAccess::WriteOnly => (Flags::STORAGE_WRITE_ONLY, "write", view_dimension),
-                StorageTextureAccess::ReadOnly => (Flags::STORAGE_READ_ONLY, "use `read` access on", view_dimension),
-                StorageTextureAccess::ReadWrite => {
-                    (Flags::STORAGE_READ_WRITE, "use `read_write` access on", view_dimension)
-                }
-                StorageTextureAccess::Atomic => (Flags::STORAGE_ATOMIC, "use atomics on", view_dimension),
+        let (needed, verb) = match binding.ty {
+            BindingType::Texture { sample_type: TextureSampleType::Float { filterable: true }, .. } => {
+                (Flags::FILTERABLE, "filter")
+            }
+            BindingType::StorageTexture { access, .. } => match access {
+                StorageTextureAccess::WriteOnly => (Flags::STORAGE_WRITE_ONLY, "write"),
+                StorageTextureAccess::ReadOnly => (Flags::STORAGE_READ_ONLY, "use `read` access on"),
+                StorageTextureAccess::ReadWrite => (Flags::STORAGE_READ_WRITE, "use `read_write` access on"),
+                StorageTextureAccess::Atomic => (Flags::STORAGE_ATOMIC, "use atomics on"),
             },
             _ => return,
         };
@@ -203,26 +185,9 @@ impl Fit<'_> {
                 format!("this adapter cannot {verb} `{}`, a {:?} texture", resource.name, texture.format),
             );
         }
-        // OpenGL has no views: wgpu guesses a texture's kind from its size, and it can be sampled only as that.
-        let guessed = match layers {
-            1 => TextureViewDimension::D2,
-            _ if width == height && layers % 6 == 0 => TextureViewDimension::Cube,
-            _ => TextureViewDimension::D2Array,
-        };
-        if self.gpu.is_gl()
-            && texture.is_layered()
-            && matches!(binding.ty, BindingType::Texture { .. })
-            && dimension != guessed
-        {
-            self.refuse(span, format!("on OpenGL, `{}` can be sampled only whole, as {guessed:?}", resource.name));
-        }
     }
 
     fn targets(&mut self, pass: &Pass) {
-        let gated = self.model.is_gated(pass);
-        if matches!(pass.kind, PassKind::Copy) && gated && self.gpu.is_gl() && pass.uses[0].view.layer.is_some() {
-            self.refuse(pass.span, "on OpenGL, a `while` loop cannot copy from one layer of an array".into());
-        }
         let PassKind::Render(_, draw) = &pass.kind else { return };
         let downlevel = self.gpu.adapter.get_downlevel_capabilities().flags;
         if draw.blends.windows(2).any(|pair| pair[0] != pair[1])
@@ -230,6 +195,8 @@ impl Fit<'_> {
         {
             self.refuse(pass.span, "this adapter cannot blend targets in different ways".into());
         }
+        let what = format_args!("the number of targets of \"{}\"", pass.name);
+        self.at_most(pass.span, what, draw.targets.len() as u64, self.limits.max_color_attachments);
         let mut bytes = 0u32;
         for (&index, blend) in draw.targets.iter().zip(&draw.blends) {
             let view = &pass.uses[index].view;
@@ -250,4 +217,15 @@ impl Fit<'_> {
             limit,
         );
     }
+}
+
+/// One more than the highest `@location` that the module's entry point returns.
+fn output_locations(module: &naga::Module) -> u32 {
+    let Some(result) = &module.entry_points[0].function.result else { return 0 };
+    let naga::TypeInner::Struct { members, .. } = &module.types[result.ty].inner else { return 0 };
+    let end = |member: &naga::StructMember| match member.binding {
+        Some(naga::Binding::Location { location, .. }) => location.saturating_add(1),
+        _ => 0,
+    };
+    members.iter().map(end).max().unwrap_or(0)
 }

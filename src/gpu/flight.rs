@@ -1,28 +1,25 @@
-//! Submissions that the GPU has not finished, and how many ticks to put in the next.
+//! Submissions that the GPU has not finished.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Gpu;
-use crate::error::Result;
+use super::deadline::Submission;
+use super::encoder::{Encoded, Encoder};
+use super::pacing::Pacing;
+use super::receipts::Receipts;
+use crate::error::{Error, Result};
 
 /// Enough to keep the GPU busy while the next one is recorded, where each batch of ticks is followed by a download.
 const MOST_IN_FLIGHT: usize = 4;
-/// Long enough to hide the cost of submitting, and short enough to stay responsive.
-const SUBMISSION_TIME: Duration = Duration::from_millis(8);
-const MOST_TICKS: u32 = 256;
-/// An idle GPU gets this many at first, and then half as many again each time, so that it works while the CPU records.
-const FIRST_TICKS: u32 = 8;
-/// A tick this slow is submitted pass by pass, which costs nothing and tells which pass hangs.
-const SLOW_TICK: Duration = Duration::from_millis(250);
 
 struct Flight {
     index: wgpu::SubmissionIndex,
-    what: String,
-    ticks: u32,
+    submission: Arc<Submission>,
     submitted: Instant,
-    done: Arc<OnceLock<Instant>>,
+    /// Whether its time says anything about the ticks to come.
+    is_typical: bool,
 }
 
 #[derive(Default)]
@@ -30,20 +27,32 @@ pub struct Flights {
     list: VecDeque<Flight>,
     /// When the last submission with ticks in it was seen to have finished.
     landed: Option<Instant>,
-    per_tick: Option<Duration>,
-    most_ticks: u32,
+    pub pacing: Pacing,
+    receipts: Option<Receipts>,
     pub waited: Duration,
 }
 
 impl Flights {
-    pub fn batch(&self) -> u32 {
-        let fitting = self.per_tick.map_or(1.0, |per_tick| SUBMISSION_TIME.div_duration_f64(per_tick));
-        let in_flight = self.list.iter().map(|flight| flight.ticks).max().unwrap_or(0);
-        (fitting as u32).clamp(1, self.most_ticks.clamp(1, MOST_TICKS)).min(FIRST_TICKS.max(in_flight * 3 / 2))
+    /// For a pipeline with so many passes.
+    pub fn new(gpu: &Gpu, passes: usize) -> Result<Self> {
+        let mut flights = Self { pacing: Pacing::new(passes), ..Self::default() };
+        if gpu.needs_receipts {
+            flights.receipts = Some(gpu.guarded("start-up", || Receipts::new(gpu))?.map_err(Error::Gpu)?);
+        }
+        Ok(flights)
     }
 
-    pub fn is_slow(&self) -> bool {
-        self.per_tick.is_some_and(|per_tick| per_tick > SLOW_TICK)
+    /// How many ticks the next submission should hold.
+    pub fn batch(&self) -> u32 {
+        self.pacing.batch(self.list.iter().map(|flight| flight.submission.ticks).max().unwrap_or(0))
+    }
+
+    /// Goes back to one tick a submission, until one that is submitted after this call has been timed.
+    pub fn restart_pacing(&mut self) {
+        self.pacing.restart();
+        for flight in &mut self.list {
+            flight.is_typical = false;
+        }
     }
 
     /// `ticks` counts those that end in this submission.
@@ -52,48 +61,51 @@ impl Flights {
         gpu: &Gpu,
         what: String,
         ticks: u32,
-        encode: impl FnOnce(&mut wgpu::CommandEncoder),
+        encode: impl FnOnce(&mut Encoder) -> Encoded,
     ) -> Result<()> {
-        let (submitted, done) = (Instant::now(), Arc::new(OnceLock::new()));
-        let index = gpu.guarded(&what, || {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            encode(&mut encoder);
-            let done = done.clone();
-            encoder.on_submitted_work_done(move || _ = done.set(Instant::now()));
-            gpu.queue.submit([encoder.finish()])
-        })?;
-        self.list.push_back(Flight { index, what, ticks, submitted, done });
+        if gpu.is_gl() && gpu.has_short_deadline() {
+            // A call into OpenGL may wait for the last submission and then run its own, with no sign between them.
+            self.wait_until(gpu, 0)?;
+        }
+        let submitted = Instant::now();
+        let submission = Arc::new(Submission { what, ticks, done: OnceLock::new() });
+        let outcome = gpu.guarded(&submission.what, || {
+            gpu.watch(submission.clone());
+            let mut encoder = Encoder::new(gpu, self.receipts.as_mut());
+            let encoded = encode(&mut encoder);
+            let finished = submission.clone();
+            let index = encoder.submit(&submission.what, move || _ = finished.done.set(Instant::now()));
+            encoded.map(|()| index)
+        });
+        let index = outcome
+            .inspect_err(|_| _ = submission.done.set(submitted))?
+            .map_err(|cause| Error::Gpu(format!("the GPU failed: {cause} during {}", submission.what)))?;
+        self.list.push_back(Flight { index, submission, submitted, is_typical: true });
         self.wait_until(gpu, MOST_IN_FLIGHT)
     }
 
     /// Waits until at most `left` submissions are in flight.
     pub fn wait_until(&mut self, gpu: &Gpu, left: usize) -> Result<()> {
         while let Some(flight) = self.list.front() {
-            if flight.done.get().is_none() && self.list.len() <= left {
-                break;
-            } else if flight.done.get().is_none() {
+            let Submission { what, ticks, done } = &*flight.submission;
+            if done.get().is_none() {
+                if self.list.len() <= left {
+                    break;
+                }
                 let since = Instant::now();
-                gpu.wait(Some(flight.index.clone()), &flight.what)?;
+                gpu.wait(Some(flight.index.clone()), what, || done.get().is_some())?;
                 self.waited += since.elapsed();
             }
-            let (done, ticks) = (flight.done.get().copied().unwrap_or_else(Instant::now), flight.ticks);
-            if ticks > 0 {
+            if *ticks > 0 {
+                let done = *done.get_or_init(Instant::now);
                 let start = flight.submitted.max(self.landed.unwrap_or(flight.submitted));
-                // Two submissions may be seen to finish at once, so one fast reading is not trusted in full.
-                self.note(
-                    ticks,
-                    (done.saturating_duration_since(start) / ticks).max(self.per_tick.unwrap_or_default() / 2),
-                );
+                if flight.is_typical {
+                    self.pacing.note_overlapped(*ticks, done.saturating_duration_since(start));
+                }
                 self.landed = Some(done);
             }
             self.list.pop_front();
         }
         Ok(())
-    }
-
-    /// Takes in how long each of `ticks` ticks took.
-    pub fn note(&mut self, ticks: u32, per_tick: Duration) {
-        self.per_tick = Some(per_tick.max(Duration::from_nanos(1)));
-        self.most_ticks = self.most_ticks.max(ticks * 4);
     }
 }

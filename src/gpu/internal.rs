@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
-use super::Gpu;
 use super::kernels::{self, Built};
+use super::{Gpu, opengl};
 use crate::model::Texture;
 use crate::plan::{Internal, PARAMETER_WORDS};
 use crate::shader::fingerprint;
@@ -40,13 +40,14 @@ pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<Built>, String> {
         let (source, bindings) = match kernel {
             Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
             Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
+            Internal::Count => (include_str!("wgsl/count.wgsl").into(), vec![WRITE]),
             Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
             Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),
             Internal::CopyWords { wide } => (with_item(wide, include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE]),
-            Internal::FillTexture(texture) => texel_kernel(texture, false),
-            Internal::CopyTexture(texture) => texel_kernel(texture, true),
+            Internal::FillTexture(texture) => texel_kernel(texture, false, gpu.is_gl()),
+            Internal::CopyTexture(texture) => texel_kernel(texture, true, gpu.is_gl()),
         };
-        let parameters = (!matches!(kernel, Internal::ZeroWords { .. })).then_some(PARAMETERS);
+        let parameters = (!matches!(kernel, Internal::ZeroWords { .. } | Internal::Count)).then_some(PARAMETERS);
         let entries: Vec<_> = parameters.into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
         kernels::compute(gpu, &format!("{kernel:?}"), wgpu::ShaderSource::Wgsl(source.into()), &entries, false)
     })
@@ -56,34 +57,42 @@ fn with_item(wide: bool, text: &str) -> String {
     format!("alias Item = {};\n{text}", if wide { "vec4u" } else { "u32" })
 }
 
-fn texel_kernel(texture: Texture, copies: bool) -> (String, Vec<BindingType>) {
-    let (Texture { format, dimension: view_dimension }, scalar) = (texture, texture.shader_scalar());
-    let sample_type = match format.sample_type(None, None) {
-        Some(whole @ (TextureSampleType::Uint | TextureSampleType::Sint)) => whole,
-        _ => TextureSampleType::Float { filterable: false },
-    };
-    let (kind, at) = match view_dimension {
+/// The end of a texture's type in WGSL, and the arguments that name the texel `id` in it.
+pub fn texture_syntax(dimension: TextureViewDimension) -> (&'static str, &'static str) {
+    match dimension {
         TextureViewDimension::D3 => ("3d", "id"),
         TextureViewDimension::D2Array => ("2d_array", "id.xy, id.z"),
         _ => ("2d", "id.xy"),
-    };
-    let (source, texel) = match copies {
-        true => (
-            format!("@group(0) @binding(1) var source: texture_{kind}<{scalar}>;"),
-            format!("textureLoad(source, {at}, 0)"),
-        ),
-        false => (String::new(), format!("bitcast<vec4<{scalar}>>(p.value)")),
-    };
-    let (name, binding) = (format!("{format:?}").to_lowercase(), 1 + u32::from(copies));
-    let text = format!(
-        "{source}
-        @group(0) @binding({binding}) var written: texture_storage_{kind}<{name}, write>;
-        fn texel(id: vec3u) -> vec4<{scalar}> {{ return {texel}; }}
-        fn store(id: vec3u, value: vec4<{scalar}>) {{ textureStore(written, {at}, value); }}
-        {}",
-        include_str!("wgsl/texels.wgsl")
-    );
-    let read = copies.then_some(BindingType::Texture { sample_type, view_dimension, multisampled: false });
-    let write = BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
-    (text, read.into_iter().chain([write]).collect())
+    }
+}
+
+fn texel_kernel(texture: Texture, copies: bool, is_gl: bool) -> (String, Vec<BindingType>) {
+    let Texture { format, dimension } = texture;
+    let scalar = texture.shader_scalar();
+    let mut bindings = Vec::new();
+    let mut text = String::new();
+    if copies {
+        let sample_type = match format.sample_type(None, None) {
+            Some(whole @ (TextureSampleType::Uint | TextureSampleType::Sint)) => whole,
+            _ => TextureSampleType::Float { filterable: false },
+        };
+        bindings.push(BindingType::Texture { sample_type, view_dimension: dimension, multisampled: false });
+        let (kind, at) = texture_syntax(dimension);
+        text += &format!("@group(0) @binding(1) var source: texture_{kind}<{scalar}>;\n");
+        text += &format!("fn texel(id: vec3u) -> vec4<{scalar}> {{ return textureLoad(source, {at}, 0); }}\n");
+    } else {
+        text += &format!("fn texel(id: vec3u) -> vec4<{scalar}> {{ return bitcast<vec4<{scalar}>>(p.value); }}\n");
+    }
+
+    let view_dimension = if is_gl { opengl::storage_dimension(dimension) } else { dimension };
+    bindings.push(BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format,
+        view_dimension,
+    });
+    let (kind, at) = texture_syntax(view_dimension);
+    let name = format!("{format:?}").to_lowercase();
+    text += &format!("@group(0) @binding({}) var written: texture_storage_{kind}<{name}, write>;\n", bindings.len());
+    text += &format!("fn store(id: vec3u, value: vec4<{scalar}>) {{ textureStore(written, {at}, value); }}\n");
+    (text + include_str!("wgsl/texels.wgsl"), bindings)
 }

@@ -6,8 +6,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::render_state::{RenderState, render};
+use super::guards::VulkanRules;
+use super::opengl::Adaptation;
+use super::render_state::RenderState;
+use super::substitute::substitute;
 use super::turns::Owned;
+use super::uniform_layout::StoredUniforms;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
@@ -33,6 +37,19 @@ pub(super) enum Compiled {
     Render(wgpu::RenderPipeline),
 }
 
+impl Built {
+    /// A bind group of `resources`, in the order of their binding numbers.
+    pub(super) fn bind<const N: usize>(&self, gpu: &Gpu, resources: [wgpu::BindingResource; N]) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
+    }
+}
+
 /// Every pass's pipeline. Making it is the slow part of a reload, and needs no running state.
 #[derive(Clone, Debug)]
 pub struct Kernels {
@@ -45,7 +62,7 @@ pub struct Kernels {
 impl Kernels {
     pub fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
         let cores = cores();
-        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| Job::of(model, pass, false));
+        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| Job::of(gpu, model, pass, false));
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
         let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
         // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
@@ -68,31 +85,66 @@ pub(super) struct Job<'a> {
     program: &'a Program,
     entries: Vec<(wgpu::ShaderStages, wgpu::BindingType)>,
     state: Option<RenderState>,
+    stored_uniforms: StoredUniforms,
+    /// On OpenGL.
+    adaptation: Option<Adaptation>,
     in_parts: bool,
     key: u64,
 }
 
 impl<'a> Job<'a> {
     /// `None` for a pass with no shader. `in_parts` gives the form for a dispatch that is split.
-    pub fn of(model: &Model, pass: &'a Pass, in_parts: bool) -> Option<Self> {
+    pub fn of(gpu: &Gpu, model: &Model, pass: &'a Pass, in_parts: bool) -> Option<Self> {
         let program = pass.kind.program()?;
-        let entries: Vec<_> = program.bindings.iter().map(|binding| (binding.visibility, binding.ty)).collect();
+        let adaptation = gpu.is_gl().then(|| Adaptation::of(model, pass, program));
+        let stored_uniforms = StoredUniforms::of(gpu.backend, program);
+        let mut entries = Vec::new();
+        for (number, binding) in (0..).zip(&program.bindings) {
+            let ty = stored_uniforms.binding(number, binding.ty);
+            entries.push((binding.visibility, adaptation.as_ref().map_or(ty, |adaptation| adaptation.binding(ty))));
+        }
         let code: Vec<_> = program.code.iter().map(|code| code.key()).collect();
         let state =
             if let PassKind::Render(_, draw) = &pass.kind { Some(RenderState::of(model, pass, draw)) } else { None };
-        let key = fingerprint(&(code, &entries, &state, in_parts));
-        Some(Self { name: &pass.name, program, entries, state, in_parts, key })
+        let key = fingerprint(&(code, &entries, &state, &adaptation, in_parts));
+        Some(Self { name: &pass.name, program, entries, state, stored_uniforms, adaptation, in_parts, key })
     }
 
     pub fn run(&self, gpu: &Gpu) -> Result<Arc<Built>, String> {
-        gpu.cached(self.key, || match &self.state {
-            Some(state) => render(gpu, self.name, self.program, &self.entries, state),
-            None => {
-                let module = &self.program.code[0].module;
-                let module = if self.in_parts { with_workgroup_base(module) } else { module.clone() };
-                compute(gpu, self.name, wgpu::ShaderSource::Naga(Cow::Owned(module)), &self.entries, self.in_parts)
+        gpu.try_cached(self.key, || {
+            let mut modules = self.modules(gpu)?;
+            let source = |module| wgpu::ShaderSource::Naga(Cow::Owned(module));
+            let Some(state) = &self.state else {
+                let whole = modules.swap_remove(0);
+                let module = if self.in_parts { with_workgroup_base(&whole) } else { whole };
+                return Ok(compute(gpu, self.name, source(module), &self.entries, self.in_parts));
+            };
+            let mut stages = [None, None];
+            for code in modules {
+                let is_fragment = code.entry_points[0].stage == naga::ShaderStage::Fragment;
+                stages[usize::from(is_fragment)] = Some(module(gpu, source(code)));
             }
+            Ok(state.build(gpu, self.name, stages, &[], &self.entries))
         })
+    }
+
+    /// Its stages, with the changes that the back end needs.
+    fn modules(&self, gpu: &Gpu) -> Result<Vec<naga::Module>, String> {
+        let mut modules: Vec<_> = self.program.code.iter().map(|code| code.module.clone()).collect();
+        for module in &mut modules {
+            self.stored_uniforms.apply(module);
+            if gpu.backend == wgpu::Backend::Vulkan {
+                substitute(module, &mut VulkanRules);
+            }
+            #[cfg(test)]
+            if gpu.clamps_everything {
+                substitute(module, &mut super::like_metal::ClampEverything);
+            }
+        }
+        if let Some(adaptation) = &self.adaptation {
+            adaptation.apply(&mut modules)?;
+        }
+        Ok(modules)
     }
 }
 
@@ -103,10 +155,14 @@ impl Gpu {
     }
 
     pub(super) fn cached(&self, key: u64, build: impl FnOnce() -> Built) -> Result<Arc<Built>, String> {
+        self.try_cached(key, || Ok(build()))
+    }
+
+    fn try_cached(&self, key: u64, build: impl FnOnce() -> Result<Built, String>) -> Result<Arc<Built>, String> {
         // Eviction needs the turn, which must come before the lock on the cache.
         let _turn = self.turns.take();
         let known = lock(&self.cache).get(&key).cloned();
-        let built = known.map_or_else(|| self.compile(build).map(Arc::new), Ok)?;
+        let built = known.map_or_else(|| self.compile(build)?.map(Arc::new), Ok)?;
         let mut cache = lock(&self.cache);
         cache.shift_remove(&key);
         cache.insert(key, built.clone());

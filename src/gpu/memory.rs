@@ -1,10 +1,11 @@
 //! The textures and buffers behind a plan's slots.
 
-use wgpu::{BufferUsages, TextureUsages, TextureViewDimension};
+use wgpu::{BufferUsages, TextureUsages};
 
 use super::Gpu;
+use super::image::Image;
 use super::turns::Owned;
-use crate::model::{Env, Model, Part, Shape, Texture};
+use crate::model::{Env, Model, Shape, Texture};
 use crate::plan::{Side, Slot};
 
 /// Equal descriptors make interchangeable memory.
@@ -18,7 +19,7 @@ enum Descriptor {
 pub(super) enum Object {
     /// The buffer is padded, so that a uniform block fits; the size is that of its contents.
     Buffer(Owned<wgpu::Buffer>, u64),
-    Texture(Owned<wgpu::Texture>),
+    Texture(Image),
 }
 
 /// One slot. Clones share the objects.
@@ -61,40 +62,15 @@ impl Memory {
             Descriptor::Buffer { bytes, usage } => {
                 Object::Buffer(buffer(gpu, &self.label, bytes.next_multiple_of(16), usage), bytes)
             }
-            Descriptor::Texture { texture, shape, usage } => {
-                Object::Texture(gpu.turns.own(gpu.device.create_texture(&wgpu::TextureDescriptor {
-                    label: Some(&self.label),
-                    size: extent(shape.size),
-                    mip_level_count: shape.mips,
-                    sample_count: 1,
-                    dimension: texture.dimension.compatible_texture_dimension(),
-                    format: texture.format,
-                    usage,
-                    view_formats: &[],
-                })))
+            Descriptor::Texture { texture, shape, mut usage } => {
+                // OpenGL copies to a depth texture by drawing into it.
+                if texture.format.is_depth_stencil_format() {
+                    usage |= TextureUsages::RENDER_ATTACHMENT;
+                }
+                Object::Texture(Image::new(gpu, &self.label, texture, shape, usage))
             }
         }
     }
-}
-
-pub(super) fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
-    wgpu::Extent3d { width, height, depth_or_array_layers }
-}
-
-pub(super) fn view(texture: &wgpu::Texture, part: Part, dimension: TextureViewDimension) -> wgpu::TextureView {
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(dimension),
-        base_mip_level: part.mip.unwrap_or(0),
-        mip_level_count: part.mip.map(|_| 1),
-        base_array_layer: part.layer.unwrap_or(0),
-        array_layer_count: part.layer.map(|_| 1),
-        ..Default::default()
-    })
-}
-
-pub(super) fn texels(texture: &wgpu::Texture, part: Part) -> wgpu::TexelCopyTextureInfo<'_> {
-    let origin = wgpu::Origin3d { z: part.layer.unwrap_or(0), ..wgpu::Origin3d::ZERO };
-    wgpu::TexelCopyTextureInfo { mip_level: part.mip.unwrap_or(0), origin, ..texture.as_image_copy() }
 }
 
 pub(super) fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Owned<wgpu::Buffer> {
@@ -115,9 +91,9 @@ impl Object {
         if let Self::Buffer(_, bytes) = self { *bytes } else { 0 }
     }
 
-    pub fn texture(&self) -> &wgpu::Texture {
+    pub fn image(&self) -> &Image {
         match self {
-            Self::Texture(texture) => texture,
+            Self::Texture(image) => image,
             Self::Buffer(..) => unreachable!("a buffer is used as a texture"),
         }
     }

@@ -2,20 +2,31 @@
 
 mod adapter;
 mod bandwidth;
+mod deadline;
 mod device;
 mod encode;
+mod encoder;
 mod engine;
 mod fit;
 mod flight;
+mod guards;
+mod image;
 mod info;
 mod internal;
 mod kernels;
+#[cfg(test)]
+pub mod like_metal;
 mod memory;
+mod opengl;
+mod pacing;
+mod receipts;
 mod render_state;
 mod screen;
+mod substitute;
 mod timing;
 mod transfer;
 mod turns;
+mod uniform_layout;
 
 pub use adapter::{adapters, instance};
 pub use bandwidth::copy_bandwidth;

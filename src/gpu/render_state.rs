@@ -1,13 +1,10 @@
 //! All that decides a render pipeline besides its shaders, and building one.
 
-use std::borrow::Cow;
-
-use naga::ShaderStage;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
 use super::kernels::{Built, Compiled, Entries, built, module};
 use super::{Gpu, internal};
-use crate::model::{Draw, Model, Pass, Program};
+use crate::model::{Draw, Model, Pass};
 use crate::syntax::pass::Blend;
 
 #[derive(Default, Hash)]
@@ -71,11 +68,6 @@ impl RenderState {
             }))
         })
     }
-}
-
-pub(super) fn render(gpu: &Gpu, label: &str, program: &Program, entries: &Entries, state: &RenderState) -> Built {
-    let stage = |stage| Some(module(gpu, wgpu::ShaderSource::Naga(Cow::Owned(program.stage(stage)?.module.clone()))));
-    state.build(gpu, label, [ShaderStage::Vertex, ShaderStage::Fragment].map(stage), &[], entries)
 }
 
 fn blend_state(blend: Blend) -> Option<BlendState> {

@@ -1,13 +1,15 @@
 //! Shows the screen in a texture of the host's, or brings it to the CPU as sRGB.
 
-use wgpu::{BindingType, TextureFormat, TextureUsages};
+use wgpu::{BindingType, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::engine::Engine;
+use super::image::Image;
 use super::kernels::{Compiled, module};
 use super::render_state::RenderState;
 use super::transfer::Download;
 use super::{encode, internal};
 use crate::error::{Error, Result};
+use crate::model::{Part, Shape, Texture};
 use crate::plan::Place;
 use crate::shader::fingerprint;
 
@@ -21,7 +23,7 @@ impl Engine {
     pub fn show(&mut self, screen: Place, target: &wgpu::TextureView, format: TextureFormat) -> Result<()> {
         let sample_type = wgpu::TextureSampleType::Float { filterable: false };
         let binding =
-            BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
+            BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false };
         let is_linear = format.is_srgb() || FLOAT_FORMATS.contains(&format);
         let gpu = &self.gpu;
         let built = gpu.cached(fingerprint(&("show", format)), || {
@@ -37,39 +39,32 @@ impl Engine {
         });
         let built = built.map_err(|cause| Error::Input(format!("cannot render into a {format:?} texture: {cause}")))?;
         self.submit_with("a frame".into(), 0, |engine, encoder| {
-            let Compiled::Render(pipeline) = &*built.pipeline else { return };
+            let Compiled::Render(pipeline) = &*built.pipeline else { return Ok(()) };
+            let source = engine.object(screen).image().view(Part::default(), TextureViewDimension::D2);
+            let group = built.bind(&engine.gpu, [wgpu::BindingResource::TextureView(&source)]);
             let color_attachments = &[Some(encode::color_attachment(target, Some([0.0; 4])))];
-            let mut pass =
-                encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            let mut pass = encoder.render(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &*engine.bind_group(&built.layout, &built.bindings, &[screen]), &[]);
+            pass.set_bind_group(0, &group, &[]);
             pass.draw(0..3, 0..1);
+            Ok(())
         })
     }
 
     /// Starts to download the screen as sRGB RGBA, followed by `others`.
     pub fn download_picture(&mut self, screen: Place, others: &[Place]) -> Result<Download> {
-        let size = self.object(screen).texture().size();
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("picture"),
-            size,
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: TextureFormat::Rgba8Unorm,
-            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
-            view_formats: &[],
-        };
-        let kept = self.picture.take().filter(|picture| picture.size() == size);
+        let shape = Shape { size: self.object(screen).image().shape.size, mips: 1 };
+        let texture = Texture { format: TextureFormat::Rgba8Unorm, dimension: TextureViewDimension::D2 };
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let kept = self.picture.take().filter(|picture| picture.shape == shape);
         let (view, picture) = self.gpu.guarded("a frame", || {
-            let picture = kept.unwrap_or_else(|| self.gpu.turns.own(self.gpu.device.create_texture(&descriptor)));
-            (self.gpu.turns.own(picture.create_view(&Default::default())), picture)
+            let picture = kept.unwrap_or_else(|| Image::new(&self.gpu, "picture", texture, shape, usage));
+            (self.gpu.turns.own(picture.view(Part::default(), texture.dimension)), picture)
         })?;
-        self.show(screen, &view, descriptor.format)?;
-        let mut download = Download::default();
-        self.submit_with("a readback".into(), 0, |engine, encoder| {
-            download.add_texture(&engine.gpu, encoder, &picture, 0);
-            engine.add_downloads(&mut download, others, encoder);
+        self.show(screen, &view, texture.format)?;
+        let download = self.read_back(others, |engine, download, encoder| {
+            download.add_texture(encoder, picture.mip(0))?;
+            engine.add_downloads(download, others, encoder)
         })?;
         self.picture = Some(picture);
         Ok(download)

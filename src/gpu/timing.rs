@@ -19,16 +19,52 @@ pub(super) struct Stamps {
     owners: Vec<Option<Step>>,
 }
 
+/// The queries for the start and the end of one interval.
+pub(super) struct Stamp {
+    set: wgpu::QuerySet,
+    start: u32,
+}
+
 impl Stamps {
-    pub fn next(&mut self, gpu: &Gpu, owner: Option<Step>) -> (wgpu::QuerySet, u32) {
-        let first = 2 * self.owners.len() as u32 % STAMPS_PER_SET;
+    pub fn next(&mut self, gpu: &Gpu, owner: Option<Step>) -> Stamp {
+        let start = 2 * self.owners.len() as u32 % STAMPS_PER_SET;
         self.owners.push(owner);
-        if first == 0 {
+        if start == 0 {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS_PER_SET };
             self.sets.push(gpu.turns.own(gpu.device.create_query_set(&descriptor)));
         }
-        (wgpu::QuerySet::clone(&self.sets[self.sets.len() - 1]), first)
+        Stamp { set: wgpu::QuerySet::clone(&self.sets[self.sets.len() - 1]), start }
+    }
+}
+
+impl Stamp {
+    pub fn around_render(&self) -> wgpu::RenderPassTimestampWrites<'_> {
+        wgpu::RenderPassTimestampWrites {
+            query_set: &self.set,
+            beginning_of_pass_write_index: Some(self.start),
+            end_of_pass_write_index: Some(self.start + 1),
+        }
+    }
+
+    pub fn around_compute(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        self.for_compute(Some(self.start), self.start + 1)
+    }
+
+    pub fn start_after_compute(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        self.for_compute(None, self.start)
+    }
+
+    pub fn end_after_compute(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        self.for_compute(None, self.start + 1)
+    }
+
+    fn for_compute(&self, beginning: Option<u32>, end: u32) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.set,
+            beginning_of_pass_write_index: beginning,
+            end_of_pass_write_index: Some(end),
+        }
     }
 }
 
@@ -50,14 +86,25 @@ impl Timings {
     pub fn wait(self, engine: &mut Engine) -> Result<Vec<Interval>> {
         let period = f64::from(engine.gpu.queue.get_timestamp_period()) * 1e-6;
         let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.download.wait(engine)?.concat());
-        // A pass may be stamped as begun while the one before it is still running.
-        let mut previous_end = 0;
-        let interval = |(&step, [start, end]): (_, [u64; 2])| {
-            let start = start.max(std::mem::replace(&mut previous_end, end));
-            Interval { step, start: start as f64 * period, length: end.saturating_sub(start) as f64 * period }
+        let interval = |(&step, [start, end]): (_, [u64; 2])| Interval {
+            step,
+            start: start as f64 * period,
+            length: (end - start) as f64 * period,
         };
-        Ok(self.owners.iter().zip(stamps).map(interval).collect())
+        Ok(self.owners.iter().zip(in_sequence(stamps)).map(interval).collect())
     }
+}
+
+/// Makes intervals follow one another. A pass may be stamped as begun while the one before it is still running, and
+/// Metal leaves a zero for a stage that had nothing to do.
+fn in_sequence(mut stamps: Vec<[u64; 2]>) -> Vec<[u64; 2]> {
+    let mut previous_end = stamps.iter().flatten().copied().find(|&stamp| stamp != 0).unwrap_or(0);
+    for [start, end] in &mut stamps {
+        *start = previous_end.max(*start);
+        *end = (*start).max(*end);
+        previous_end = *end;
+    }
+    stamps
 }
 
 impl Engine {
@@ -67,21 +114,33 @@ impl Engine {
 
     /// Submits a prepared recording with each step in wgpu passes of its own, which is slower but can be timed.
     pub fn submit_timed(&mut self, model: &Model, recording: &Recording, what: String, ticks: u32) -> Result<Timings> {
-        let (mut stamps, mut download) = (Stamps::default(), Download::default());
+        let mut stamps = Stamps::default();
         self.submit_with(what, ticks, |engine, encoder| {
-            engine.encode(model, recording, 0..recording.commands.len(), encoder, Some(&mut stamps));
+            engine.encode(model, recording, 0..recording.commands.len(), encoder, Some(&mut stamps))
+        })?;
+        // Metal gives zeros for the stamps of work that had not finished when they were resolved.
+        if self.gpu.is_metal() {
+            self.finish()?;
+        }
+        let download = self.read_back(&[], |engine, download, encoder| {
             for (set, owners) in stamps.sets.iter().zip(stamps.owners.chunks(STAMPS_PER_SET as usize / 2)) {
-                let size = 16 * owners.len();
-                let resolved = memory::buffer(
-                    &engine.gpu,
-                    "stamps",
-                    size as u64,
-                    BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
-                );
-                encoder.resolve_query_set(set, 0..2 * owners.len() as u32, &resolved, 0);
-                download.add_buffer(&engine.gpu, encoder, &resolved, size);
+                let bytes = 16 * owners.len();
+                let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+                let resolved = memory::buffer(&engine.gpu, "stamps", bytes as u64, usage);
+                encoder.transfers().resolve_query_set(set, 0..2 * owners.len() as u32, &resolved, 0);
+                download.add_buffer(encoder, &resolved, bytes);
             }
+            Ok(())
         })?;
         Ok(Timings { download, owners: stamps.owners })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_missing_or_early_stamp_adds_no_time() {
+        let stamps = vec![[0, 0], [100, 110], [105, 120], [125, 0], [0, 130]];
+        assert_eq!(super::in_sequence(stamps), [[100, 100], [100, 110], [110, 120], [125, 125], [125, 130]]);
     }
 }

@@ -3,32 +3,53 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use wgpu::{BufferUsages, CommandEncoder};
+use wgpu::BufferUsages;
 
-use super::Gpu;
+use super::encoder::{Encoded, Encoder};
 use super::engine::Engine;
+use super::image::{Level, STAGING_BYTES, extent};
 use super::memory::{self, Object};
 use super::turns::Owned;
 use crate::error::{Error, Result};
-use crate::model::Part;
 use crate::plan::Place;
 
-/// Bounds a staging buffer, since a texture may be larger than any buffer can be.
-const STAGING_BYTES: usize = 64 << 20;
+/// One thing asked for.
+struct Item {
+    bytes: usize,
+    pieces: Vec<Piece>,
+}
 
-/// A staging buffer, which holds rows of `row` bytes that start `stride` apart.
+/// A staging buffer, and where its rows belong in the item.
 struct Piece {
     buffer: Owned<wgpu::Buffer>,
-    row: usize,
+    row_bytes: usize,
+    /// The bytes from one row to the next in the buffer.
     stride: usize,
+    /// For each of the slices that share the buffer evenly, where in the item its first row goes.
+    starts: Vec<usize>,
 }
 
 /// Contents on their way to the CPU.
 #[derive(Default)]
 pub struct Download {
-    /// For each thing asked for.
-    items: Vec<Vec<Piece>>,
+    items: Vec<Item>,
     unmapped: Arc<AtomicUsize>,
+}
+
+impl Item {
+    /// `None` if the device was lost.
+    fn assemble(&self) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; self.bytes];
+        for piece in &self.pieces {
+            let mapped = piece.buffer.get_mapped_range(..).ok()?;
+            for (slice, &start) in mapped.chunks(mapped.len() / piece.starts.len()).zip(&piece.starts) {
+                for (from, to) in slice.chunks(piece.stride).zip(bytes[start..].chunks_mut(piece.row_bytes)) {
+                    to.copy_from_slice(&from[..piece.row_bytes]);
+                }
+            }
+        }
+        Some(bytes)
+    }
 }
 
 impl Download {
@@ -44,73 +65,54 @@ impl Download {
         }
         // If another thread polled first, the callbacks may still be running there.
         while !self.is_ready() {
-            engine.gpu.wait(None, "a readback")?;
+            engine.gpu.wait(None, "a readback", || self.is_ready())?;
             std::thread::yield_now();
         }
-        let join = |pieces: &Vec<Piece>| {
-            let mut bytes = Vec::with_capacity(pieces.iter().map(|piece| piece.buffer.size() as usize).sum());
-            for piece in pieces {
-                let mapped = piece.buffer.get_mapped_range(..).ok()?;
-                mapped.chunks(piece.stride).for_each(|row| bytes.extend_from_slice(&row[..piece.row]));
-            }
-            Some(bytes)
-        };
-        let items = engine.gpu.guarded("a readback", || self.items.iter().map(join).collect::<Option<_>>())?;
+        let items =
+            engine.gpu.guarded("a readback", || self.items.iter().map(Item::assemble).collect::<Option<_>>())?;
         items.ok_or_else(|| Error::Gpu("the GPU was lost during a readback".into()))
     }
 
-    pub(super) fn add_buffer(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, buffer: &wgpu::Buffer, size: usize) {
-        let piece = |start: usize| {
-            let size = STAGING_BYTES.min(size - start);
-            let piece = self.piece(gpu, encoder, [size, size], 1);
-            encoder.copy_buffer_to_buffer(buffer, start as u64, &piece.buffer, 0, size as u64);
-            piece
-        };
-        let pieces = (0..size).step_by(STAGING_BYTES).map(piece).collect();
-        self.items.push(pieces);
-    }
-
-    pub(super) fn add_texture(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, texture: &wgpu::Texture, mip: u32) {
-        let size = texture.size().mip_level_size(mip, texture.dimension());
-        let row = (size.width * texture.format().block_copy_size(None).unwrap_or(4)) as usize;
-        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        // A depth texture can be copied only whole.
-        let band = if texture.format().is_depth_stencil_format() {
-            size.height
-        } else {
-            (STAGING_BYTES / stride).max(1) as u32
-        };
+    pub(super) fn add_buffer(&mut self, encoder: &mut Encoder, source: &wgpu::Buffer, bytes: usize) {
         let mut pieces = Vec::new();
-        for (z, y) in
-            (0..size.depth_or_array_layers).flat_map(|z| (0..size.height).step_by(band as usize).map(move |y| (z, y)))
-        {
-            let rows = band.min(size.height - y);
-            let piece = pieces.push_mut(self.piece(gpu, encoder, [row, stride], rows as usize));
-            let from = wgpu::TexelCopyTextureInfo {
-                mip_level: mip,
-                origin: wgpu::Origin3d { x: 0, y, z },
-                ..texture.as_image_copy()
-            };
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                from,
-                wgpu::TexelCopyBufferInfo { buffer: &piece.buffer, layout },
-                memory::extent([size.width, rows, 1]),
-            );
+        for start in (0..bytes).step_by(STAGING_BYTES) {
+            let size = STAGING_BYTES.min(bytes - start);
+            let buffer = staging(encoder, size as u64);
+            encoder.transfers().copy_buffer_to_buffer(source, start as u64, &buffer, 0, size as u64);
+            self.map(encoder, &buffer);
+            pieces.push(Piece { buffer, row_bytes: size, stride: size, starts: vec![start] });
         }
-        self.items.push(pieces);
+        self.items.push(Item { bytes, pieces });
     }
 
-    fn piece(&self, gpu: &Gpu, encoder: &CommandEncoder, [row, stride]: [usize; 2], rows: usize) -> Piece {
-        let buffer =
-            memory::buffer(gpu, "staging", (stride * rows) as u64, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+    pub(super) fn add_texture(&mut self, encoder: &mut Encoder, level: Level) -> Encoded {
+        let [_, height, slices] = level.size();
+        let row_bytes = level.row_bytes();
+        let offset = |slice: u32, row: u32| (slice as usize * height as usize + row as usize) * row_bytes;
+        let mut pieces = Vec::new();
+        for band in level.bands(slices) {
+            let buffer = staging(encoder, band.bytes());
+            encoder.read_band(level, band, &buffer)?;
+            self.map(encoder, &buffer);
+            let starts = (0..band.slices).map(|slice| offset(band.first_slice + slice, band.first_row)).collect();
+            pieces.push(Piece { buffer, row_bytes, stride: band.stride as usize, starts });
+        }
+        self.items.push(Item { bytes: offset(slices, 0), pieces });
+        Ok(())
+    }
+
+    /// Maps a staging buffer once the commands so far have run. No later command may write it.
+    fn map(&self, encoder: &mut Encoder, buffer: &wgpu::Buffer) {
         let unmapped = self.unmapped.clone();
         unmapped.fetch_add(1, Ordering::AcqRel);
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
-            _ = unmapped.fetch_sub(1, Ordering::AcqRel)
+        encoder.transfers().map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |_| {
+            unmapped.fetch_sub(1, Ordering::AcqRel);
         });
-        Piece { buffer, row, stride }
     }
+}
+
+fn staging(encoder: &Encoder, bytes: u64) -> Owned<wgpu::Buffer> {
+    memory::buffer(encoder.gpu, "staging", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
 }
 
 impl Engine {
@@ -122,14 +124,15 @@ impl Engine {
     /// Starts to download a buffer's first bytes.
     pub fn download_start(&mut self, buffer: Place, bytes: usize) -> Result<Download> {
         self.read_back(&[buffer], |engine, download, encoder| {
-            download.add_buffer(&engine.gpu, encoder, engine.object(buffer).buffer(), bytes)
+            download.add_buffer(encoder, engine.object(buffer).buffer(), bytes);
+            Ok(())
         })
     }
 
-    fn read_back(
+    pub(super) fn read_back(
         &mut self,
         places: &[Place],
-        add: impl FnOnce(&Self, &mut Download, &mut CommandEncoder),
+        add: impl FnOnce(&Self, &mut Download, &mut Encoder) -> Encoded,
     ) -> Result<Download> {
         self.ensure(places).map_err(Error::Gpu)?;
         let mut download = Download::default();
@@ -137,40 +140,26 @@ impl Engine {
         Ok(download)
     }
 
-    pub(super) fn add_downloads(&self, download: &mut Download, places: &[Place], encoder: &mut CommandEncoder) {
+    pub(super) fn add_downloads(&self, download: &mut Download, places: &[Place], encoder: &mut Encoder) -> Encoded {
         for &place in places {
-            match (self.object(place), place) {
-                (Object::Buffer(buffer, bytes), _) => download.add_buffer(&self.gpu, encoder, buffer, *bytes as usize),
-                (Object::Texture(texture), Place::Slot(.., Part { mip: Some(mip), .. })) => {
-                    download.add_texture(&self.gpu, encoder, texture, mip)
-                }
-                (Object::Texture(texture), _) => download.add_texture(&self.gpu, encoder, texture, 0),
+            match self.object(place) {
+                Object::Buffer(buffer, bytes) => download.add_buffer(encoder, buffer, *bytes as usize),
+                Object::Texture(image) => download.add_texture(encoder, image.mip(place.part().mip.unwrap_or(0)))?,
             }
         }
+        Ok(())
     }
 
     /// Copies the whole of each of another engine's places to one of ours that is like it.
     pub fn copy_from(&mut self, other: &mut Self, pairs: &[[Place; 2]]) -> Result<()> {
-        pairs.iter().try_for_each(|&[from, to]| other.ensure(&[from]).and(self.ensure(&[to]))).map_err(Error::Gpu)?;
+        for &[from, to] in pairs {
+            other.ensure(&[from]).and(self.ensure(&[to])).map_err(Error::Gpu)?;
+        }
         self.submit_with("a copy of the state".into(), 0, |engine, encoder| {
             for &[from, to] in pairs {
-                match (other.object(from), engine.object(to)) {
-                    (Object::Buffer(from, bytes), to) => encoder.copy_buffer_to_buffer(from, 0, to.buffer(), 0, *bytes),
-                    (Object::Texture(from), to) => {
-                        for mip in 0..from.mip_level_count() {
-                            let (part, size) = (
-                                Part { mip: Some(mip), layer: None },
-                                from.size().mip_level_size(mip, from.dimension()),
-                            );
-                            encoder.copy_texture_to_texture(
-                                memory::texels(from, part),
-                                memory::texels(to.texture(), part),
-                                size,
-                            );
-                        }
-                    }
-                }
+                encoder.copy_object(other.object(from), engine.object(to))?;
             }
+            Ok(())
         })
     }
 
@@ -178,28 +167,49 @@ impl Engine {
     pub fn write(&mut self, place: Place, bytes: &[u8]) -> Result<()> {
         self.ensure(&[place]).map_err(Error::Gpu)?;
         let queue = &self.gpu.queue;
-        self.gpu.guarded("an upload", || match (self.object(place), place) {
-            (Object::Texture(texture), Place::Slot(.., part)) => {
-                let size = texture.size().mip_level_size(part.mip.unwrap_or(0), texture.dimension());
-                let row = bytes.len() / size.height as usize / size.depth_or_array_layers as usize;
-                let layout = wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(row as u32),
-                    rows_per_image: Some(size.height),
-                };
-                queue.write_texture(memory::texels(texture, part), bytes, layout, size);
-            }
-            (object, _) => {
-                let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
-                queue.write_buffer(object.buffer(), 0, words);
-                if !rest.is_empty() {
-                    queue.write_buffer(
-                        object.buffer(),
-                        words.len() as u64,
-                        &[rest, &[0; 3][..4 - rest.len()]].concat(),
-                    );
+        self.gpu.guarded("an upload", || match self.object(place) {
+            Object::Texture(image) => write_texture(queue, image.level(place.part()), bytes),
+            Object::Buffer(buffer, _) => write_buffer(queue, buffer, bytes),
+        })
+    }
+}
+
+impl Encoder<'_> {
+    /// Copies all of a buffer or texture to one that is like it.
+    pub(super) fn copy_object(&mut self, from: &Object, to: &Object) -> Encoded {
+        match from {
+            Object::Buffer(from, bytes) => self.transfers().copy_buffer_to_buffer(from, 0, to.buffer(), 0, *bytes),
+            Object::Texture(from) => {
+                for mip in 0..from.shape.mips {
+                    self.copy_texture(from.mip(mip), to.image().mip(mip), from.mip(mip).size()[2])?;
                 }
             }
-        })
+        }
+        Ok(())
+    }
+}
+
+/// It goes a slice at a time and in bands, since wgpu stages each write in one buffer.
+fn write_texture(queue: &wgpu::Queue, level: Level, bytes: &[u8]) {
+    let [width, height, _] = level.size();
+    let row_bytes = level.row_bytes();
+    let rows_per_band = (STAGING_BYTES / row_bytes).max(1);
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
+    for (slice, texels) in (0..).zip(bytes.chunks(row_bytes * height as usize)) {
+        for (first_row, band) in (0..).step_by(rows_per_band).zip(texels.chunks(row_bytes * rows_per_band)) {
+            let rows = (band.len() / row_bytes) as u32;
+            queue.write_texture(level.at(first_row, slice), band, layout, extent([width, rows, 1]));
+        }
+    }
+}
+
+/// A write is of whole words, so the last is padded with zeros.
+fn write_buffer(queue: &wgpu::Queue, buffer: &wgpu::Buffer, bytes: &[u8]) {
+    let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
+    queue.write_buffer(buffer, 0, words);
+    if !rest.is_empty() {
+        let mut last = [0; 4];
+        last[..rest.len()].copy_from_slice(rest);
+        queue.write_buffer(buffer, words.len() as u64, &last);
     }
 }

@@ -43,6 +43,16 @@ pub enum Place {
 }
 
 impl Place {
+    /// The mips and layers that it names.
+    pub fn part(self) -> Part {
+        if let Self::Slot(.., part) = self { part } else { Part::default() }
+    }
+
+    /// All of the memory that it is a part of.
+    pub fn whole(self) -> Self {
+        if let Self::Slot(slot, side, _) = self { Self::Slot(slot, side, Part::default()) } else { self }
+    }
+
     pub fn back_slot(&self) -> Option<SlotId> {
         if let Self::Slot(slot, Side::Back, _) = self { Some(*slot) } else { None }
     }
@@ -74,6 +84,8 @@ pub enum Internal {
     Control,
     /// Moves a user's indirect counts into the arguments, if they are within the adapter's limit.
     Bound,
+    /// Adds one to a counter.
+    Count,
 }
 
 /// A kernel with what it is bound to.

@@ -1,6 +1,7 @@
 //! The schedule: which passes run, in which memory, and as which commands. All of it is plain data.
 
 mod command;
+mod cubes;
 mod export;
 mod loops;
 mod passes;
@@ -13,6 +14,7 @@ mod transfer;
 use std::collections::HashSet;
 
 pub use command::*;
+pub use cubes::check_cubes;
 pub use export::{GraphFormat, export};
 pub use loops::{CONTROL_WORDS_PER_LOOP, LoopCount};
 pub use recorder::{Bounds, Marks, Recorder};
@@ -59,6 +61,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(model: &Model, problems: &mut Problems) -> Self {
         flow::check(model, problems);
+        check_cubes(model, &model.env, problems);
         let drawn = flow::touches(model, model.stage(Stage::Frame)).filter(|(_, access)| access.writes);
         let drawn: HashSet<_> = drawn.map(|(_, access)| access.resource).collect();
         let is_state = |id: &ResourceId| {

@@ -70,6 +70,8 @@ pub(super) struct Run<'a> {
     work: usize,
     /// Passes and loops reached so far, whether they ran or not, for [`limits::STEPS_PER_STAGE`].
     steps_reached: usize,
+    /// Where its uniform blocks begin, for [`limits::VALUE_BYTES`].
+    first_value: usize,
 }
 
 impl Recorder {
@@ -136,6 +138,7 @@ impl Recorder {
             plan,
             env,
             problems,
+            first_value: self.recording.values.len(),
             recorder: self,
             owner: None,
             gated: false,
@@ -179,6 +182,13 @@ impl Run<'_> {
         self.work += 1;
         if self.work == limits::WORK_PER_STAGE + 1 {
             self.refuse(format!("takes more than the limit of {} dispatches and rounds", limits::WORK_PER_STAGE));
+        }
+        if self.work <= limits::WORK_PER_STAGE
+            && self.recorder.recording.values.len() - self.first_value > limits::VALUE_BYTES
+        {
+            self.refuse(format!("takes more than the limit of {} MiB of uniform values", limits::VALUE_BYTES >> 20));
+            // Nothing more is recorded or reported.
+            self.work = limits::WORK_PER_STAGE + 1;
         }
         (self.work <= limits::WORK_PER_STAGE).then_some(())
     }

@@ -64,7 +64,7 @@ impl Simulation {
         match self.model().resources[id].texture.map(|texture| texture.format) {
             Some(wgpu::TextureFormat::Depth24Plus) => false,
             Some(format) if format.is_depth_stencil_format() => {
-                flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
+                self.engine.gpu.is_gl() || flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
             }
             _ => true,
         }

@@ -10,6 +10,8 @@ mod idle_files;
 mod init;
 mod inputs;
 mod keys;
+#[cfg(test)]
+mod metal_tests;
 mod pipeline;
 mod preset;
 mod profile;
@@ -173,6 +175,9 @@ impl Simulation {
     }
 
     fn record(&mut self, stage: Stage) -> Result<()> {
+        if self.recorder.disturbed {
+            self.engine.forget_work();
+        }
         if self.session.trace.is_some() {
             self.recorder.marks = if stage == Stage::Frame { Marks::None } else { Marks::Outputs };
         }

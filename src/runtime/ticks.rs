@@ -16,19 +16,15 @@ const FULL_HISTORY: usize = 4 << 20;
 struct Batch {
     first: u64,
     ticks: u32,
+    /// Where the commands of its last tick begin, if that tick may be much slower than those before.
+    new_work: Option<usize>,
     /// The error that kept the tick after these from being recorded.
     error: Option<Error>,
 }
 
-impl Batch {
-    /// How messages name it.
-    fn name(&self) -> String {
-        if self.ticks > 1 {
-            format!("ticks {} to {}", self.first, self.first + u64::from(self.ticks) - 1)
-        } else {
-            format!("tick {}", self.first)
-        }
-    }
+/// How messages name some ticks.
+fn name_of(first: u64, ticks: u32) -> String {
+    if ticks > 1 { format!("ticks {first} to {}", first + u64::from(ticks) - 1) } else { format!("tick {first}") }
 }
 
 impl Simulation {
@@ -83,7 +79,12 @@ impl Simulation {
     pub(super) fn submit_timed_tick(&mut self) -> Result<Timings> {
         let batch = self.record_batch(1)?;
         let model = self.pipeline.model();
-        let timings = self.engine.submit_timed(model, &self.recorder.recording, batch.name(), batch.ticks)?;
+        let timings = self.engine.submit_timed(
+            model,
+            &self.recorder.recording,
+            name_of(batch.first, batch.ticks),
+            batch.ticks,
+        )?;
         self.finish_batch(batch)?;
         Ok(timings)
     }
@@ -96,16 +97,36 @@ impl Simulation {
     /// Submits at most `most` ticks.
     pub(super) fn run_batch(&mut self, most: u64) -> Result<()> {
         let batch = self.record_batch(most)?;
-        self.submit(Stage::Tick, batch.name(), batch.ticks, self.runs_pass_by_pass())?;
+        match batch.new_work {
+            Some(start) if batch.ticks > 1 && !self.runs_pass_by_pass() => self.submit_last_alone(&batch, start)?,
+            new_work => {
+                if new_work.is_some() {
+                    self.engine.restart_pacing();
+                }
+                self.submit(Stage::Tick, name_of(batch.first, batch.ticks), batch.ticks, self.runs_pass_by_pass())?;
+            }
+        }
         self.finish_batch(batch)?;
         self.proven = true;
         Ok(())
     }
 
+    /// The last tick, whose commands begin at `start`, gets a submission of its own, so that it is timed on its own.
+    fn submit_last_alone(&mut self, batch: &Batch, start: usize) -> Result<()> {
+        let model = self.pipeline.model();
+        let recording = &self.recorder.recording;
+        let earlier = batch.ticks - 1;
+        self.engine.submit(model, recording, 0..start, name_of(batch.first, earlier), earlier)?;
+        self.engine.restart_pacing();
+        let name = name_of(batch.first + u64::from(earlier), 1);
+        self.engine.submit(model, recording, start..recording.commands.len(), name, 1)
+    }
+
     fn record_batch(&mut self, most: u64) -> Result<Batch> {
-        let mut batch = Batch { first: self.env.tick, ticks: 0, error: None };
+        let mut batch = Batch { first: self.env.tick, ticks: 0, new_work: None, error: None };
         self.recorder.recording.clear();
         while u64::from(batch.ticks) < most {
+            let start = self.recorder.recording.commands.len();
             if let Err(error) = self.record(Stage::Tick) {
                 batch.error = Some(error);
                 break;
@@ -114,6 +135,10 @@ impl Simulation {
             batch.ticks += 1;
             self.remember_checked();
             let recording = &self.recorder.recording;
+            if self.engine.is_new_work(recording, start) {
+                batch.new_work = Some(start);
+                break;
+            }
             if recording.commands.len() >= FULL_COMMANDS || recording.history_bytes >= FULL_HISTORY {
                 break;
             }

@@ -1,6 +1,7 @@
 //! Every integration test, in one binary, because linking wgpu is slow.
 
 mod ant_farm;
+mod backends;
 mod commands;
 mod data;
 mod files;

@@ -130,16 +130,22 @@ impl<'a> FunctionBuilder<'a> {
         for (to, from) in blocks_mut(&mut new).into_iter().zip(blocks(old)) {
             *to = self.nested(|builder| builder.rewrite_block(rewrite, from));
         }
-        for input in inputs_mut(&mut new) {
-            *input = self.value(*input);
-        }
-        if let Some(result) = result_mut(&mut new) {
-            *result = self.value(*result);
-        }
+        self.translate(&mut new);
         self.push(new, span);
     }
 
-    fn with_new_operands(&mut self, old: Value) -> Expression {
+    /// Replaces the old values that a statement itself names with what stands for them.
+    pub fn translate(&mut self, statement: &mut Statement) {
+        for input in inputs_mut(statement) {
+            *input = self.value(*input);
+        }
+        if let Some(result) = result_mut(statement) {
+            *result = self.value(*result);
+        }
+    }
+
+    /// An old expression, of the values that stand for its operands.
+    pub fn with_new_operands(&mut self, old: Value) -> Expression {
         let mut expression = self.old.expressions[old].clone();
         for operand in operands_mut(&mut expression) {
             *operand = self.value(*operand);

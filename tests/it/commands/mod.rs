@@ -1,6 +1,7 @@
 //! The real binary.
 
 mod data;
+mod deadline;
 mod docs;
 mod faults;
 mod outputs;

@@ -130,18 +130,12 @@ fn mip_chain() -> passgraph::Loader {
 
 #[test]
 fn a_mip_chain_is_built_by_views_that_follow_the_round() {
-    let mut simulation = start_on(gpu(), mip_chain());
-    simulation.write("chain", &(0..64u32).collect::<Vec<_>>()).unwrap();
-    simulation.step(1).unwrap();
-    assert_eq!(words(&mut simulation, "top"), [63 * 64 / 2]);
-}
-
-/// It would silently drop the writes.
-#[test]
-fn opengl_refuses_to_build_a_mip_chain_by_views() {
-    let [_, gl] = software_gpus();
-    let refusal = diagnostics(passgraph::Simulation::new(gl, mip_chain().load().unwrap(), 0));
-    assert!(refusal[0].message.contains("if one of its mips is read alone"));
+    for gpu in software_gpus() {
+        let mut simulation = start_on(gpu, mip_chain());
+        simulation.write("chain", &(0..64u32).collect::<Vec<_>>()).unwrap();
+        simulation.step(1).unwrap();
+        assert_eq!(words(&mut simulation, "top"), [63 * 64 / 2]);
+    }
 }
 
 #[test]
