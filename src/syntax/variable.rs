@@ -64,6 +64,8 @@ pub struct PlainFieldDecl {
     pub variable: VariableDecl,
     /// Whether it is a `Row` that may be `None`.
     pub optional: bool,
+    /// For `Tags`, the field whose options it shares, as `table.field`.
+    pub like: Option<Name>,
     pub needs: Vec<CheckDecl>,
 }
 
@@ -114,6 +116,7 @@ fn variable(kind: &str, fields: &mut Fields) -> Option<VariableDecl> {
         "Mat4" => ValueType::Mat4,
         "Color" => ValueType::Color,
         "Choice" => ValueType::Choice(options(fields, usize::MAX)?.into()),
+        "Tags" if fields.raw("like").is_some() && fields.raw("options").is_none() => ValueType::Tags(Vec::new()),
         "Tags" => ValueType::Tags(options(fields, u32::BITS as usize)?),
         _ => ValueType::Row(fields.optional("table")),
     };
@@ -182,12 +185,20 @@ impl Read for FieldDecl {
             "Computed" => ComputedDecl::read(node, problems).map(Self::Computed),
             "Rules" => RulesDecl::read(node, problems).map(Self::Rules),
             kind => {
-                let extra: &[&str] = if kind == "Row" { &["needs", "optional"] } else { &["needs"] };
+                let extra: &[&str] = match kind {
+                    "Row" => &["needs", "optional"],
+                    "Tags" => &["needs", "like"],
+                    _ => &["needs"],
+                };
                 let mut fields = Fields::new(node, kind, &field_names(kind, extra), problems)?;
                 let optional = fields.or_default("optional");
                 let needs = fields.or_default("needs");
+                let like = if fields.raw("like").is_some() { Some(fields.required::<Name>("like")?) } else { None };
+                if let (Some(like), Some(_)) = (&like, fields.raw("options")) {
+                    return fields.problems.error(like.span, "give `Tags` either `options` or `like`").none();
+                }
                 let variable = variable(kind, &mut fields)?;
-                fields.finish(Self::Plain(PlainFieldDecl { variable, optional, needs }))
+                fields.finish(Self::Plain(PlainFieldDecl { variable, optional, like, needs }))
             }
         }
     }

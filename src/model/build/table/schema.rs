@@ -57,24 +57,32 @@ impl Builder<'_> {
     /// Gives the table its columns and rule sets, and says whether they are sound enough to read rows by.
     pub(super) fn read_schema(&mut self, scope: ScopeId, id: TableId, decl: &TableDecl) -> bool {
         let errors = self.problems.errors();
-        self.model.tables[id].columns = self.columns(scope, id, &decl.fields, Holder::Row);
+        let Some(columns) = self.columns(scope, id, &decl.fields, Holder::Row) else { return false };
+        self.model.tables[id].columns = columns;
         for (name, field) in decl.fields.good() {
             if let FieldDecl::Rules(rules) = field {
-                let set = self.rule_set(scope, id, name, rules);
+                let Some(set) = self.rule_set(scope, id, name, rules) else { return false };
                 self.model.tables[id].rule_sets.push(set);
             }
         }
         errors == self.problems.errors() && is_whole(&decl.fields)
     }
 
-    fn rule_set(&mut self, scope: ScopeId, table: TableId, name: &Name, decl: &RulesDecl) -> RuleSet {
-        let columns = self.columns(scope, table, &decl.fields, Holder::Rule);
+    fn rule_set(&mut self, scope: ScopeId, table: TableId, name: &Name, decl: &RulesDecl) -> Option<RuleSet> {
+        let columns = self.columns(scope, table, &decl.fields, Holder::Rule)?;
         let needs = self.needs(&decl.needs, &columns);
         let falls_through = decl.falls_through.as_ref().and_then(|test| self.column_formula(test, &columns));
-        RuleSet { name: name.value.clone(), columns, needs, falls_through }
+        Some(RuleSet { name: name.value.clone(), columns, needs, falls_through })
     }
 
-    fn columns(&mut self, scope: ScopeId, table: TableId, fields: &Entries<FieldDecl>, holder: Holder) -> Vec<Column> {
+    /// `None` if a field has no type, perhaps because it refers to a table that has errors.
+    fn columns(
+        &mut self,
+        scope: ScopeId,
+        table: TableId,
+        fields: &Entries<FieldDecl>,
+        holder: Holder,
+    ) -> Option<Vec<Column>> {
         let mut columns = Vec::new();
         let mut conditions = Vec::new();
         for (name, field) in fields.good() {
@@ -82,7 +90,7 @@ impl Builder<'_> {
                 self.problems.error(name.span, format!("`{}` has a meaning of its own here", name.value));
                 continue;
             }
-            let Some(column) = self.column(scope, table, name, field, holder, &columns) else { continue };
+            let column = self.column(scope, table, name, field, holder, &columns)?;
             if let FieldDecl::Plain(decl) = field {
                 conditions.push((columns.len(), &decl.needs));
             }
@@ -92,7 +100,7 @@ impl Builder<'_> {
         for (index, needs) in conditions {
             columns[index].needs = self.needs(needs, &columns);
         }
-        columns
+        Some(columns)
     }
 
     fn column(
@@ -119,6 +127,9 @@ impl Builder<'_> {
             FieldDecl::Plain(decl) => {
                 column.variable = self.variable(scope, name, &decl.variable, Some(table))?;
                 column.optional = decl.optional;
+                if let Some(like) = &decl.like {
+                    column.variable.ty = self.shared_tags(scope, like)?;
+                }
                 if let Some(default) = &decl.variable.default {
                     let tables = &self.model.tables;
                     let mut reader = Reader { id: table, tables, env: &self.model.env, problems: self.problems };
@@ -148,6 +159,20 @@ impl Builder<'_> {
         let tables = &self.model.tables;
         column.lanes.end += Record::lanes_of(&column, &column.variable.zero(tables), tables).len();
         Some(column)
+    }
+
+    /// The type of the `Tags` field that `like` names, so that a tag has the same bit in both.
+    fn shared_tags(&mut self, scope: ScopeId, like: &Name) -> Option<ValueType> {
+        const EXPECTED: &str = "`like` must name a `Tags` field of a table that is declared above, as `table.field`";
+        let Some((table, field)) = like.value.split_once('.') else {
+            return self.problems.error(like.span, EXPECTED).none();
+        };
+        let table = self.table_named(scope, &Name { value: table.into(), span: like.span })?;
+        let tagged = self.model.tables[table].columns.iter().filter(|column| column.is_tags());
+        match tagged.clone().find(|column| column.name == field) {
+            Some(column) => Some(column.variable.ty.clone()),
+            None => self.problems.error(like.span, EXPECTED).suggest(field, tagged.map(|column| &column.name)).none(),
+        }
     }
 
     fn needs(&mut self, decls: &[CheckDecl], columns: &[Column]) -> Vec<Need> {

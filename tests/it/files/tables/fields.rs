@@ -24,6 +24,26 @@ fn has_tests_a_tag_wherever_its_bit_lies() {
 }
 
 #[test]
+fn tags_that_are_like_another_tables_have_its_bits() {
+    let with = |options: &str, tags: &str| {
+        let sections = format!(
+            r#"tables: {{"a": Table(files: [], fields: {{"tags": Tags(options: [{options}])}}),
+                "b": Table(files: ["b.ron"], fields: {{"affects": Tags({tags})}})}},
+            buffers: {{"seen": Buffer()}}, tick: [Compute(name: "copy", threads: 1)]"#
+        );
+        let shader = "struct B { affects: u32 }\nvar<storage> b: array<B>;\nvar<storage, read_write> seen: u32;
+            @compute @workgroup_size(1) fn copy() { seen = b[0].affects; }";
+        loader_with(&sections, shader, &[("b.ron", r#"[(name: "x", affects: [wet])]"#)])
+    };
+    for (options, bit) in [("hot, wet", 2), ("new, hot, wet", 4)] {
+        assert_eq!(words(&mut started(with(options, r#"like: "a.tags""#)), "seen"), [bit]);
+    }
+    assert_one(with("wet", r#"like: "a.tag""#), Error, "p.ron:2", "did you mean `tags`?");
+    assert_one(with("wet", r#"like: "a.tags", options: [wet]"#), Error, "p.ron:2", "either `options` or `like`");
+    assert_one(with("", r#"like: "a.tags""#), Error, "p.ron:1", "at least one option");
+}
+
+#[test]
 fn a_row_field_may_be_this_or_none() {
     let schema = r#""next": Row(default: This), "drops": Row(optional: true),
         "code": Computed(value: "next + 10 * (next == 'This') + 100 * (drops == 'None')", doc: "For the test")"#;
