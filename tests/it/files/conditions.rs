@@ -11,7 +11,8 @@ const UNIFORMS: &str = r#"uniforms: {
 }"#;
 
 /// After a tick, `n` is 10, `nan` is NaN, `echo` is `gain`, and `wide` and `next` are 2^60 and 2^60 + 1.
-const SHADER: &str = "struct S { n: u32, zero: f32, nan: f32, echo: f32, wide: u64, next: u64, debt: i64 }
+const SHADER: &str = "diagnostic(off, passgraph.browser);
+    struct S { n: u32, zero: f32, nan: f32, echo: f32, wide: u64, next: u64, debt: i64 }
     var<uniform> gain: f32;
     var<storage, read_write> s: S;
     @compute @workgroup_size(1) fn measure() {

@@ -36,7 +36,8 @@ fn chain(first: &str, count: usize, line: impl Fn(usize, usize) -> String) -> St
 fn structs_that_double_are_stopped() {
     let structs =
         |depth| chain("struct S0 { a: f32 }", depth, |at, less| format!("struct S{at} {{ a: S{less}, b: S{less} }}"));
-    has_limit(|depth| [structs(depth), format!("var wide: S{depth};")], 14, 26, "limit of 65536 fields");
+    has_limit(|depth| [structs(depth), format!("var wide: S{depth};")], 14, 15, "limit of 65536 fields");
+    has_limit(|depth| [structs(depth), format!("var wide: S{depth};")], 1, 26, "limit of 65536 fields");
     has_limit(|depth| [structs(depth), format!("let half = S{depth}().a;")], 10, 26, "limit of 4194304 numbers");
 }
 
@@ -55,7 +56,8 @@ fn constants_that_double_or_are_huge_are_stopped() {
 #[test]
 fn what_a_thread_holds_has_a_limit() {
     let private = |length| [format!("var<private> list: array<f32, {length}>;"), "out[0] = list[i];".into()];
-    has_limit(private, 65_536, 200_000_000, "limit of 256 KiB");
+    has_limit(private, 65_536, 65_537, "limit of 256 KiB");
+    has_limit(private, 1, 200_000_000, "limit of 256 KiB");
     let copied =
         |length| [format!("var<workgroup> list: array<f32, {length}>;"), "let all = list; out[0] = all[i];".into()];
     has_limit(copied, 65_536, 200_000_000, "limit of 256 KiB");
@@ -74,7 +76,8 @@ fn chains_of_else_if_have_a_limit() {
         let links: String = (0..count).map(|case| format!(" else if i == {case} {{ out[0] = {case}; }}\n")).collect();
         [String::new(), format!("if i < 0 {{}}{links}")]
     };
-    has_limit(branches, 1_024, 10_000, "limit of 1024");
+    has_limit(branches, 1_024, 1_025, "limit of 1024");
+    has_limit(branches, 1, 10_000, "limit of 1024");
 }
 
 #[test]
@@ -83,13 +86,12 @@ fn calls_have_limits() {
         let line = |at, less| format!("fn call{at}(x: f32) -> f32 {{ return {}; }}", body(less));
         [chain("fn call0(x: f32) -> f32 { return x; }", depth, line), format!("out[0] = call{depth}(f);")]
     };
-    has_limit(
-        |depth| calls(depth, |less| format!("call{less}(x) + 1")),
-        1_023,
-        10_000,
-        "deeper than the limit of 1024",
-    );
-    has_limit(|depth| calls(depth, |less| format!("call{less}(call{less}(x))")), 16, 40, "limit of 1048576 operations");
+    let single = |depth| calls(depth, |less| format!("call{less}(x) + 1"));
+    has_limit(single, 1_023, 1_024, "deeper than the limit of 1024");
+    has_limit(single, 1, 10_000, "deeper than the limit of 1024");
+    let doubling = |depth| calls(depth, |less| format!("call{less}(call{less}(x))"));
+    has_limit(doubling, 16, 17, "limit of 1048576 operations");
+    has_limit(doubling, 1, 40, "limit of 1048576 operations");
 }
 
 #[test]
@@ -107,8 +109,10 @@ fn chains_of_declarations_have_limits() {
             format!("var x: A{count};"),
         ]
     };
-    has_limit(|count| aliases(count, |less| format!("A{less}")), 16_000, 200_000, "limit of 16384 declarations");
-    has_limit(|count| aliases(count, |less| format!("array<A{less}, 1>")), 255, 16_000, "deeper than the limit of 255");
+    has_limit(|count| aliases(count, |less| format!("A{less}")), 16_381, 16_382, "limit of 16384 declarations");
+    let arrays = |count| aliases(count, |less| format!("array<A{less}, 1>"));
+    has_limit(arrays, 255, 256, "deeper than the limit of 255");
+    has_limit(arrays, 1, 16_000, "deeper than the limit of 255");
 }
 
 #[test]
@@ -120,8 +124,11 @@ fn a_function_has_a_limit() {
 #[test]
 fn nesting_has_limits() {
     let brackets = |depth| [String::new(), format!("out[0] = {}f{};", "(".repeat(depth), ")".repeat(depth))];
-    has_limit(brackets, 150, 1_000, "deeper than the limit of 200");
-    has_limit(|depth| [String::new(), "{".repeat(depth) + &"}".repeat(depth)], 120, 100_000, "nesting");
+    has_limit(brackets, 197, 200, "deeper than the limit of 200");
+    // The function's own block is one more.
+    let blocks = |depth| [String::new(), "{".repeat(depth) + &"}".repeat(depth)];
+    has_limit(blocks, 126, 127, "nesting");
+    has_limit(blocks, 1, 100_000, "nesting");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 //! without running out of memory: each test has a process of its own, with a cap.
 
 mod adapter;
+mod page;
 #[path = "../../../../src/limits.rs"]
-#[allow(dead_code, reason = "some limits are tested beside what they limit")]
 mod stated;
 
 use passgraph::{Loader, Pipeline};
