@@ -8,7 +8,7 @@ mod pointers;
 use std::collections::HashMap;
 
 use naga::{AtomicFunction, Expression, Function, Handle, LocalVariable, Module, Scalar, Span, Statement};
-use naga::{TypeInner, UnaryOperator};
+use naga::{Type, TypeInner, UnaryOperator};
 pub use pointers::{find_wrong_argument, has_awkward_pointers, specialise_pointers};
 
 use super::ir::{self, Behavior, FunctionBuilder, Rewrite, Value};
@@ -33,7 +33,7 @@ pub fn unreachable_returns(module: &mut Module) {
 
 /// Mends what would go wrong after validation. The module must be valid, and stays so.
 pub fn for_back_ends(module: &mut Module) {
-    for mend in [else_if::flatten, continuing::save_values, store_initialisers, add_for_subtract] {
+    for mend in [else_if::flatten, continuing::save_values, store_initialisers, add_for_subtract, spell_out_offsets] {
         for index in 0..module.entry_points.len() {
             let function = std::mem::take(&mut module.entry_points[index].function);
             module.entry_points[index].function = mend(module, &function).unwrap_or(function);
@@ -105,4 +105,25 @@ fn add_for_subtract(module: &mut Module, function: &Function) -> Option<Function
     let is_signed = |(value, _)| *types.get(value, &module.types) == TypeInner::Scalar(Scalar::I32);
     let signed = function.expressions.iter().map(is_signed).collect();
     Some(FunctionBuilder::new(function).finish(&mut AddForSubtract(signed)))
+}
+
+/// naga's GLSL writer panics on a texel offset such as `vec2(1)`. This writes it as `vec2(1, 1)`.
+fn spell_out_offsets(module: &mut Module, function: &Function) -> Option<Function> {
+    let mut waiting = Vec::new();
+    for (_, expression) in function.expressions.iter() {
+        if let Expression::ImageSample { offset: Some(offset), .. } = *expression {
+            waiting.push(offset);
+        }
+    }
+    let mut new = None;
+    while let Some(part) = waiting.pop() {
+        waiting.extend(ir::operands(&function.expressions[part]));
+        if let Expression::Splat { size, value } = function.expressions[part] {
+            let vector = Type { name: None, inner: TypeInner::Vector { size, scalar: Scalar::I32 } };
+            let ty = module.types.insert(vector, Span::UNDEFINED);
+            let new = new.get_or_insert_with(|| function.clone());
+            new.expressions[part] = Expression::Compose { ty, components: vec![value; size as usize] };
+        }
+    }
+    new
 }

@@ -5,14 +5,15 @@
 //! variable miss each other's writes.
 //!
 //! So a function is copied for each way in which it is called. For `f(&rays[i].along)` the copy takes `&rays` and `i`,
-//! and forms the pointer itself. If `rays` is a global, it takes only `i`.
+//! and forms the pointer itself. If `rays` is a global, it takes only `i`. A storage texture is treated as a pointer
+//! to its global, since naga cannot write to one that is an argument.
 
 use std::collections::HashMap;
 
 use naga::proc::TypeResolution;
 use naga::valid::{CallError, FunctionError};
 use naga::{AddressSpace, Arena, Expression, Function, FunctionArgument, GlobalVariable, Handle, Module, Scalar};
-use naga::{ScalarKind, Span, Statement, Type, TypeInner, UniqueArena};
+use naga::{ImageClass, ScalarKind, Span, Statement, Type, TypeInner, UniqueArena};
 
 use crate::shader::ir::{self, FunctionBuilder, Place, Rewrite, Root, Step, Value};
 
@@ -73,7 +74,7 @@ pub fn specialise_pointers(module: &mut Module) {
     let mut copier = Copier { types: &mut module.types, old: &old, new: Arena::new(), copies: HashMap::new() };
     // Functions that nothing calls are kept if naga can validate them.
     for (handle, function) in old.iter() {
-        if !takes_foreign_pointer(copier.types, function) {
+        if !takes_resource(copier.types, function) {
             copier.copy(handle, vec![Shape::Unchanged; function.arguments.len()]);
         }
     }
@@ -83,13 +84,19 @@ pub fn specialise_pointers(module: &mut Module) {
     module.functions = copier.new;
 }
 
-fn takes_foreign_pointer(types: &UniqueArena<Type>, function: &Function) -> bool {
-    let mut spaces = function.arguments.iter().filter_map(|argument| types[argument.ty].inner.pointer_space());
-    spaces.any(|space| !matches!(space, AddressSpace::Function | AddressSpace::Private))
+/// Whether it takes a pointer to a buffer or to workgroup memory, or a storage texture. Only its copies can run.
+fn takes_resource(types: &UniqueArena<Type>, function: &Function) -> bool {
+    function.arguments.iter().map(|argument| &types[argument.ty].inner).any(|ty| {
+        is_reference(ty) && !matches!(ty.pointer_space(), Some(AddressSpace::Function | AddressSpace::Private))
+    })
+}
+
+fn is_reference(ty: &TypeInner) -> bool {
+    ty.pointer_space().is_some() || matches!(ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
 }
 
 fn needs_copies(module: &Module, caller: &Function) -> bool {
-    let mut needs = takes_foreign_pointer(&module.types, caller);
+    let mut needs = takes_resource(&module.types, caller);
     ir::each_statement(&caller.body, &mut |statement, _| {
         if let Statement::Call { function, arguments, .. } = statement {
             let places = pointer_places(&module.types, caller, &module.functions[*function], arguments);
@@ -107,8 +114,7 @@ fn pointer_places(
     given: &[Value],
 ) -> Vec<Option<Place>> {
     let place = |(argument, value): (&FunctionArgument, &Value)| {
-        types[argument.ty].inner.pointer_space()?;
-        Place::of(caller, *value)
+        if is_reference(&types[argument.ty].inner) { Place::of(caller, *value) } else { None }
     };
     callee.arguments.iter().zip(given).map(place).collect()
 }

@@ -20,6 +20,8 @@ pub fn explain(error: &ExpressionError, code: &Code, faulty: Option<Value>) -> O
         ExpressionError::InvalidUnaryOperandType(op, operand) => unary(code, *op, *operand)?,
         ExpressionError::InvalidBaseType(base) => Message::new(format!("{} cannot be indexed", code.type_of(*base)?)),
         ExpressionError::InvalidIndexType(index) => must_be("an index", index, "i32 or u32")?.help("write `u32(…)`"),
+        ExpressionError::DivideByZero => Message::new("this divides by zero")
+            .help("naga, the shader translator, sees through a `let`; if the code is never reached, use a `var`"),
         ExpressionError::NegativeIndex(_) => Message::new("the index is negative"),
         ExpressionError::IndexOutOfBounds(base, index) => {
             Message::new(format!("the index {index} is past the end of {}", pointee(code, *base)?))

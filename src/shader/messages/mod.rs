@@ -6,7 +6,7 @@ mod parsing;
 mod statement_search;
 mod statements;
 
-use naga::valid::{Capabilities, EntryPointError, FunctionError, ModuleInfo, ValidationError};
+use naga::valid::{Capabilities, EntryPointError, ExpressionError, FunctionError, ModuleInfo, ValidationError};
 use naga::valid::{ValidationFlags, Validator};
 use naga::{Function, Module, WithSpan};
 pub use parsing::{missing_from_constants, not_evaluated, parse};
@@ -68,7 +68,15 @@ pub fn validate_before_pointers(
     problems: &mut Problems,
 ) -> Option<()> {
     let Err(error) = Validator::new(ValidationFlags::all(), capabilities).validate(module) else { return Some(()) };
-    if !matches!(function_error(error.as_inner()), Some(FunctionError::InvalidArgumentPointerSpace { .. })) {
+    let is_mended_by_copies = matches!(
+        function_error(error.as_inner()),
+        Some(
+            FunctionError::InvalidArgumentPointerSpace { .. }
+                | FunctionError::InvalidImageStore(ExpressionError::ExpectedGlobalVariable)
+                | FunctionError::InvalidImageAtomic(ExpressionError::ExpectedGlobalVariable)
+        )
+    );
+    if !is_mended_by_copies {
         report_invalid(&error, Some((module, capabilities)), "", text, problems);
         return None;
     }

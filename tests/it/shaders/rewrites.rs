@@ -1,7 +1,8 @@
 //! Valid WGSL that naga or a driver would refuse or get wrong if it were passed on as it is.
 
 use super::{SECTIONS, gives, kernel, warnings};
-use crate::inline::loader;
+use crate::inline::{loader, start_on};
+use crate::support::software_gpus;
 
 #[test]
 fn a_function_may_end_in_a_loop_or_in_dead_code() {
@@ -34,6 +35,27 @@ fn continuing_sees_the_values_of_the_body() {
 fn a_negative_number_can_be_subtracted_atomically() {
     let body = "atomicSub(&sum, -2); out[0] = f32(atomicSub(&sum, -i)); out[1] = f32(atomicLoad(&sum));";
     gives("var<workgroup> sum: atomic<i32>;", body, &[2.0, 3.0]);
+}
+
+#[test]
+fn a_storage_texture_may_be_an_argument_and_an_offset_a_splat() {
+    let sections = r#"textures: {"marks": Texture(format: R32Float, size: (4, 4))}, buffers: {"out": Buffer()},
+        samplers: {"nearest": Sampler(filter: Nearest)},
+        tick: [Compute(name: "mark", threads: 1), Compute(name: "look", threads: 1, bind: {"seen": "marks"})]"#;
+    let shader = "alias Marks = texture_storage_2d<r32float, write>;
+        var marks: Marks;
+        var seen: texture_2d<f32>;
+        var nearest: sampler;
+        var<storage, read_write> out: f32;
+        fn put(onto: Marks, at: vec2i) { textureStore(onto, at, vec4f(5)); }
+        fn put_inside(onto: Marks) { put(onto, vec2i(textureDimensions(onto)) / 2); }
+        @compute @workgroup_size(1) fn mark() { put_inside(marks); }
+        @compute @workgroup_size(1) fn look() { out = textureSampleLevel(seen, nearest, vec2(0.1), 0, vec2(2)).x; }";
+    for gpu in software_gpus() {
+        let mut simulation = start_on(gpu, loader(sections, shader));
+        simulation.step(1).unwrap();
+        assert_eq!(simulation.read::<f32>("out").unwrap(), [5.0]);
+    }
 }
 
 #[test]
