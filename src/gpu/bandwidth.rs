@@ -9,13 +9,14 @@ use super::kernels::{Compiled, compute};
 use super::{Gpu, memory};
 use crate::error::{Error, Result};
 
+pub(super) const SHADER: &str = "
+    @group(0) @binding(0) var<storage> source: array<vec4u>;
+    @group(0) @binding(1) var<storage, read_write> copy: array<vec4u>;
+    @compute @workgroup_size(256)
+    fn main(@builtin(global_invocation_id) id: vec3u) { let at = id.y * 1024u + id.x; copy[at] = source[at]; }";
+
 /// Gigabytes read plus written each second by a compute shader that copies one `vec4u` a thread.
 pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
-    const SHADER: &str = "
-        @group(0) @binding(0) var<storage> source: array<vec4u>;
-        @group(0) @binding(1) var<storage, read_write> copy: array<vec4u>;
-        @compute @workgroup_size(256)
-        fn main(@builtin(global_invocation_id) id: vec3u) { let at = id.y * 1024u + id.x; copy[at] = source[at]; }";
     let (side, copies) = if gpu.is_software() { (1024, 4) } else { (4096, 40) };
     let bytes = (16 * side * side).min(gpu.device.limits().max_storage_buffer_binding_size >> 14 << 14);
     let (built, groups) = gpu.guarded("the copy benchmark", || {

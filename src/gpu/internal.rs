@@ -37,20 +37,25 @@ pub fn parameters_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 
 pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<Built>, String> {
     gpu.cached(fingerprint(&kernel), || {
-        let (source, bindings) = match kernel {
-            Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
-            Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
-            Internal::Count => (include_str!("wgsl/count.wgsl").into(), vec![WRITE]),
-            Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
-            Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),
-            Internal::CopyWords { wide } => (with_item(wide, include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE]),
-            Internal::FillTexture(texture) => texel_kernel(texture, false, gpu.is_gl()),
-            Internal::CopyTexture(texture) => texel_kernel(texture, true, gpu.is_gl()),
-        };
+        let (source, bindings) = source(kernel, gpu.is_gl());
         let parameters = (!matches!(kernel, Internal::ZeroWords { .. } | Internal::Count)).then_some(PARAMETERS);
         let entries: Vec<_> = parameters.into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
         kernels::compute(gpu, &format!("{kernel:?}"), wgpu::ShaderSource::Wgsl(source.into()), &entries, false)
     })
+}
+
+/// A kernel's WGSL, and its bindings after the parameters.
+pub fn source(kernel: Internal, is_gl: bool) -> (String, Vec<BindingType>) {
+    match kernel {
+        Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
+        Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
+        Internal::Count => (include_str!("wgsl/count.wgsl").into(), vec![WRITE]),
+        Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
+        Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),
+        Internal::CopyWords { wide } => (with_item(wide, include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE]),
+        Internal::FillTexture(texture) => texel_kernel(texture, false, is_gl),
+        Internal::CopyTexture(texture) => texel_kernel(texture, true, is_gl),
+    }
 }
 
 fn with_item(wide: bool, text: &str) -> String {

@@ -25,6 +25,8 @@ mod screen;
 mod substitute;
 mod timing;
 mod transfer;
+#[cfg(test)]
+mod translation_tests;
 mod turns;
 mod uniform_layout;
 

@@ -108,6 +108,11 @@ impl Shader {
         Some(Arc::new(Self { module, text, warnings, entries: Mutex::default() }))
     }
 
+    #[cfg(test)]
+    pub fn module(&self) -> &naga::Module {
+        &self.module
+    }
+
     pub fn start(&self) -> Span {
         self.text.start()
     }
