@@ -8,6 +8,10 @@ pub const DATA_BYTES: usize = 2 << 30;
 pub const PICTURE_PIXELS: u64 = 16_384 * 16_384;
 /// Bytes in the largest mip of a resource that starts from a file.
 pub const START_BYTES: u64 = 4 << 30;
+/// Bytes of the JSON in a snapshot.
+pub const SNAPSHOT_INDEX_BYTES: usize = 256 << 20;
+/// Values in that JSON. Each takes far more memory than the two bytes that it may take there.
+pub const SNAPSHOT_INDEX_VALUES: usize = 1 << 24;
 /// Depth of `#import`s, and of `Include`s.
 pub const DEPTH: usize = 32;
 /// Depth of `Loop`s.

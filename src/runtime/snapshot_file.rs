@@ -19,10 +19,6 @@ const MAGIC: &[u8; 12] = b"passgraph\0S\n";
 const VERSION: u32 = 1;
 /// Deflate cannot shrink anything by more than this.
 const MOST_COMPRESSION: u64 = 1032;
-/// Bytes of JSON.
-const MOST_INDEX_BYTES: usize = 256 << 20;
-/// Values in the JSON. Each takes far more memory than the two bytes that it may take there.
-const MOST_INDEX_VALUES: usize = 1 << 24;
 
 /// The JSON that comes before the resources' bytes has the fields of the header and of this.
 #[derive(Serialize, Deserialize)]
@@ -110,7 +106,7 @@ fn read_index(body: &mut impl Read) -> io::Result<(Header, Directory)> {
     let mut length = [0; 4];
     body.read_exact(&mut length)?;
     let length = u32::from_le_bytes(length) as usize;
-    if length > MOST_INDEX_BYTES {
+    if length > limits::SNAPSHOT_INDEX_BYTES {
         return Err(too_large());
     }
     let mut json = Vec::new();
@@ -118,7 +114,7 @@ fn read_index(body: &mut impl Read) -> io::Result<(Header, Directory)> {
     while json.len() < length {
         let piece = take(body, (length - json.len()).min(1 << 20))?;
         values += piece.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-        if values > MOST_INDEX_VALUES {
+        if values > limits::SNAPSHOT_INDEX_VALUES {
             return Err(too_large());
         }
         json.extend(piece);

@@ -70,6 +70,22 @@ for side in 16384, 60000:
     }
 }
 
+#[test]
+fn an_array_header_that_is_too_wide_or_deep_is_refused() {
+    let project = Project::new("", "");
+    python(
+        &project,
+        "np.save('wide', np.zeros(1, [(f'field{at}', 'u1') for at in range(20000)]))
+dtype = 'u1'
+for _ in range(30): dtype = [('inner', dtype)]
+np.save('deep', np.zeros(1, dtype))",
+    );
+    for name in ["wide", "deep"] {
+        project.write("p.ron", ron(&format!(r#"buffers: {{"b": Buffer(file: "{name}.npy")}}"#)));
+        capped(&project, "check p.ron").expect(2, "too many fields, or are nested too deep");
+    }
+}
+
 /// A snapshot with a right checksum, this index, and `padding` bytes that do not compress.
 fn snapshot(index: &str, padding: usize) -> Vec<u8> {
     let mut body = DeflateEncoder::new(b"passgraph\0S\n\x01\0\0\0".to_vec(), Compression::fast());

@@ -40,6 +40,8 @@ fn lines() -> Vec<Line> {
         limit!("A picture or `.npy` file", "data_file_size", bytes(DATA_BYTES)),
         limit!("Pixels in a picture", "a_picture_that_claims_to_be_huge_is_refused", count(PICTURE_PIXELS)),
         limit!("A resource that starts from a file", "a_huge_resource_with_a_small_file_is_refused", bytes(START_BYTES)),
+        limit!("A `.npy` header", "an_array_header_that_is_too_wide_or_deep_is_refused"),
+        limit!("The JSON in a snapshot", "a_snapshot_that_inflates_beyond_memory_is_refused", bytes(SNAPSHOT_INDEX_BYTES), count(SNAPSHOT_INDEX_VALUES)),
         limit!("Depth of imports", "depth_of_imports_and_includes", count(DEPTH)),
         limit!("Depth of loops", "depth_of_loops", count(LOOP_DEPTH)),
         limit!("Depth of brackets in RON", "depth_of_brackets", count(BRACKET_DEPTH)),
