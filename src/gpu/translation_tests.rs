@@ -9,10 +9,11 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::{TextureFormat, TextureViewDimension};
 
 use super::{bandwidth, internal};
-use crate::Pipeline;
-use crate::model::Texture;
+use crate::diagnostic::Problems;
+use crate::model::{self, Model, Settings, Texture};
 use crate::plan::Internal;
 use crate::shader::with_workgroup_base;
+use crate::source::{FilePath, Root, Sources};
 
 /// Writes the module as MSL and as HLSL, with the checks that wgpu asks for.
 #[track_caller]
@@ -45,6 +46,14 @@ fn translate_text(wgsl: &str, what: &str) {
     translate(&naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{what}: {error}")), what);
 }
 
+#[track_caller]
+fn load(mut sources: Sources, main: FilePath) -> Model {
+    let mut problems = Problems::default();
+    let model = model::build(&mut sources, &main, &Settings::default(), &mut problems);
+    assert_eq!(problems.errors(), 0, "{}", problems.render(&sources)[0]);
+    model.unwrap()
+}
+
 fn files_in(folder: &str, extension: &str) -> Vec<std::path::PathBuf> {
     let paths = Path::new(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
@@ -54,8 +63,8 @@ fn files_in(folder: &str, extension: &str) -> Vec<std::path::PathBuf> {
 fn every_pass_of_the_shipped_pipelines_translates() {
     let mut translated = 0;
     for path in files_in("pipelines", "ron") {
-        let pipeline = Pipeline::file(&path).load().unwrap_or_else(|error| panic!("{error}"));
-        for pass in &pipeline.model().passes {
+        let model = load(Sources::default(), FilePath::new(Root::Disk, &path));
+        for pass in &model.passes {
             for code in pass.kind.program().iter().flat_map(|program| &program.code) {
                 let what = format!("\"{}\" of {}", pass.name, path.display());
                 translate(&code.module, &what);
@@ -83,9 +92,9 @@ fn every_library_shader_translates() {
             @compute @workgroup_size(1) fn nothing() {{}}"
         );
         let ron = r#"Pipeline(version: 1, tick: [Compute(name: "nothing", shader: "s.wgsl", threads: 1)])"#;
-        let loader = Pipeline::memory("p.ron", [("p.ron", ron), ("s.wgsl", &shader)]);
-        let pipeline = loader.load().unwrap_or_else(|error| panic!("{error}"));
-        translate(pipeline.model().shaders[0].module(), &name);
+        let files = [("p.ron", ron), ("s.wgsl", &shader)].map(|(path, text)| (path.into(), text.as_bytes().into()));
+        let model = load(Sources::in_memory(files), FilePath::new(Root::Memory, "p.ron"));
+        translate(model.shaders[0].module(), &name);
     }
 }
 
