@@ -175,20 +175,28 @@ impl Cell {
     }
 
     fn sample_cube(&self, experiment: &mut Experiment) {
-        // Each direction points into the middle of a face. Gathering works for integers too, and takes the red of the
-        // four texels there, counterclockwise from the bottom left.
+        // Each direction points at the third texel in the top row of a face. Integers can only be gathered, which
+        // takes the red of the four texels in the middle of a face, counterclockwise from the bottom left.
+        let gathers = self.format.scalar() != "f32";
+        let read = if gathers {
+            "textureGather(0, a, nearest, trunc(directions[id.x]))"
+        } else {
+            "textureSampleLevel(a, nearest, directions[id.x], 0)"
+        };
         experiment.shader = format!(
             "var a: texture_cube<{}>;\nvar nearest: sampler;\nvar<storage, read_write> seen: array<vec4f>;
             {COMPUTE} {{
-                var direction = vec3f();
-                direction[id.x / 2u] = 1.0 - 2.0 * f32(id.x % 2u);
-                seen[id.x] = vec4f(textureGather(0, a, nearest, direction));
+                let directions = array(
+                    vec3f(1, 0.75, -0.25), vec3f(-1, 0.75, 0.25), vec3f(0.25, 1, -0.75),
+                    vec3f(0.25, -1, 0.75), vec3f(0.25, 0.75, 1), vec3f(-0.25, 0.75, -1),
+                );
+                seen[id.x] = vec4f({read});
             }}",
             self.format.scalar()
         );
         experiment.passes = r#"Compute(name: "look", threads: 6),"#.into();
         for face in experiment.a[0].chunks(16) {
-            experiment.seen.push([9, 10, 6, 5].map(|texel| face[texel][0]));
+            experiment.seen.push(if gathers { [9, 10, 6, 5].map(|texel| face[texel][0]) } else { face[2] });
         }
     }
 
