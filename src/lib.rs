@@ -58,11 +58,18 @@ mod watch;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as cli_main;
+pub use data::{Array, Element, ElementType, RecordField};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use driver::{Driver, Launch, Script};
 pub use error::{CheckFailure, Error, Result};
 pub use gpu::Gpu;
-pub use runtime::{Loader, LoopReport, Pipeline, Report, Simulation, Snapshot};
+pub use runtime::{Loader, LoopReport, Pipeline, Report, Simulation, Snapshot, description};
+pub use source::{Disk, Files};
 pub use syntax::value::Value;
 /// The version of wgpu that [`Gpu::from_wgpu`] and [`Simulation::render`] take.
 pub use wgpu;
+
+/// Runs the library guide's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;

@@ -45,8 +45,8 @@ fn repoint(sources: &mut Sources, main: &FilePath, known: &[FilePath]) -> Option
     let (mut open, mut edits) = (vec![Node::parse(sources, file, &mut Problems::default())?], Vec::new());
     while let Some(node) = open.pop() {
         match node.kind {
-            Kind::Text(path, _) if known.contains(&main.sibling(&path)) => {
-                let moved = main.sibling(&path).path.to_string_lossy().replace('\\', "/");
+            Kind::Text(path, _) if known.contains(&sources.beside(main, &path)) => {
+                let moved = sources.beside(main, &path).path.to_string_lossy().replace('\\', "/");
                 edits.push((node.span, format!("\"{moved}{}\"", if path.ends_with('/') { "/" } else { "" })));
             }
             Kind::List(items) | Kind::Tuple(_, items) => open.extend(items),

@@ -1,5 +1,6 @@
 //! The contents of textures and buffers on the CPU: to and from files, and from one layout to another.
 
+mod array;
 mod migrate;
 mod mips;
 mod npy;
@@ -11,6 +12,7 @@ mod text;
 
 use std::path::Path;
 
+pub use array::{Array, Element, ElementType, RecordField};
 pub use migrate::{Misfits, carry_over, losses};
 pub use output::{Replacement, check_writable, remove_unfinished_files, resolve_links, write_atomically};
 pub use png::encode_rgba;

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_64;
 use wgpu::TextureFormat;
 
 use super::picture::{Encoding, Picture};
-use super::{Contents, Outline, migrate, mips, npy};
+use super::{Array, Contents, Outline, migrate, mips, npy};
 use crate::layout::Layout;
 use crate::limits;
 
@@ -20,7 +20,7 @@ pub struct DataFile {
 #[derive(Debug)]
 enum Kind {
     Picture(Picture),
-    Array(npy::Array),
+    Array(npy::NpyFile),
 }
 
 /// A file as the contents of one resource.
@@ -41,10 +41,16 @@ impl DataFile {
             [0x89, b'P', b'N', b'G', ..] => Kind::Picture(Picture::open(Encoding::Png, bytes)?),
             [0xff, 0xd8, 0xff, ..] => Kind::Picture(Picture::open(Encoding::Jpeg, bytes)?),
             [b'#', b'?', ..] => Kind::Picture(Picture::open(Encoding::Hdr, bytes)?),
-            _ if bytes.starts_with(npy::MAGIC) => Kind::Array(npy::Array::open(bytes)?),
+            _ if bytes.starts_with(npy::MAGIC) => Kind::Array(npy::NpyFile::open(bytes)?),
             _ => return Err(unreadable_kind(&bytes)),
         };
         Ok(Self { kind, hash })
+    }
+
+    /// An array that a program hands over.
+    pub fn of_array(array: Array) -> Result<Self, String> {
+        let hash = XxHash3_64::oneshot(&array.bytes);
+        Ok(Self { kind: Kind::Array(npy::NpyFile::of_array(array)?), hash })
     }
 
     /// Its width and height, if it is a picture or an array that is shaped like one.

@@ -236,6 +236,18 @@ impl Engine {
         outcome
     }
 
+    /// The buffer at a place that holds one.
+    pub fn raw_buffer(&mut self, place: Place) -> Result<&wgpu::Buffer> {
+        self.ensure(&[place]).map_err(Error::Gpu)?;
+        Ok(self.object(place).buffer())
+    }
+
+    /// The texture at a place that holds one.
+    pub fn raw_texture(&mut self, place: Place) -> Result<&wgpu::Texture> {
+        self.ensure(&[place]).map_err(Error::Gpu)?;
+        Ok(&self.object(place).image().raw)
+    }
+
     pub(super) fn object(&self, place: Place) -> &Object {
         match place {
             Place::Slot(slot, side, _) => self.memory[slot].object(side),

@@ -25,20 +25,36 @@ impl Simulation {
     ///
     /// Where x depends on it, `start(x)` in the pipeline's checks is taken anew after the next tick.
     pub fn write<T: Pod>(&mut self, resource: &str, items: &[T]) -> Result<()> {
-        let (id, bytes): (_, &[u8]) = (self.readable(resource)?, bytemuck::cast_slice(items));
-        let (declared, shape) = (&self.model().resources[id], self.env.shapes[id]);
-        let size = declared.layout.size(shape.count());
-        if declared.role == Role::Table {
-            return Err(Error::Input(format!("`{resource}` is a table; edit its files and reload")));
-        } else if declared.is_depth() {
-            return Err(Error::Input(format!("the depth texture `{resource}` cannot be written")));
-        } else if bytes.len() != size {
+        let id = self.writable(resource)?;
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let size = self.model().resources[id].layout.size(self.env.shapes[id].count());
+        if bytes.len() != size {
             return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));
         }
-        self.forget_starts_after(&[id]);
-        self.checkpoint.invalidate();
-        self.recorder.disturbed = true;
+        self.note_outside_write(id);
         self.engine.write(self.place(id, 0), bytes)
+    }
+
+    /// The wgpu buffer that holds a resource now, for the host to copy from or to bind as read-only storage. It may
+    /// be padded at its end.
+    ///
+    /// Ask again after anything that runs passes or rebuilds: a double-buffered resource changes sides. Change the
+    /// contents only through [`Self::write`], which lets caches and checks know.
+    pub fn buffer(&mut self, resource: &str) -> Result<&wgpu::Buffer> {
+        let id = self.lasting(resource)?;
+        if self.model().resources[id].texture.is_some() {
+            return Err(Error::Input(format!("`{resource}` is a texture, not a buffer")));
+        }
+        self.engine.raw_buffer(self.place(id, 0))
+    }
+
+    /// As [`Self::buffer`], for a texture to copy from or to sample. On OpenGL, an array may have a spare last layer.
+    pub fn texture(&mut self, resource: &str) -> Result<&wgpu::Texture> {
+        let id = self.lasting(resource)?;
+        if self.model().resources[id].texture.is_none() {
+            return Err(Error::Input(format!("`{resource}` is a buffer, not a texture")));
+        }
+        self.engine.raw_texture(self.place(id, 0))
     }
 
     /// The id of a table's row, as shaders see it.
@@ -47,16 +63,41 @@ impl Simulation {
     }
 
     /// A resource that has contents between passes.
-    pub(crate) fn readable(&self, name: &str) -> Result<ResourceId> {
+    fn lasting(&self, name: &str) -> Result<ResourceId> {
         let id = self.model().resource(name).map_err(Error::Input)?;
-        let resource = &self.model().resources[id];
-        match resource.role {
-            Role::Transient => Err(Error::Input(format!("`{name}` is transient, and holds nothing between ticks"))),
-            _ if !self.can_read(id) => {
-                Err(Error::Input(format!("this adapter cannot read back the depth texture `{name}`")))
-            }
-            _ => Ok(id),
+        if self.model().resources[id].role == Role::Transient {
+            return Err(Error::Input(format!("`{name}` is transient, and holds nothing between ticks")));
         }
+        Ok(id)
+    }
+
+    /// A resource whose contents can be brought to the CPU.
+    pub(crate) fn readable(&self, name: &str) -> Result<ResourceId> {
+        let id = self.lasting(name)?;
+        if !self.can_read(id) {
+            return Err(Error::Input(format!("this adapter cannot read back the depth texture `{name}`")));
+        }
+        Ok(id)
+    }
+
+    /// A resource whose contents the host may replace.
+    pub(super) fn writable(&self, name: &str) -> Result<ResourceId> {
+        let id = self.readable(name)?;
+        let resource = &self.model().resources[id];
+        if resource.role == Role::Table {
+            return Err(Error::Input(format!("`{name}` is a table; edit its files and reload")));
+        }
+        if resource.is_depth() {
+            return Err(Error::Input(format!("the depth texture `{name}` cannot be written")));
+        }
+        Ok(id)
+    }
+
+    /// Drops all that was worked out from a resource's contents, which the host is replacing.
+    pub(super) fn note_outside_write(&mut self, id: ResourceId) {
+        self.forget_starts_after(&[id]);
+        self.checkpoint.invalidate();
+        self.recorder.disturbed = true;
     }
 
     pub(super) fn can_read(&self, id: ResourceId) -> bool {

@@ -4,6 +4,7 @@
 //! resource's contents, so it is put back after each pass that writes the resource without reading it.
 
 use super::Simulation;
+use crate::data::StartData;
 use crate::error::Result;
 use crate::model::{Model, Pass, ResourceId, Step};
 use crate::plan::{Marks, Place};
@@ -69,12 +70,17 @@ impl Simulation {
         if !hides_given_file(pipeline.model(), step, id) {
             return Ok(());
         }
+        self.upload_start_data(id, &file.data, places)
+    }
+
+    /// Writes `data` over a resource, whose mips are at `places`. Fields that it leaves out stay as they are.
+    pub(super) fn upload_start_data(&mut self, id: ResourceId, data: &StartData, places: &[Place]) -> Result<()> {
         for (mip, &place) in places.iter().enumerate() {
-            if file.data.is_complete() {
-                self.engine.write(place, &file.data.levels[mip].bytes)?;
+            if data.is_complete() {
+                self.engine.write(place, &data.levels[mip].bytes)?;
             } else {
                 let mut contents = self.contents_at(id, place)?;
-                file.data.overlay(mip, &mut contents);
+                data.overlay(mip, &mut contents);
                 self.engine.write(place, &contents.bytes)?;
             }
         }

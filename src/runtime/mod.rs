@@ -1,10 +1,12 @@
 //! The running pipeline, and the crate's public face.
 
 mod access;
+mod arrays;
 mod baseline;
 mod carry;
 mod checkpoint;
 mod checks;
+pub mod description;
 mod frame;
 mod idle_files;
 mod init;
@@ -158,7 +160,8 @@ impl Simulation {
         self.restart(self.loader().load()?.prepare(&self.engine.gpu)?, seed)
     }
 
-    pub(crate) fn pipeline(&self) -> &Pipeline {
+    /// The pipeline as it was last loaded or rebuilt.
+    pub fn pipeline(&self) -> &Pipeline {
         &self.pipeline
     }
 

@@ -9,7 +9,7 @@ use crate::gpu::{Gpu, Kernels, check_fit};
 use crate::graph::Dag;
 use crate::model::{self, Model, ResourceId, Settings};
 use crate::plan::{GraphFormat, Plan, export};
-use crate::source::{FilePath, Root, Sources, builtin_names};
+use crate::source::{FilePath, Files, Root, Sources, builtin_names};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::value::Value;
 use crate::threads::DEEP_STACK;
@@ -61,6 +61,12 @@ impl Loader {
     /// The file wins over `init` passes that write the resource without reading it. Those that read it see the file.
     pub fn data(mut self, resource: &str, file: impl AsRef<Path>) -> Self {
         self.settings.data.insert(resource.into(), file.as_ref().into());
+        self
+    }
+
+    /// Reads from `files` whatever it would have read from the disk, now and in every reload.
+    pub fn files(mut self, files: Arc<dyn Files>) -> Self {
+        self.sources = self.sources.with_disk(files);
         self
     }
 

@@ -3,13 +3,17 @@
 //! Everything that a load looks at is remembered, failures too. That is the list of things to watch, and it lets
 //! the pipeline be built again from the same bytes while the files on disk are half edited.
 
+mod files;
 mod path;
 mod text;
 
 use std::collections::HashMap;
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use files::{Disk, Files};
+use files::{Embedded, InMemory};
 pub use path::{FilePath, Root, builtin_names, library_with};
 pub use text::encode_like;
 
@@ -32,7 +36,7 @@ pub struct Span {
 #[derive(Clone, Debug)]
 pub struct TextFile {
     pub path: FilePath,
-    /// The [`FilePath::identity`] of `path`.
+    /// The [`Sources::identity`] of `path`.
     pub identity: FilePath,
     pub text: Arc<str>,
 }
@@ -40,9 +44,73 @@ pub struct TextFile {
 type Outcome<T> = Result<T, String>;
 type Bytes = Outcome<Arc<[u8]>>;
 
+/// The [`Files`] behind each [`Root`].
+#[derive(Clone)]
+struct Roots {
+    disk: Arc<dyn Files>,
+    memory: Arc<InMemory>,
+}
+
+impl Default for Roots {
+    fn default() -> Self {
+        Self { disk: Arc::new(Disk), memory: Arc::default() }
+    }
+}
+
+impl std::fmt::Debug for Roots {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Roots").finish_non_exhaustive()
+    }
+}
+
+impl Roots {
+    fn of(&self, path: &FilePath) -> &dyn Files {
+        match path.root {
+            Root::Disk => &*self.disk,
+            Root::Embedded => &Embedded,
+            Root::Memory => &*self.memory,
+        }
+    }
+
+    /// The error completes a sentence about the file.
+    fn read(&self, path: &FilePath, limit: usize) -> Bytes {
+        let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
+        match self.of(path).read(&path.path, limit) {
+            Ok(bytes) if bytes.len() > limit => Err(too_large()),
+            Ok(bytes) => Ok(bytes),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(too_large()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err("there is no such file".into()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    /// The files in a folder, by name, without hidden ones such as editors' lock and swap files.
+    fn list(&self, folder: &FilePath) -> Vec<FilePath> {
+        let names = self.of(folder).list(&folder.path).unwrap_or_default();
+        let mut files: Vec<_> =
+            names.iter().map(|name| FilePath { root: folder.root, path: folder.path.join(name) }).collect();
+        files.retain(|file| !file.file_name().starts_with(['.', '#']) && !file.file_name().ends_with('~'));
+        files.sort();
+        files
+    }
+
+    /// Removes `name/..` from a path, unless `name` is a link to a folder elsewhere.
+    fn tidied(&self, path: FilePath) -> FilePath {
+        let tidied = FilePath { root: path.root, path: path::tidy(&path.path) };
+        if tidied == path {
+            return path;
+        }
+        let real_folder = |file: &FilePath| self.of(file).canonical(&file.parent().path);
+        match real_folder(&path) {
+            Some(folder) if real_folder(&tidied).as_ref() != Some(&folder) => path,
+            _ => tidied,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    memory: Arc<path::Memory>,
+    roots: Roots,
     /// With the size limit that each was read under.
     files: HashMap<FilePath, (usize, Bytes)>,
     folders: HashMap<FilePath, Vec<FilePath>>,
@@ -55,12 +123,17 @@ pub struct Sources {
 impl Sources {
     pub fn in_memory(files: impl IntoIterator<Item = (PathBuf, Arc<[u8]>)>) -> Self {
         let memory = files.into_iter().map(|(path, bytes)| (path::tidy(&path), bytes)).collect();
-        Self { memory: Arc::new(memory), ..Self::default() }
+        Self { roots: Roots { memory: Arc::new(InMemory(memory)), ..Roots::default() }, ..Self::default() }
+    }
+
+    /// The same places, but with `disk` for the file system, and nothing remembered.
+    pub fn with_disk(&self, disk: Arc<dyn Files>) -> Self {
+        Self { roots: Roots { disk, ..self.roots.clone() }, ..Self::default() }
     }
 
     /// The same places, with nothing remembered.
     pub fn forgotten(&self) -> Self {
-        Self { memory: self.memory.clone(), ..Self::default() }
+        Self { roots: self.roots.clone(), ..Self::default() }
     }
 
     pub fn data(&mut self, path: &FilePath) -> Outcome<Arc<[u8]>> {
@@ -73,30 +146,43 @@ impl Sources {
         }
         let text = text::decode(&self.bytes(path, limits::TEXT_BYTES)?)?;
         let id = FileId(self.texts.len());
-        self.texts.push(TextFile { path: path.clone(), identity: path.identity(), text: text.into() });
+        self.texts.push(TextFile { path: path.clone(), identity: self.identity(path), text: text.into() });
         self.text_ids.insert(path.clone(), id);
         Ok(id)
     }
 
-    /// As [`FilePath::sibling`], which asks the file system, and so is slow for a path that many files name.
+    /// The same for every spelling of one file.
+    pub fn identity(&self, path: &FilePath) -> FilePath {
+        match self.roots.of(path).canonical(&path.path) {
+            Some(canonical) => FilePath { root: path.root, path: canonical },
+            None => path.clone(),
+        }
+    }
+
+    /// The path that the file at `from` means by `relative`.
+    pub fn beside(&self, from: &FilePath, relative: &str) -> FilePath {
+        self.roots.tidied(from.sibling(relative))
+    }
+
+    /// As [`Self::beside`], but remembered, since that may ask the file system and many files name the same path.
     pub fn sibling(&mut self, file: FileId, relative: &str) -> FilePath {
         let from = &self.texts[file].path;
         let known = self.siblings.entry(from.parent()).or_default();
-        known.entry(relative.into()).or_insert_with(|| from.sibling(relative)).clone()
+        known.entry(relative.into()).or_insert_with(|| self.roots.tidied(from.sibling(relative))).clone()
     }
 
     /// The files in a folder, by name; none if it is missing.
     pub fn folder(&mut self, path: &FilePath) -> Vec<FilePath> {
-        self.folders.entry(path.clone()).or_insert_with(|| path.list(&self.memory)).clone()
+        self.folders.entry(path.clone()).or_insert_with(|| self.roots.list(path)).clone()
     }
 
     pub fn is_folder(&self, path: &FilePath) -> bool {
-        path.is_folder(&self.memory)
+        self.roots.of(path).list(&path.path).is_some()
     }
 
     /// The names of the files beside a missing one.
     pub fn neighbours(&self, path: &FilePath) -> Vec<String> {
-        path.parent().list(&self.memory).iter().map(FilePath::file_name).collect()
+        self.roots.list(&path.parent()).iter().map(FilePath::file_name).collect()
     }
 
     pub fn file(&self, id: FileId) -> &TextFile {
@@ -119,12 +205,12 @@ impl Sources {
 
     /// Whether loading again would see anything different.
     pub fn changed(&self) -> bool {
-        self.files.iter().any(|(path, (limit, seen))| path.read(&self.memory, *limit) != *seen)
-            || self.folders.iter().any(|(path, seen)| path.list(&self.memory) != *seen)
+        self.files.iter().any(|(path, (limit, seen))| self.roots.read(path, *limit) != *seen)
+            || self.folders.iter().any(|(path, seen)| self.roots.list(path) != *seen)
     }
 
     fn bytes(&mut self, path: &FilePath, limit: usize) -> Outcome<Arc<[u8]>> {
-        self.files.entry(path.clone()).or_insert_with(|| (limit, path.read(&self.memory, limit))).1.clone()
+        self.files.entry(path.clone()).or_insert_with(|| (limit, self.roots.read(path, limit))).1.clone()
     }
 }
 

@@ -1,22 +1,19 @@
-//! Where a file is, and how to get at it.
+//! Where a file is.
 
-use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
-
-static PIPELINES: Dir = include_dir!("$CARGO_MANIFEST_DIR/pipelines");
-static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
-static MATERIALS: Dir = include_dir!("$CARGO_MANIFEST_DIR/materials");
+use super::files::{Embedded, Files};
+use crate::limits;
 
 /// Paths that start with this name the library that is embedded in the binary.
 const LIBRARY: &str = "passgraph/";
+/// Where that library is among the embedded files.
+const LIBRARY_FOLDER: &str = "shaders/lib";
 
-pub(super) type Memory = HashMap<PathBuf, Arc<[u8]>>;
-
+/// Which [`Files`] a path belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Root {
+    /// The file system, or what the host has put in its place.
     Disk,
     Embedded,
     Memory,
@@ -30,43 +27,52 @@ pub struct FilePath {
 
 /// The names of the embedded pipelines.
 pub fn builtin_names() -> Vec<String> {
-    let files = PIPELINES.files().map(|file| file.path()).filter(|path| path.extension() == Some("ron".as_ref()));
-    files.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect()
+    let mut names = Vec::new();
+    for file in Embedded.list("pipelines".as_ref()).unwrap_or_default() {
+        if let Some(name) = file.to_string_lossy().strip_suffix(".ron") {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
 /// The library shader that defines a function.
 pub fn library_with(function: &str) -> Option<FilePath> {
-    let (mut files, head) = (SHADERS.get_dir("lib")?.files(), format!("\nfn {function}("));
-    let file = files.find(|file| file.contents_utf8().is_some_and(|text| text.contains(&head)))?;
-    Some(FilePath::new(Root::Embedded, Path::new("shaders").join(file.path())))
+    let head = format!("\nfn {function}(");
+    for name in Embedded.list(LIBRARY_FOLDER.as_ref())? {
+        let path = Path::new(LIBRARY_FOLDER).join(name);
+        if String::from_utf8_lossy(&Embedded.read(&path, limits::TEXT_BYTES).ok()?).contains(&head) {
+            return Some(FilePath::new(Root::Embedded, path));
+        }
+    }
+    None
 }
 
 impl FilePath {
+    /// On a disk, `name/..` is kept, since after a symlinked folder it does not lead back.
     pub fn new(root: Root, path: impl AsRef<Path>) -> Self {
-        let (path, tidied) = (path.as_ref(), tidy(path.as_ref()));
-        // After a symlinked folder, `..` does not undo the name before it.
-        let real_folder = |path: &Path| Path::new(".").join(path).parent().and_then(|it| it.canonicalize().ok());
-        let climbs = path.components().any(|part| part == Component::ParentDir);
-        let linked =
-            root == Root::Disk && climbs && real_folder(path).is_some_and(|it| Some(it) != real_folder(&tidied));
-        Self { root, path: if linked { path.to_owned() } else { tidied } }
+        let path = path.as_ref();
+        if root == Root::Disk {
+            return Self { root, path: path.components().filter(|part| *part != Component::CurDir).collect() };
+        }
+        Self { root, path: tidy(path) }
     }
 
     pub fn builtin(name: &str) -> Self {
         Self::new(Root::Embedded, format!("pipelines/{name}.ron"))
     }
 
-    /// The path that this file means by `relative`.
-    pub fn sibling(&self, relative: &str) -> Self {
+    /// The path that this file means by `relative`. [`Sources::beside`](super::Sources::beside) also tidies it.
+    pub(super) fn sibling(&self, relative: &str) -> Self {
         let relative = relative.replace('\\', "/");
         match relative.strip_prefix(LIBRARY) {
-            Some(name) => Self::new(Root::Embedded, Path::new("shaders/lib").join(name)),
+            Some(name) => Self::new(Root::Embedded, Path::new(LIBRARY_FOLDER).join(name)),
             None => Self::new(self.root, self.parent().path.join(relative)),
         }
     }
 
     pub fn is_library(&self) -> bool {
-        self.root == Root::Embedded && self.path.starts_with("shaders/lib")
+        self.root == Root::Embedded && self.path.starts_with(LIBRARY_FOLDER)
     }
 
     pub fn parent(&self) -> Self {
@@ -76,83 +82,11 @@ impl FilePath {
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
-
-    /// The same for every spelling of one file.
-    pub fn identity(&self) -> Self {
-        match self.root {
-            Root::Disk => Self { root: self.root, path: self.path.canonicalize().unwrap_or(self.path.clone()) },
-            _ => self.clone(),
-        }
-    }
-
-    pub(super) fn read(&self, memory: &Memory, limit: usize) -> Result<Arc<[u8]>, String> {
-        let missing = || "there is no such file".to_owned();
-        let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
-        let bytes: Arc<[u8]> = match self.root {
-            Root::Memory => memory.get(&self.path).ok_or_else(missing)?.clone(),
-            Root::Embedded => {
-                let file = self.embedded().and_then(|(top, rest)| top.get_file(rest));
-                file.ok_or_else(missing)?.contents().into()
-            }
-            Root::Disk => {
-                let cause = |error: std::io::Error| match error.kind() {
-                    std::io::ErrorKind::NotFound => missing(),
-                    _ => error.to_string(),
-                };
-                let metadata = self.path.metadata().map_err(cause)?;
-                if !metadata.is_file() {
-                    return Err("it is not a plain file".into());
-                } else if metadata.len() > limit as u64 {
-                    return Err(too_large());
-                }
-                std::fs::read(&self.path).map_err(cause)?.into()
-            }
-        };
-        if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
-    }
-
-    pub(super) fn is_folder(&self, memory: &Memory) -> bool {
-        match self.root {
-            Root::Memory => memory.keys().any(|path| *path != self.path && path.starts_with(&self.path)),
-            Root::Embedded => {
-                self.embedded().is_some_and(|(top, rest)| rest.as_os_str().is_empty() || top.get_dir(rest).is_some())
-            }
-            Root::Disk => Path::new(".").join(&self.path).is_dir(),
-        }
-    }
-
-    /// The files in this folder, without hidden ones such as editors' lock and swap files.
-    pub(super) fn list(&self, memory: &Memory) -> Vec<Self> {
-        let paths: Vec<PathBuf> = match self.root {
-            Root::Memory => memory.keys().filter(|path| path.parent() == Some(&self.path)).cloned().collect(),
-            Root::Embedded => {
-                let folder = self.embedded().and_then(|(top, rest)| match rest.as_os_str().is_empty() {
-                    true => Some(top),
-                    false => top.get_dir(rest),
-                });
-                folder.iter().flat_map(|it| it.files()).map(|file| file.path().to_owned()).collect()
-            }
-            Root::Disk => {
-                let entries = Path::new(".").join(&self.path).read_dir().into_iter().flatten().flatten();
-                entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect()
-            }
-        };
-        let names = paths.iter().filter_map(|path| path.file_name());
-        let mut files: Vec<_> = names.map(|name| Self { root: self.root, path: self.path.join(name) }).collect();
-        files.retain(|file| !file.file_name().starts_with(['.', '#']) && !file.file_name().ends_with('~'));
-        files.sort();
-        files
-    }
-
-    fn embedded(&self) -> Option<(&'static Dir<'static>, &Path)> {
-        let tops = [("pipelines", &PIPELINES), ("shaders", &SHADERS), ("materials", &MATERIALS)];
-        tops.into_iter().find_map(|(name, top)| Some((top, self.path.strip_prefix(name).ok()?)))
-    }
 }
 
 impl std::fmt::Display for FilePath {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.path.strip_prefix("shaders/lib") {
+        match self.path.strip_prefix(LIBRARY_FOLDER) {
             Ok(name) if self.is_library() => write!(f, "{LIBRARY}{}", name.display()),
             _ => self.path.display().fmt(f),
         }
@@ -170,4 +104,22 @@ pub(super) fn tidy(path: &Path) -> PathBuf {
         }
     }
     parts.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sibling_is_relative_to_the_files_folder_or_in_the_library() {
+        let main = FilePath::new(Root::Memory, "./sim/pipeline.ron");
+        assert_eq!(main.sibling("..\\shared/./a.wgsl"), FilePath::new(Root::Memory, "shared/a.wgsl"));
+        assert!(main.sibling("passgraph/hash.wgsl").is_library());
+        assert_eq!(main.sibling("passgraph/hash.wgsl").to_string(), "passgraph/hash.wgsl");
+    }
+
+    #[test]
+    fn tidying_keeps_the_steps_that_lead_above_the_start() {
+        assert_eq!(tidy("../a/../../b".as_ref()), Path::new("../../b"));
+    }
 }

@@ -16,17 +16,23 @@ use crate::diagnostic::Problems;
 /// The newest version of the pipeline and script formats.
 pub const VERSION: u32 = 1;
 
+/// One of a pipeline's four lists of passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
+    /// Once at the start, and on reset.
     Init,
+    /// Each simulation step.
     Tick,
+    /// Once for each pointer or key sample.
     Input,
+    /// Each displayed frame.
     Frame,
 }
 
 impl Stage {
-    pub const ALL: [Self; 4] = [Self::Init, Self::Tick, Self::Input, Self::Frame];
+    pub(crate) const ALL: [Self; 4] = [Self::Init, Self::Tick, Self::Input, Self::Frame];
 
+    /// As the file spells it.
     pub fn name(self) -> &'static str {
         ["init", "tick", "input", "frame"][self as usize]
     }

@@ -9,6 +9,7 @@ mod gallery;
 mod heap;
 mod hex_physics;
 mod inline;
+mod library;
 mod running;
 mod shaders;
 mod support;

@@ -1,9 +1,10 @@
 //! NumPy's `.npy` files. Arrays and vectors become axes, and structs become records with no padding.
 
 mod header;
+mod in_memory;
 mod read;
 
-pub use read::Array;
+pub use read::NpyFile;
 
 use super::Contents;
 use crate::layout::{Field, Layout, Scalar};

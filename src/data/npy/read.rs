@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::header::{Elements, Header, Item, Member, NumberType};
+use super::in_memory::header_of;
 use super::{Axis, axes_of, dtype, peel, shape, tuple};
-use crate::data::{Contents, Outline};
+use crate::data::{Array, Contents, Outline};
 use crate::diagnostic::unknown;
 use crate::layout::{Field, Layout, Number, Scalar, Texel};
 
 #[derive(Debug)]
-pub struct Array {
+pub struct NpyFile {
     header: Header,
     file: Arc<[u8]>,
 }
@@ -42,9 +43,16 @@ struct Misfit {
     cause: String,
 }
 
-impl Array {
+impl NpyFile {
+    pub fn of_array(array: Array) -> Result<Self, String> {
+        Self::with_header(header_of(&array), array.into_bytes().into())
+    }
+
     pub fn open(file: Arc<[u8]>) -> Result<Self, String> {
-        let header = Header::read(&file)?;
+        Self::with_header(Header::read(&file)?, file)
+    }
+
+    fn with_header(header: Header, file: Arc<[u8]>) -> Result<Self, String> {
         let needed = header.array.size;
         let present = file.len() - header.data_offset;
         if needed == 0 {

@@ -276,7 +276,7 @@ impl Builder<'_> {
         let id = self.add_resource(&name, texture, if transient { Role::Transient } else { Role::Kept });
         let (path, span) = match (self.settings.data.get(&name.value), file) {
             (Some(given), _) => (FilePath::new(Root::Disk, given), None),
-            (None, Some(file)) => (self.scopes[scope].path.sibling(&file.value), Some(file.span)),
+            (None, Some(file)) => (self.sources.beside(&self.scopes[scope].path, &file.value), Some(file.span)),
             (None, None) => return id,
         };
         match self.sources.data(&path).and_then(DataFile::open) {

@@ -6,17 +6,23 @@ use std::path::{Path, PathBuf};
 use twox_hash::XxHash3_64;
 
 use crate::runtime::{Simulation, Snapshot};
+use crate::source::FilePath;
+
+fn main_file(simulation: &Simulation) -> FilePath {
+    let loader = simulation.pipeline().loader();
+    loader.sources.identity(&loader.main)
+}
 
 /// The pipeline's file name, or for a `pipeline.ron` its folder's.
 fn pipeline_name(simulation: &Simulation) -> String {
-    let main = simulation.pipeline().loader().main.identity();
+    let main = main_file(simulation);
     let named = if main.file_name() == "pipeline.ron" { main.path.parent() } else { Some(&*main.path) };
     named.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into()
 }
 
 /// Tells a pipeline from others of the same name, without giving its path away.
 pub fn origin(simulation: &Simulation) -> String {
-    let main = simulation.pipeline().loader().main.identity();
+    let main = main_file(simulation);
     format!("{:016x}", XxHash3_64::oneshot(main.path.as_os_str().as_encoded_bytes()))
 }
 

@@ -21,7 +21,7 @@ impl RowFiles<'_> {
     pub fn read(&mut self, entries: &[Name]) -> Vec<Node> {
         let mut rows = Vec::new();
         for entry in entries {
-            let path = self.pipeline.sibling(&entry.value);
+            let path = self.sources.beside(self.pipeline, &entry.value);
             let has_slash = entry.value.ends_with(['/', '\\']);
             if self.sources.is_folder(&path) {
                 rows.extend(self.read_folder(&path, entry.span));

@@ -1,0 +1,6 @@
+//! The public API, as a host program uses it.
+
+mod arrays;
+mod description;
+mod files;
+mod released;
