@@ -2,6 +2,8 @@
 
 /// Bytes in a RON or WGSL file, and in a shader with its imports.
 pub const TEXT_BYTES: usize = 16 << 20;
+/// Bytes in a script, which a long session in the window may have recorded.
+pub const SCRIPT_BYTES: usize = 128 << 20;
 /// Bytes in an image or `.npy` file.
 pub const DATA_BYTES: usize = 2 << 30;
 /// Pixels in a picture: those of the largest texture that most adapters allow.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::runtime::{Pipeline, Snapshot};
 use crate::source::{FilePath, Root, Sources};
 use crate::syntax::node::Node;
@@ -53,6 +54,8 @@ impl Script {
 
     fn read(mut sources: Sources, path: &FilePath) -> Result<Self> {
         let mut problems = Problems::default();
+        // A failure is remembered, and reported by the next line.
+        _ = sources.text_within(path, limits::SCRIPT_BYTES);
         let file = problems.open(&mut sources, path, None);
         let root = file.and_then(|file| Node::parse(&sources, file, &mut problems));
         match root.and_then(|root| script::Script::read(&root, &mut problems)) {

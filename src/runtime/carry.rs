@@ -56,7 +56,7 @@ impl Simulation {
             seed: self.env.seed,
             input: self.env.input,
             loops,
-            disabled: self.disabled(),
+            disabled: self.ever_disabled(),
             held_keys: self.held_keys.clone(),
             latest_events: self.latest_events.clone(),
         })

@@ -1,5 +1,7 @@
 //! Everything from outside that changes a run: uniforms, the pointer, keys, and passes switched off.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 
 use super::keys::Values;
@@ -103,10 +105,18 @@ impl Simulation {
         off.map(|step| self.model().step_name(step).into()).collect()
     }
 
+    /// As [`Self::disabled`], with those that the files lack for now.
+    pub(super) fn ever_disabled(&self) -> Vec<String> {
+        [self.disabled(), self.missing_and_disabled.clone()].concat()
+    }
+
+    /// Switches off the steps of exactly these names, in a simulation that has just been built.
     pub(super) fn disable(&mut self, names: &[String]) {
         let model = self.pipeline.model();
-        self.recorder.disabled =
-            switches(model).filter(|&step| names.iter().any(|name| name == model.step_name(step))).collect();
+        let wanted: HashSet<&str> = names.iter().map(String::as_str).collect();
+        self.recorder.disabled = switches(model).filter(|&step| wanted.contains(model.step_name(step))).collect();
+        let found: HashSet<&str> = self.recorder.disabled.iter().map(|&step| model.step_name(step)).collect();
+        self.missing_and_disabled = names.iter().filter(|name| !found.contains(name.as_str())).cloned().collect();
     }
 
     /// The pipeline's keys that are down.

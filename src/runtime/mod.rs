@@ -62,6 +62,8 @@ pub struct Simulation {
     values: Vec<Value>,
     checks: Checks,
     checkpoint: Checkpoint,
+    /// Passes that were switched off and that the files lack for now. They come back switched off.
+    missing_and_disabled: Vec<String>,
     held_keys: HeldKeys,
     latest_events: LatestEvents,
     /// Whether a tick has run since it was built. The first one is submitted pass by pass.
@@ -115,6 +117,7 @@ impl Simulation {
             values: model.values.clone(),
             checks: Checks::new(model),
             checkpoint: Checkpoint::default(),
+            missing_and_disabled: Vec::new(),
             held_keys: HeldKeys::default(),
             latest_events: LatestEvents::default(),
             proven: false,

@@ -170,7 +170,7 @@ impl Simulation {
     /// Starts the run again from `init`.
     pub(crate) fn restart(&mut self, prepared: Prepared, seed: u32) -> Result<()> {
         let mut next = Self::start(&self.engine.gpu, prepared, seed, self.session.trace.is_some())?;
-        next.disable(&self.disabled());
+        next.disable(&self.ever_disabled());
         next.held_keys = self.held_keys.clone();
         next.latest_events = self.latest_events.clone();
         self.replace(next);

@@ -141,10 +141,15 @@ impl Sources {
     }
 
     pub fn text(&mut self, path: &FilePath) -> Outcome<FileId> {
+        self.text_within(path, limits::TEXT_BYTES)
+    }
+
+    /// The limit counts only the first time that a file is asked for.
+    pub fn text_within(&mut self, path: &FilePath, limit: usize) -> Outcome<FileId> {
         if let Some(&id) = self.text_ids.get(path) {
             return Ok(id);
         }
-        let text = text::decode(&self.bytes(path, limits::TEXT_BYTES)?)?;
+        let text = text::decode(&self.bytes(path, limit)?)?;
         let id = FileId(self.texts.len());
         self.texts.push(TextFile { path: path.clone(), identity: self.identity(path), text: text.into() });
         self.text_ids.insert(path.clone(), id);

@@ -17,6 +17,7 @@ use super::{is_closed_pipe, print, say};
 use crate::data::{DumpFormat, encode_rgba, extension, write_atomically};
 use crate::driver::Observer;
 use crate::error::{Error, Result};
+use crate::limits::SCRIPT_BYTES;
 use crate::{Driver, Simulation};
 
 pub struct Outputs {
@@ -126,7 +127,7 @@ impl Outputs {
                 write(&path, &encode_rgba(&pixels, self.screen).map_err(Error::Input)?)
             }
             Flag::Dump => self.dump(simulation, &self.asked.dump[index].0, &path),
-            Flag::Record => driver.recording().map_or(Ok(()), |log| write(&path, log.to_string().as_bytes())),
+            Flag::Record => write_recording(driver, &path),
             Flag::Video | Flag::Series | Flag::Trace | Flag::ChromeTrace => Ok(()),
         }
     }
@@ -247,6 +248,18 @@ impl Observer for Outputs {
         ];
         outcomes.into_iter().filter(|outcome| !outcome.as_ref().is_err_and(is_closed_pipe)).collect()
     }
+}
+
+fn write_recording(driver: &Driver, path: &Path) -> Result<()> {
+    let text = driver.recording().unwrap_or_default().to_string();
+    if text.len() > SCRIPT_BYTES {
+        let limit = SCRIPT_BYTES >> 20;
+        say(format_args!(
+            "warning: `{}` is over the limit of {limit} MiB, and must be split to be played",
+            path.display()
+        ));
+    }
+    write(path, text.as_bytes())
 }
 
 /// Replaces a file once the new one is complete, or prints the text.

@@ -131,3 +131,17 @@ fn drawing_at_any_size_never_touches_the_simulation() {
     }
     assert_eq!(simulation.report().unwrap(), before);
 }
+
+#[test]
+fn a_pass_that_is_switched_off_stays_off_though_it_was_briefly_missing() {
+    let pass = r#"Clear(name: "mark", resource: "word", value: 7)"#;
+    let project = Project::new(&format!(r#"buffers: {{"word": Buffer(count: 1)}}, tick: [{pass}]"#), "");
+    let mut simulation = project.start();
+    simulation.enable("mark", false).unwrap();
+    for (from, to) in [("\"mark\"", "\"mar\""), ("\"mar\"", "\"mark\"")] {
+        project.edit("p.ron", from, to);
+        simulation.reload().unwrap();
+    }
+    simulation.step(1).unwrap();
+    assert_eq!(words(&mut simulation, "word"), [0]);
+}

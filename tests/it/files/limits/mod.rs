@@ -56,6 +56,16 @@ fn padded(text: &str, bytes: usize) -> String {
 }
 
 #[test]
+fn script_size() {
+    if !is_alone_and_capped() {
+        return;
+    }
+    let script = |bytes| passgraph::Script::parse(&padded("(version: 1, ticks: 7)", bytes));
+    assert_eq!(script(stated::TEXT_BYTES + 1).unwrap().ticks(), Some(7));
+    assert!(script(stated::SCRIPT_BYTES + 1).unwrap_err().to_string().contains("limit of 128 MiB"));
+}
+
+#[test]
 fn file_size() {
     if !is_alone_and_capped() {
         return;

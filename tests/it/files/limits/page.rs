@@ -37,6 +37,7 @@ macro_rules! limit {
 fn lines() -> Vec<Line> {
     vec![
         limit!("A RON or WGSL file", "file_size", bytes(TEXT_BYTES)),
+        limit!("A script", "script_size", bytes(SCRIPT_BYTES)),
         limit!("A picture or `.npy` file", "data_file_size", bytes(DATA_BYTES)),
         limit!("Pixels in a picture", "a_picture_that_claims_to_be_huge_is_refused", count(PICTURE_PIXELS)),
         limit!("A resource that starts from a file", "a_huge_resource_with_a_small_file_is_refused", bytes(START_BYTES)),
