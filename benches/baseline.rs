@@ -13,7 +13,7 @@ use wgpu::util::DeviceExt;
 #[path = "common/imports.rs"]
 mod imports;
 
-const STATE: [&str; 8] = ["cells", "scent", "presence", "ants", "marks", "ledger", "tally", "stats"];
+const STATE: [&str; 10] = ["cells", "heat", "blasts", "scent", "presence", "ants", "marks", "ledger", "tally", "stats"];
 const CACHES: [&str; 4] = ["calm", "tile_counts", "order", "activity"];
 /// The most ticks in a submission, and the bytes between uniform blocks.
 const BATCH: u32 = 128;
@@ -39,7 +39,7 @@ struct Pass {
 
 struct Baseline<'a> {
     gpu: &'a Gpu,
-    /// The other side of `cells` is `next_cells`.
+    /// The other sides of `cells` and `heat` are `next_cells` and `next_heat`.
     buffers: HashMap<&'static str, wgpu::Buffer>,
     uniforms: wgpu::Buffer,
     /// One tick's uniforms, and where in them the tick's number goes.
@@ -59,9 +59,10 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
     match (name, name.strip_prefix("MATERIALS_")) {
         ("MATERIALS_MAX", _) => Some(256.0),
         (_, Some(row)) => farm.row("materials", &row.to_lowercase()).map(f64::from),
-        ("VIEW_SIDE", _) => Some(0.0),
-        ("WORLD_SHAPE_WIDE" | "TAGS_EDIBLE", _) => Some(1.0),
-        ("TAGS_NEST", _) => Some(2.0),
+        ("VIEW_SIDE" | "SIDE_ANY", _) => Some(0.0),
+        ("WORLD_SHAPE_WIDE" | "TAGS_EDIBLE" | "SIDE_ABOVE", _) => Some(1.0),
+        ("TAGS_NEST" | "SIDE_BELOW", _) => Some(2.0),
+        ("SIDE_BESIDE", _) => Some(3.0),
         ("TAGS_HARMFUL", _) => Some(4.0),
         _ => farm.value(name).ok(),
     }
@@ -70,7 +71,12 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
 impl<'a> Baseline<'a> {
     /// The runtime only supplies numbers: the starting bytes, the tables and the uniforms' values.
     fn new(gpu: &'a Gpu, farm: &mut Simulation) -> Self {
-        let others = [("next_cells", "cells"), ("materials", "materials"), ("reactions", "materials.reactions")];
+        let others = [
+            ("next_cells", "cells"),
+            ("next_heat", "heat"),
+            ("materials", "materials"),
+            ("reactions", "materials.reactions"),
+        ];
         let buffers = STATE.into_iter().chain(CACHES).map(|name| (name, name)).chain(others).map(|(name, source)| {
             let (contents, usage) =
                 (&farm.read::<u8>(source).unwrap(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
@@ -98,7 +104,10 @@ impl<'a> Baseline<'a> {
         let shader =
             |name: &str| imports::with_imports(format!("shaders/ant_farm/{name}.wgsl").as_ref(), &mut HashSet::new());
         let presence = this.buffers["presence"].size() as u32;
-        this.add_pass(&shader("sand"), Launch::Workgroups([side / 32 + 1; 2]), farm);
+        let tiles = side / 32 + 1;
+        let tiles_per_group = farm.value("tiles_per_group").unwrap() as u32;
+        this.add_pass(&shader("sand"), Launch::Workgroups([tiles.div_ceil(tiles_per_group), tiles]), farm);
+        this.add_pass(&shader("flight"), Launch::Workgroups([side / 32 + 2; 2]), farm);
         this.add_pass(&shader("scent"), Launch::Threads([side / 2 + 1; 2]), farm);
         if sorts_ants != 0 {
             this.add_pass(&shader("sort_ants"), Launch::Workgroups([ants.div_ceil(4096), 1]), farm).period = 16;
@@ -220,8 +229,12 @@ impl<'a> Baseline<'a> {
     }
 
     fn buffer(&self, name: &str, side: usize) -> &wgpu::Buffer {
-        let sides = ["cells", "next_cells"];
-        &self.buffers[sides.iter().position(|it| *it == name).map_or(name, |at| sides[at ^ side])]
+        for sides in [["cells", "next_cells"], ["heat", "next_heat"]] {
+            if let Some(at) = sides.iter().position(|it| *it == name) {
+                return &self.buffers[sides[at ^ side]];
+            }
+        }
+        &self.buffers[name]
     }
 
     fn step(&mut self, ticks: u32) {

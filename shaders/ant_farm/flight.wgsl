@@ -11,18 +11,18 @@
 
 override skip_resting: bool;
 
-var<workgroup> tile_is_busy: u32;
+var<workgroup> tile_work: u32;
 // For a cell that flies: the condition that it will be in, and the number of the cell that it makes for.
 // For a cell of gas: the best ticket of those that make for it.
 var<workgroup> plans: array<atomic<u32>, TILE_CELLS>;
 
 // A tile overlaps two of the sand's each way.
-fn may_hold_flight(group: vec2u) -> bool {
+fn work_in_tile(group: vec2u) -> u32 {
     let first = min(max(group, vec2u(1u)) - 1u, sand_tiles() - 1u);
     let last = min(group, sand_tiles() - 1u);
-    let upper = atomicLoad(&calm[grounded_tile(first)]) & atomicLoad(&calm[grounded_tile(vec2u(last.x, first.y))]);
-    let lower = atomicLoad(&calm[grounded_tile(last)]) & atomicLoad(&calm[grounded_tile(vec2u(first.x, last.y))]);
-    return (upper & lower) == 0u;
+    let upper = atomicLoad(&calm[flight_tile(first)]) & atomicLoad(&calm[flight_tile(vec2u(last.x, first.y))]);
+    let lower = atomicLoad(&calm[flight_tile(last)]) & atomicLoad(&calm[flight_tile(vec2u(first.x, last.y))]);
+    return ~(upper & lower) | select(0u, SOMETHING_BURSTS, any_blast_is_due() | !skip_resting);
 }
 
 fn ticket(number: u32) -> u32 { return (tick_hash(FOR_CLAIMS, index_of(place_in_tile(number))) << 10u) | number; }
@@ -56,21 +56,13 @@ fn carry_out_plan(number: u32) {
 @compute @workgroup_size(flight_threads)
 fn flight(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     open_tile(group.xy, thread);
-    if thread == 0u { tile_is_busy = u32(!skip_resting | may_hold_flight(group.xy) | any_blast_is_due()); }
-    if workgroupUniformLoad(&tile_is_busy) == 0u { return; }
+    if thread == 0u { tile_work = work_in_tile(group.xy); }
+    let work = workgroupUniformLoad(&tile_work);
+    if work == 0u { return; }
+    if (work & SOMETHING_BURSTS) != 0u { explode(group.xy); }
 
-    if any_blast_is_due() { suffer_blasts(); }
     let flying = own_cells_in(FLYING);
-    let bursting = own_cells_in(BURSTING);
-    find_strongest_burst(bursting);
+    for (var rest = flying; !is_empty(rest); rest = without_first(rest)) { make_plan(first_own_cell(rest)); }
     workgroupBarrier();
-    join_strongest_burst(bursting);
-    workgroupBarrier();
-    storageBarrier();
-    if thread == 0u { record_blast(group.xy); }
-
-    for (var rest = flying; rest != 0u; rest &= rest - 1u) { make_plan(first_own_cell(rest)); }
-    workgroupBarrier();
-    storageBarrier();
-    for (var rest = flying; rest != 0u; rest &= rest - 1u) { carry_out_plan(first_own_cell(rest)); }
+    for (var rest = flying; !is_empty(rest); rest = without_first(rest)) { carry_out_plan(first_own_cell(rest)); }
 }

@@ -10,6 +10,8 @@
 #import "sand/heat.wgsl"
 #import "sand/motion.wgsl"
 #import "sand/pressure.wgsl"
+#import "sand/push.wgsl"
+#import "sand/quiet.wgsl"
 #import "sand/speed.wgsl"
 #import "sand/support.wgsl"
 
@@ -22,15 +24,27 @@ const TILE = vec2u(SAND_TILE / 2u);
 override blocks_per_thread: u32;
 override THREADS = TILE.x * TILE.y / blocks_per_thread;
 
+// A software adapter pays for every branch, whether or not it is taken. So there a workgroup takes several tiles, side
+// by side, and inert blocks have a list of their own, for which half of the rules are left out.
+override tiles_per_group: u32;
+override few_threads: bool;
+override BLOCKS = TILE.x * TILE.y * tiles_per_group;
+
 // With this off every block goes through the rules, which gives the same bits.
 override SKIP_QUIET_BLOCKS: bool = true;
 override skip_resting: bool;
 
-var<workgroup> tile_is_awake: u32;
-var<workgroup> restless: array<u32, TILE.x * TILE.y>;
+// A bit for each of the workgroup's tiles.
+var<workgroup> awake_tiles: u32;
+// The blocks that are not quiet. Inert ones fill it from the end, and the others from the start.
+var<workgroup> restless: array<u32, BLOCKS>;
 var<workgroup> restless_count: atomic<u32>;
+var<workgroup> inert_count: atomic<u32>;
+var<workgroup> flight_work: array<atomic<u32>, tiles_per_group>;
 
-fn apply_rules() {
+// The grains move, and then each feels where it has come to. `inert` says that `is_inert` holds for all of the block's
+// cells, and for those above and below it.
+fn apply_rules(inert: bool) {
     if has_gravity() { fall_between_blocks(); }
     // The rules below treat left first. A mirror, half of the time, keeps that from favouring a side.
     if one_in(2u) { mirror_block(); }
@@ -38,21 +52,21 @@ fn apply_rules() {
         crumble_and_pack();
         fall();
         slide();
+        wash_aside();
         open_to_the_sky();
     }
     mix_gases();
 
     gather_block();
+    if !inert { push_and_blow(); }
     gather_speed();
     bear_weight();
+    if inert { return; }
     feel_pressure();
     yield_to_pressure();
-    push_and_blow();
     spread_heat();
     age_and_react();
 }
-
-fn pair_at(left: vec2i) -> vec2u { return vec2u(cell_at(left), cell_at(left + vec2i(1, 0))); }
 
 fn store(place: vec2i, cell: u32, gained: i32) {
     if !is_inside(place) { return; }
@@ -67,32 +81,12 @@ fn store_block(corner: vec2i, four: vec4u, gained: vec4i) {
     store(corner + vec2i(1, 1), four.w, gained.w);
 }
 
-// Two cells side by side, and what is true of both.
-struct Row { cells: vec2u, left: Bearing, right: Bearing, inert: bool, fixed: bool, fixed_or_air: bool, settled: bool }
-
-// It is at room temperature and at rest, and of a material that does nothing by itself.
-fn is_inert(cell: u32) -> bool {
-    return !has_trait(cell, RESTLESS) & (((cell & (HAS_HEAT | CONDITION_KIND)) == RESTING) | (cell == EDGE));
-}
-
-fn row_at(left: vec2i) -> Row {
-    let pair = pair_at(left);
-    let grains = vec2u(grain_of(pair.x), grain_of(pair.y));
-    let fixed = vec2(is_fixed(grains.x), is_fixed(grains.y));
-    let air = (grains & vec2u(BEHAVIOR_BITS | MATERIAL_BITS)) == vec2u(GAS | MATERIALS_AIR);
-    let inert = is_inert(pair.x) & is_inert(pair.y);
-    let settled = (pair.x == pair.y) & !may_pack(grains.x, pair.x);
-    return Row(pair, bearing_of(pair.x), bearing_of(pair.y), inert, all(fixed), all(fixed | air), settled);
-}
-
-fn is_row_steady(row: Row, under: Row) -> bool { return is_steady(row.left, under.left) & is_steady(row.right, under.right); }
-
-// No rule applies to an inert and steady block that is all fixed, or is the same all through, or is a bare wall.
-fn is_quiet(above: Row, top: Row, bottom: Row, below: Row) -> bool {
-    let same = top.settled & all(vec4u(above.cells, bottom.cells) == top.cells.xxxx) & all(below.cells == top.cells);
-    let wall = above.fixed_or_air & top.fixed_or_air & bottom.fixed_or_air & below.fixed_or_air & !is_time_to_weather();
-    let calm = top.inert & bottom.inert & is_row_steady(top, bottom) & is_row_steady(bottom, below);
-    return SKIP_QUIET_BLOCKS & calm & ((top.fixed & bottom.fixed) | same | wall);
+fn add_to_list(at: vec2u, inert: bool) {
+    if SKIP_QUIET_BLOCKS && few_threads && inert {
+        restless[BLOCKS - 1u - atomicAdd(&inert_count, 1u)] = join_halves(at);
+    } else {
+        restless[atomicAdd(&restless_count, 1u)] = join_halves(at);
+    }
 }
 
 // Goes down a column of blocks, so that each row of cells is loaded once.
@@ -104,17 +98,17 @@ fn copy_or_list(first: vec2u) {
         let corner = block_corner(at);
         let bottom = row_at(corner + vec2i(0, 1));
         let below = row_at(corner + vec2i(0, 2));
-        if is_quiet(above, top, bottom, below) {
+        if SKIP_QUIET_BLOCKS && is_quiet(above, top, bottom, below) {
             store_block(corner, vec4u(top.cells, bottom.cells), vec4i(0));
         } else if all(corner < world_extent()) {
-            restless[atomicAdd(&restless_count, 1u)] = join_halves(at);
+            add_to_list(at, above.inert & top.inert & bottom.inert & below.inert);
         }
         above = bottom;
         top = below;
     }
 }
 
-fn heat_in_block(corner: vec2i, four: vec4u) -> vec4i {
+fn stored_heat(corner: vec2i, four: vec4u) -> vec4i {
     return vec4i(
         heat_at(corner, four.x),
         heat_at(corner + vec2i(1, 0), four.y),
@@ -123,24 +117,27 @@ fn heat_in_block(corner: vec2i, four: vec4u) -> vec4i {
     );
 }
 
-fn needs_flight(four: vec4u) -> bool {
+fn work_for_flight(four: vec4u) -> u32 {
     let kinds = four & vec4u(CONDITION_KIND);
-    return any((kinds == vec4u(FLYING)) | (kinds == vec4u(BURSTING)));
+    let flies = select(0u, SOMETHING_FLIES, any(kinds == vec4u(FLYING)));
+    return flies | select(0u, SOMETHING_BURSTS, any(kinds == vec4u(BURSTING)));
 }
 
-fn advance(tile: vec2u, corner: vec2i) {
+fn advance(at: vec2u, inert: bool) {
+    let tile = at / TILE;
+    let corner = block_corner(at);
     dice = tick_hash(FOR_BLOCKS, index_of(corner + 1));
     let four = vec4u(pair_at(corner), pair_at(corner + vec2i(0, 1)));
     open_block(corner, four, vec4u(pair_at(corner + vec2i(0, -1)), pair_at(corner + vec2i(0, 2))));
-    apply_rules();
+    apply_rules(inert);
     close_block();
     store_block(corner, block.cells, block.heat);
 
-    if needs_flight(block.cells) {
-        wake_tile(grounded_tile(tile));
+    if work_for_flight(block.cells) != 0u {
+        atomicOr(&flight_work[tile.x % tiles_per_group], work_for_flight(block.cells));
         unsettled = true;
     }
-    if any(block.cells != four) || any(block.heat != heat_in_block(corner, four)) {
+    if any(block.cells != four) || any(block.heat != stored_heat(corner, four)) {
         wake_sand(corner, corner + 1);
     } else if unsettled {
         wake_tile(sand_tile(tile));
@@ -151,21 +148,36 @@ fn advance(tile: vec2u, corner: vec2i) {
 // The rules differ with the blocks' offset, and with whether walls weather.
 fn phase() -> u32 { return (world.tick & 1u) + 2u * u32(has_gravity() && is_time_to_weather()); }
 
+fn find_awake_tiles(first: vec2u) -> u32 {
+    var found = 0u;
+    for (var nth = 0u; nth < tiles_per_group && first.x + nth < sand_tiles().x; nth++) {
+        if !skip_resting || tile_needs_visit(sand_tile(first + vec2u(nth, 0u)), phase()) { found |= 1u << nth; }
+    }
+    if found != 0u { atomicAdd(&calm[visit_counter()], countOneBits(found)); }
+    return found;
+}
+
 @compute @workgroup_size(THREADS)
 fn sand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let tile = group.xy;
-    if thread == 0u && (!skip_resting || tile_needs_visit(sand_tile(tile), phase())) {
-        tile_is_awake = 1u;
-        atomicAdd(&calm[visit_counter()], 1u);
-        atomicStore(&calm[grounded_tile(tile)], 1u);
-    }
+    let first = vec2u(group.x * tiles_per_group, group.y);
+    if thread == 0u { awake_tiles = find_awake_tiles(first); }
     // The last visit to a sleeping tile changed nothing, so `next_cells` and `next_heat` hold it already.
-    if skip_resting && workgroupUniformLoad(&tile_is_awake) == 0u { return; }
+    let awake = workgroupUniformLoad(&awake_tiles);
+    if awake == 0u { return; }
 
-    copy_or_list(tile * TILE + vec2u(thread % TILE.x, thread / TILE.x * blocks_per_thread));
-    // The second barrier puts the first thread's word that nothing flies before any other's that something does.
+    for (var rest = awake; rest != 0u; rest &= rest - 1u) {
+        let tile = first + vec2u(firstTrailingBit(rest), 0u);
+        copy_or_list(tile * TILE + vec2u(thread % TILE.x, thread / TILE.x * blocks_per_thread));
+    }
     workgroupBarrier();
-    storageBarrier();
     let count = atomicLoad(&restless_count);
-    for (var entry = thread; entry < count; entry += THREADS) { advance(tile, block_corner(halves(restless[entry]))); }
+    for (var entry = thread; entry < count; entry += THREADS) { advance(halves(restless[entry]), false); }
+    if few_threads {
+        let start = BLOCKS - atomicLoad(&inert_count);
+        for (var entry = start + thread; entry < BLOCKS; entry += THREADS) { advance(halves(restless[entry]), true); }
+    }
+    workgroupBarrier();
+    if thread < tiles_per_group && ((awake >> thread) & 1u) != 0u {
+        atomicStore(&calm[flight_tile(first + vec2u(thread, 0u))], ~atomicLoad(&flight_work[thread]));
+    }
 }

@@ -54,8 +54,8 @@ fn scene_behind(point: vec2f, cell: u32) -> vec3f {
 fn lit(point: vec2f, cell: u32) -> vec3f {
     let place = vec2i(floor(point));
     let lamplight = textureSampleLevel(glow, smoothly, point / vec2f(textureDimensions(glow) * GLOW_TEXEL), 0.0).rgb;
-    let sunlight = pow(vec3f(max(look.daylight, 0.001)), vec3f(2.2, 2.0, 1.5));
-    let light = sunlight + lamplight * (2.5 - 2.0 * look.daylight);
+    let sunlight = pow(vec3f(max(look.daylight, 0.001)), vec3f(1.5, 1.4, 1.1));
+    let light = sunlight + lamplight * (5.0 - 4.5 * look.daylight);
     let own_light = vec3f(min(2.0 * materials[material_of(cell)].emission, 1.0));
     var color = grain_color(place, cell) * select(light, max(sunlight, own_light), own_light.x > 0.0);
     color = mix(color, incandescence(place, cell), incandescence(place, cell).r);
@@ -63,7 +63,7 @@ fn lit(point: vec2f, cell: u32) -> vec3f {
     let opacity = opacity_of(cell);
     if opacity == 1.0 { return color; }
     // The backdrop is far off, so a lamp lights it less than it does the haze in front.
-    let behind = scene_behind(point, cell) * (sunlight + 0.3 * lamplight) + 0.2 * lamplight;
+    let behind = scene_behind(point, cell) * (sunlight * sunlight + 0.3 * lamplight) + 0.35 * lamplight;
     return mix(behind, color, opacity);
 }
 

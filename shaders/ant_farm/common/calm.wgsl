@@ -4,7 +4,7 @@
 #import "passgraph/sleep.wgsl"
 #import "world.wgsl"
 
-// Four grids of one size: the sand's tiles, the census's, those in which nothing flies, and a count of visits.
+// Four grids of one size: the sand's tiles, the census's, the flight's, and a count of visits.
 @group(0) @binding(5) var<storage, read_write> calm: array<atomic<u32>>;
 
 // In cells. The pipeline's counts of workgroups follow from these.
@@ -13,12 +13,15 @@ const CENSUS_TILE = 64u;
 // How far a block of sand looks, in any direction.
 const SAND_REACH = 11;
 
+const SOMETHING_FLIES = 1u;
+const SOMETHING_BURSTS = 2u;
+
 // Blocks overhang the edges, which may take one more tile.
 fn sand_tiles() -> vec2u { return vec2u(world_extent()) / SAND_TILE + 1u; }
 fn sand_tile(tile: vec2u) -> u32 { return tile.y * sand_tiles().x + tile.x; }
 fn census_tile(tile: vec2u) -> u32 { return sand_tile(tile + vec2u(0u, sand_tiles().y)); }
-// Not 0 if `sand` found nothing in this tile for `flight` to do.
-fn grounded_tile(tile: vec2u) -> u32 { return sand_tile(tile + vec2u(0u, 2u * sand_tiles().y)); }
+// The complement of what `sand` found in this tile for `flight` to do, so that 0 is everything.
+fn flight_tile(tile: vec2u) -> u32 { return sand_tile(tile + vec2u(0u, 2u * sand_tiles().y)); }
 fn visit_counter() -> u32 { return sand_tile(vec2u(0u, 3u * sand_tiles().y)); }
 
 fn wake_sand(first: vec2i, last: vec2i) {

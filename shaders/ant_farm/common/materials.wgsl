@@ -88,9 +88,12 @@ fn is_gap(cell: u32) -> bool { return is_wet(cell) & is_gas(grain_of(cell)); }
 fn is_open(cell: u32) -> bool { return !is_wet(cell) & is_gas(grain_of(cell)); }
 
 fn flow_chance(cell: u32) -> u32 { return materials[material_of(cell)].flow_chance; }
-fn push_of(cell: u32) -> vec2i { return vec2i(materials[material_of(cell)].push_x, materials[material_of(cell)].push_y); }
 fn has_tag(cell: u32, tag: u32) -> bool { return (materials[material_of(cell)].tags & tag) != 0u; }
 fn is_edible(cell: u32) -> bool { return has_tag(cell, TAGS_EDIBLE); }
+
+fn push_of(cell: u32) -> vec2i {
+    return vec2i(materials[material_of(cell)].push_x, materials[material_of(cell)].push_y);
+}
 
 // The content of a cell that has just been poured, dropped or made.
 fn fresh_content(material: u32) -> u32 { return material | select(0u, LOOSE, is_powder(grain_of(material))); }

@@ -19,6 +19,11 @@ const FULL_FORCE = 256;
 // The square of the speed at the middle, for each cell of radius.
 const THROW = 28u;
 
+// Blasts from this many of the last tick's tiles, each way, may reach this one.
+const NEAR_TILES = 7u;
+
+var<workgroup> near_blasts: array<Blast, NEAR_TILES * NEAR_TILES>;
+var<workgroup> near_count: atomic<u32>;
 // The radius, a random number and the cell's number, from the highest bits down.
 var<workgroup> strongest_burst: atomic<u32>;
 var<workgroup> joined_count: atomic<u32>;
@@ -26,12 +31,15 @@ var<workgroup> joined_x: atomic<u32>;
 var<workgroup> joined_y: atomic<u32>;
 
 fn blast_slot(tile: vec2u, due: u32) -> u32 { return (tile.y * flight_tiles().x + tile.x) * 2u + (due & 1u); }
-fn any_blast_is_due() -> bool { return (world.tick != 0u) & (atomicLoad(&blasts.last_due[world.tick & 1u]) == world.tick); }
+
+fn any_blast_is_due() -> bool {
+    return (world.tick != 0u) & (atomicLoad(&blasts.last_due[world.tick & 1u]) == world.tick);
+}
 
 // ---- Recording ----
 
-fn find_strongest_burst(bursting: u32) {
-    for (var rest = bursting; rest != 0u; rest &= rest - 1u) {
+fn find_strongest_burst(bursting: CellSet) {
+    for (var rest = bursting; !is_empty(rest); rest = without_first(rest)) {
         let number = first_own_cell(rest);
         let place = place_in_tile(number);
         let luck = tick_hash(FOR_FLIGHT, index_of(place)) % TILE_CELLS;
@@ -42,9 +50,9 @@ fn find_strongest_burst(bursting: u32) {
 fn strongest_radius() -> u32 { return atomicLoad(&strongest_burst) / (TILE_CELLS * TILE_CELLS); }
 
 // Bursts that are too far from the strongest wait for a later tick.
-fn join_strongest_burst(bursting: u32) {
+fn join_strongest_burst(bursting: CellSet) {
     let strongest = place_in_tile(atomicLoad(&strongest_burst) % TILE_CELLS);
-    for (var rest = bursting; rest != 0u; rest &= rest - 1u) {
+    for (var rest = bursting; !is_empty(rest); rest = without_first(rest)) {
         let place = place_in_tile(first_own_cell(rest));
         let cell = cell_at(place);
         if number_of(cell) == 0u || !is_within(place - strongest, i32(strongest_radius())) { continue; }
@@ -96,41 +104,79 @@ fn throw_velocity(offset: vec2i, radius: i32, force: i32) -> vec2i {
     return with_length(way, min(speed, TOP_SPEED));
 }
 
-fn struck(cell: u32, place: vec2i, blast: Blast) -> u32 {
-    let offset = 2 * place - vec2i(halves(blast.center));
-    let radius = i32(blast.radius);
-    if dot(offset, offset) >= 4 * radius * radius || cell == EDGE || is_bursting(cell) { return cell; }
-    let force = FULL_FORCE - i32(integer_sqrt(u32(dot(offset, offset)))) * FULL_FORCE / (2 * radius);
-    let material = material_of(cell);
-    let grain = grain_of(cell);
-    let is_explosive = materials[material].blast_radius != 0u;
-    let holds = is_fixed(grain) && u32(force) <= materials[material].toughness;
-    if material == MATERIALS_AIR || (holds && !is_explosive) || is_sheltered(place, offset) { return cell; }
-    if is_explosive { return in_condition(cell, BURSTING, 0u); }
-    dice = hash2(tick_hash(FOR_FLIGHT, index_of(place)), blast.center);
-    return with_velocity(cell | select(0u, LOOSE, is_firm(grain)), throw_velocity(offset, radius, force));
+fn offset_from(blast: Blast, place: vec2i) -> vec2i { return 2 * place - vec2i(halves(blast.center)); }
+
+fn force_at(blast: Blast, place: vec2i) -> i32 {
+    let offset = offset_from(blast, place);
+    return FULL_FORCE - i32(integer_sqrt(u32(dot(offset, offset))) * u32(FULL_FORCE) / (2u * blast.radius));
 }
 
-fn suffer(blast: Blast) {
+// A cell suffers only this one. Ties go by the blasts' own values, since they are listed in any order.
+fn strongest_blast_at(place: vec2i) -> Blast {
+    var strongest = near_blasts[0];
+    var most = force_at(strongest, place);
+    for (var entry = 1u; entry < atomicLoad(&near_count); entry++) {
+        let blast = near_blasts[entry];
+        let force = force_at(blast, place);
+        let wins_tie = blast.center > strongest.center
+            || (blast.center == strongest.center && blast.radius > strongest.radius);
+        if force > most || (force == most && wins_tie) {
+            strongest = blast;
+            most = force;
+        }
+    }
+    return strongest;
+}
+
+fn struck(cell: u32, place: vec2i) -> u32 {
+    let material = material_of(cell);
+    if material == MATERIALS_AIR || is_bursting(cell) { return cell; }
+    let blast = strongest_blast_at(place);
+    let force = force_at(blast, place);
+    let grain = grain_of(cell);
+    let is_explosive = materials[material].blast_radius != 0u;
+    let holds = is_fixed(grain) && force <= i32(materials[material].toughness) && !is_explosive;
+    if force <= 0 || holds || is_sheltered(place, offset_from(blast, place)) { return cell; }
+    if is_explosive { return in_condition(cell, BURSTING, 0u); }
+    dice = hash2(tick_hash(FOR_FLIGHT, index_of(place)), blast.center);
+    let velocity = throw_velocity(offset_from(blast, place), i32(blast.radius), force);
+    return with_velocity(cell | select(0u, LOOSE, is_firm(grain)), velocity);
+}
+
+// Goes through the last tick's tiles from which a blast could reach this one.
+fn list_near_blasts() {
+    let corner = tile_corner + tile_shift(world.tick - 1u);
+    let first = vec2u(max(corner - WIDEST_BLAST - i32(RAGGED), vec2i(0))) / SAND_TILE;
+    for (var nth = this_thread; nth < NEAR_TILES * NEAR_TILES; nth += flight_threads) {
+        let tile = first + vec2u(nth % NEAR_TILES, nth / NEAR_TILES);
+        if any(tile >= flight_tiles()) { continue; }
+        let blast = blasts.by_tile[blast_slot(tile, world.tick)];
+        let nearest = clamp(vec2i(halves(blast.center) / 2u), tile_corner - i32(RAGGED), tile_corner + i32(SAND_TILE));
+        if blast.due == world.tick && force_at(blast, nearest) > 0 { near_blasts[atomicAdd(&near_count, 1u)] = blast; }
+    }
+}
+
+fn suffer_blasts() {
     for (var nth = 0u; nth < CELLS_PER_THREAD; nth++) {
         let place = place_in_tile(own_cell(nth));
         let cell = cell_at(place);
-        let after = struck(cell, place, blast);
+        let after = struck(cell, place);
         if after == cell { continue; }
         cells[index_of(place)] = after;
         disturb(place, place);
     }
 }
 
-// Goes through the last tick's tiles from which a blast could reach this one.
-fn suffer_blasts() {
-    let corner = tile_corner + tile_shift(world.tick - 1u);
-    let first = vec2u(max(corner - WIDEST_BLAST - i32(RAGGED), vec2i(0))) / SAND_TILE;
-    let last = min(vec2u(corner + WIDEST_BLAST + i32(SAND_TILE + RAGGED)) / SAND_TILE, flight_tiles() - 1u);
-    for (var y = first.y; y <= last.y; y++) {
-        for (var x = first.x; x <= last.x; x++) {
-            let blast = blasts.by_tile[blast_slot(vec2u(x, y), world.tick)];
-            if blast.due == world.tick { suffer(blast); }
-        }
-    }
+// Every thread of the workgroup must call this.
+fn explode(tile: vec2u) {
+    if any_blast_is_due() { list_near_blasts(); }
+    workgroupBarrier();
+    if atomicLoad(&near_count) != 0u { suffer_blasts(); }
+    let bursting = own_cells_in(BURSTING);
+    find_strongest_burst(bursting);
+    workgroupBarrier();
+    join_strongest_burst(bursting);
+    workgroupBarrier();
+    storageBarrier();
+    if this_thread == 0u { record_blast(tile); }
 }

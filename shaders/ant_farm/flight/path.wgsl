@@ -5,6 +5,7 @@
 // A liquid that lands faster than this splashes.
 const SPLASH_SPEED = 10;
 const SKIM_FRICTION = CERTAIN / 4u;
+const LONGEST_QUEUE = 8;
 
 // Where it ends, and the cell with its new condition.
 struct Path { end: vec2i, cell: u32 }
@@ -39,6 +40,26 @@ fn after_touching_down(cell: u32, velocity: vec2i, ground: u32) -> u32 {
     return select(with_velocity(cell, vec2i(along, 0)) | (cell & TUMBLING), at_rest(cell), along == 0);
 }
 
+// A grain in a crowd that all flies one way goes to the front, if that is near. So the crowd moves as a whole, and does
+// not wait for a hole to work its way back. This is `start` if there is no room.
+fn head_of_queue(start: vec2i, reached: vec2i, velocity: vec2i) -> vec2i {
+    let step = sign(velocity) * select(vec2i(0, 1), vec2i(1, 0), abs(velocity.x) > abs(velocity.y));
+    for (var ahead = 1; ahead <= LONGEST_QUEUE; ahead++) {
+        let place = reached + step * ahead;
+        if !is_in_tile(place) || is_obstacle(cell_at(place)) { break; }
+        if !is_flying(cell_at(place)) { return place; }
+    }
+    return start;
+}
+
+// The velocity after running into `obstacle` by `step`. The speed of a fall is kept for the landing. What rises against
+// something loose keeps some, with which `sand` lets it lift that.
+fn after_collision(velocity: vec2i, step: vec2i, obstacle: u32, falls: bool) -> vec2i {
+    if falls && step.y > 0 { return velocity; }
+    if falls && step.y < 0 && !is_fixed(grain_of(obstacle)) { return vec2i(velocity.x, -(abs(velocity.y) * 3 / 4)); }
+    return velocity * (1 - abs(step));
+}
+
 // It passes others that fly, and ends in the last gas on its way. Solids pass only their own kind.
 fn fly(cell: u32, start: vec2i) -> Path {
     let grain = grain_of(cell);
@@ -57,11 +78,10 @@ fn fly(cell: u32, start: vec2i) -> Path {
         if !is_in_tile(next) { break; }
         let there = cell_at(next);
         if is_obstacle(there) {
-            // The speed of a fall is kept for the landing.
-            let lands = falls && next.y > at.y;
             // A heap that is all in flight comes to rest several layers at a time.
-            if lands && end.y != at.y && all(end == start) && at.x == start.x { return Path(start, at_rest(cell)); }
-            if !lands { velocity *= 1 - axis; }
+            let is_on_heap = falls && next.y > at.y && at.y != start.y && at.x == start.x && all(end == start);
+            if is_on_heap { return Path(start, at_rest(cell)); }
+            velocity = after_collision(velocity, next - at, there, falls);
             left *= 1 - axis;
             continue;
         }
@@ -70,6 +90,8 @@ fn fly(cell: u32, start: vec2i) -> Path {
         at = next;
         if !is_flying(there) { end = at; }
     }
+
+    if any(at != start) && all(end == start) && !is_solid(grain) { end = head_of_queue(start, at, velocity); }
 
     let tumbling = cell & TUMBLING;
     if tumbling != 0u { velocity.x = halved(velocity.x); }

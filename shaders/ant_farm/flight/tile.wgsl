@@ -2,7 +2,7 @@
 
 #import "../common/edit.wgsl"
 
-// At least 32, so that a set of one thread's cells fits in a word.
+// At least 8, so that a `CellSet` has room for one thread's cells.
 override flight_threads: u32;
 
 const TILE_CELLS = SAND_TILE * SAND_TILE;
@@ -43,13 +43,28 @@ fn place_in_tile(number: u32) -> vec2i {
 
 // The number of this thread's `nth` cell.
 fn own_cell(nth: u32) -> u32 { return nth * flight_threads + this_thread; }
-fn first_own_cell(own_cells: u32) -> u32 { return own_cell(firstTrailingBit(own_cells)); }
 
-// A bit for each of this thread's cells that is in that kind of condition.
-fn own_cells_in(kind: u32) -> u32 {
-    var found = 0u;
+// A bit for each of this thread's cells.
+alias CellSet = vec4u;
+
+fn only_cell(nth: u32) -> CellSet {
+    return select(CellSet(), CellSet(1u << (nth % 32u)), vec4u(nth / 32u) == vec4u(0u, 1u, 2u, 3u));
+}
+
+fn is_empty(own_cells: CellSet) -> bool { return all(own_cells == CellSet()); }
+
+fn first_in(own_cells: CellSet) -> u32 {
+    let firsts = select(firstTrailingBit(own_cells) + vec4u(0u, 32u, 64u, 96u), vec4u(128u), own_cells == CellSet());
+    return min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
+}
+
+fn first_own_cell(own_cells: CellSet) -> u32 { return own_cell(first_in(own_cells)); }
+fn without_first(own_cells: CellSet) -> CellSet { return own_cells & ~only_cell(first_in(own_cells)); }
+
+fn own_cells_in(kind: u32) -> CellSet {
+    var found = CellSet();
     for (var nth = 0u; nth < CELLS_PER_THREAD; nth++) {
-        found |= u32(is_in_condition(cell_at(place_in_tile(own_cell(nth))), kind)) << nth;
+        found |= select(CellSet(), only_cell(nth), is_in_condition(cell_at(place_in_tile(own_cell(nth))), kind));
     }
     return found;
 }

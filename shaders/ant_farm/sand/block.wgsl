@@ -25,6 +25,8 @@ struct Block {
 
     cells: vec4u,
     heat: vec4i,
+    // Those that any of the four had when they were gathered. Most rules look here first, and find nothing to do.
+    traits: u32,
 }
 
 var<private> block: Block;
@@ -35,6 +37,20 @@ var<private> unsettled: bool;
 const SOURCE_SHIFT = 8u;
 // What flies, and a gap in a liquid, move by rules of their own.
 const HELD = 0x800u;
+
+// A cell of the block is picked and set without indexing the variable, which a GPU would have to keep in memory.
+fn only(own: u32) -> vec4<bool> { return vec4u(own) == vec4u(0u, 1u, 2u, 3u); }
+
+fn one_of(four: vec4u, own: u32) -> u32 {
+    let row = select(four.xy, four.zw, own >= 2u);
+    return select(row.x, row.y, (own & 1u) != 0u);
+}
+
+fn grain_in(own: u32) -> u32 { return one_of(block.grains, own); }
+fn cell_in(own: u32) -> u32 { return one_of(block.cells, own); }
+fn heat_in(own: u32) -> i32 { return i32(one_of(vec4u(block.heat), own)); }
+fn set_cell(own: u32, cell: u32) { block.cells = select(block.cells, vec4u(cell), only(own)); }
+fn set_heat(own: u32, gained: i32) { block.heat = select(block.heat, vec4i(gained), only(own)); }
 
 // A rule rolls with this and not with `happens`, and only once nothing but luck stands in its way.
 fn takes_chance(chance: u32) -> bool {
@@ -89,7 +105,7 @@ fn mirror_block() {
 }
 
 fn place_in_block(own: u32) -> vec2i { return block.origin + vec2i(i32(own & 1u) * block.across, i32(own >> 1u)); }
-fn is_beyond_edge(own: u32) -> bool { return block.places[own] == EDGE; }
+fn is_beyond_edge(own: u32) -> bool { return one_of(block.places, own) == EDGE; }
 
 // Where a grain was at the start of the tick.
 fn source_of(grain: u32) -> vec2i {
@@ -109,6 +125,7 @@ fn gather_block() {
     let grains = block.grains;
     let four = vec4u(cell_of(grains.x), cell_of(grains.y), cell_of(grains.z), cell_of(grains.w));
     block.cells = four & vec4u(CONTENT_BITS);
+    block.traits = bulk_of(four.x) | bulk_of(four.y) | bulk_of(four.z) | bulk_of(four.w);
     block.heat = vec4i(
         heat_at(source_of(grains.x), four.x),
         heat_at(source_of(grains.y), four.y),
@@ -120,15 +137,16 @@ fn gather_block() {
 // The bits that any of `four` has.
 fn any_bits(four: vec4u) -> u32 { return four.x | four.y | four.z | four.w; }
 
-fn block_traits() -> u32 {
-    let four = block.cells;
-    return bulk_of(four.x) | bulk_of(four.y) | bulk_of(four.z) | bulk_of(four.w);
-}
-
 // The four pairs of cells that share a side: the two rows, and then the two columns with the upper cell first.
 fn pair_in_block(number: u32) -> vec2u {
     let line = number & 1u;
     return select(vec2u(line, line + 2u), vec2u(2u * line, 2u * line + 1u), number < 2u);
+}
+
+// The same pairs, each both ways round, numbered 0 to 7.
+fn ordered_pair(number: u32) -> vec2u {
+    let pair = pair_in_block(number / 2u);
+    return select(pair, pair.yx, (number & 1u) != 0u);
 }
 
 // Leaves `cells` and `heat` as they are to be stored.

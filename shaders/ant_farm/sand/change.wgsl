@@ -5,7 +5,7 @@
 
 // Turns a cell of the block into `material`, at that material's own temperature.
 fn turn_into(own: u32, material: u32) {
-    let before = block.cells[own];
+    let before = cell_in(own);
     if material == material_of(before) { return; }
     book_change(material_of(before), material);
     var cell = fresh_content(material);
@@ -14,22 +14,22 @@ fn turn_into(own: u32, material: u32) {
         cell = with_strain(cell | (before & LOOSE), strain_of(before));
     }
     if is_bursting(before) && number_of(before) != 0u { cell = in_condition(cell, BURSTING, number_of(before)); }
-    block.cells[own] = cell;
-    block.heat[own] = 0;
+    set_cell(own, cell);
+    set_heat(own, 0);
 }
 
 // The same, and if the cell was an explosive, it goes off.
 fn burn_into(own: u32, material: u32) {
-    let before = material_of(block.cells[own]);
+    let before = material_of(cell_in(own));
     let radius = materials[before].blast_radius;
     turn_into(own, material);
-    if radius != 0u && material != before { block.cells[own] = in_condition(block.cells[own], BURSTING, radius); }
+    if radius != 0u && material != before { set_cell(own, in_condition(cell_in(own), BURSTING, radius)); }
 }
 
 // No cell gets colder than -273 °C, or so hot that its heat would overflow.
-fn set_heat(own: u32, gained: i32) {
-    let material = material_of(block.cells[own]);
+fn set_heat_within_limits(own: u32, gained: i32) {
+    let material = material_of(cell_in(own));
     let least = heat_to_reach(material, 0) - materials[material].latent;
     let most = heat_to_reach(material, HOTTEST) + materials[material].latent;
-    block.heat[own] = select(clamp(gained, least, most), 0, materials[material].holds_temperature != 0u);
+    set_heat(own, select(clamp(gained, least, most), 0, materials[material].holds_temperature != 0u));
 }

@@ -53,7 +53,7 @@ fn applies(rule: u32, own: u32, other: u32) -> bool {
     let temperature = temperature_in_block(own);
     let in_range = temperature >= reactions[rule].coldest && temperature <= reactions[rule].hottest;
     let on_side = reactions[rule].side == SIDE_ANY || reactions[rule].side == side_of(own, other);
-    let has_learnt = reactions[rule].copies != 0u && is_in_condition(block.cells[own], COPYING);
+    let has_learnt = reactions[rule].copies != 0u && is_in_condition(cell_in(own), COPYING);
     return in_range && on_side && !has_learnt;
 }
 
@@ -61,31 +61,34 @@ fn applies(rule: u32, own: u32, other: u32) -> bool {
 fn choose_rule(own: u32, other: u32) -> u32 {
     var chosen = NO_RULE;
     var total = 0u;
-    for (var rule = first_rule(block.cells[own], block.cells[other]); rule != NO_RULE; rule = next_rule(rule)) {
+    for (var rule = first_rule(cell_in(own), cell_in(other)); rule != NO_RULE; rule = next_rule(rule)) {
         if !applies(rule, own, other) { continue; }
-        total = min(total + reactions[rule].odds, MOST_ODDS);
+        // Learning is sure. The chance of such a rule is that of making a copy.
+        let odds = select(reactions[rule].odds, SURE, reactions[rule].copies != 0u);
+        total = min(total + odds, MOST_ODDS);
         let below_total = 2u * wide_product(i32(long_roll() / 2u), total).high;
-        if below_total < reactions[rule].odds { chosen = rule; }
+        if below_total < odds { chosen = rule; }
     }
     if chosen == NO_RULE || !beats_odds(total) { return NO_RULE; }
     return chosen;
 }
+
+fn can_learn(cell: u32) -> bool { return is_fixed(grain_of(cell)) && is_in_condition(cell, RESTING); }
 
 // Whether a rule of `own` fired.
 fn reacts(own: u32, other: u32) -> bool {
     let rule = choose_rule(own, other);
     if rule == NO_RULE { return false; }
     let reaction = reactions[rule];
-    let learnt = material_of(block.cells[other]);
+    let learnt = material_of(cell_in(other));
     burn_into(own, reaction.becomes);
     burn_into(other, reaction.other_becomes);
     if reaction.heat_each != 0 {
-        set_heat(own, block.heat[own] + reaction.heat_each);
-        set_heat(other, block.heat[other] + reaction.heat_each);
+        set_heat_within_limits(own, heat_in(own) + reaction.heat_each);
+        set_heat_within_limits(other, heat_in(other) + reaction.heat_each);
     }
-    let can_learn = is_fixed(grain_of(block.cells[own])) && is_in_condition(block.cells[own], RESTING);
-    if reaction.copies != 0u && can_learn && learnt != MATERIALS_AIR {
-        block.cells[own] = in_condition(block.cells[own], COPYING, learnt);
+    if reaction.copies != 0u && can_learn(cell_in(own)) && learnt != MATERIALS_AIR {
+        set_cell(own, in_condition(cell_in(own), COPYING, learnt));
     }
     return true;
 }
@@ -99,11 +102,11 @@ fn odds_of_copying(cell: u32, learnt: u32) -> u32 {
 
 // A cell that has learnt a material teaches it to its own kind, and makes it out of air.
 fn copy_into(own: u32, other: u32) {
-    let cell = block.cells[own];
-    let neighbor = block.cells[other];
+    let cell = cell_in(own);
+    let neighbor = cell_in(other);
     let learnt = material_of(number_of(cell));
-    if material_of(neighbor) == material_of(cell) && is_in_condition(neighbor, RESTING) && is_fixed(grain_of(neighbor)) {
-        block.cells[other] = in_condition(neighbor, COPYING, learnt);
+    if material_of(neighbor) == material_of(cell) && can_learn(neighbor) {
+        set_cell(other, in_condition(neighbor, COPYING, learnt));
     } else if material_of(neighbor) == MATERIALS_AIR && beats_odds(odds_of_copying(cell, learnt)) {
         turn_into(other, learnt);
     }
@@ -112,26 +115,26 @@ fn copy_into(own: u32, other: u32) {
 // Age goes up by chance, in 16 steps, so lives differ by about a quarter either way. A life of under 16 ticks takes
 // several steps at once.
 fn grow_older(own: u32) {
-    let cell = block.cells[own];
+    let cell = cell_in(own);
     let age_chance = materials[material_of(cell)].age_chance;
     if age_chance == 0u { return; }
     unsettled = true;
     let age = (cell & AGE_BITS) + ((age_chance + (long_roll() >> 8u)) >> 24u) * AGE_STEP;
-    block.cells[own] = (cell & ~AGE_BITS) | select(0u, age, age <= AGE_BITS);
+    set_cell(own, (cell & ~AGE_BITS) | select(0u, age, age <= AGE_BITS));
     if age > AGE_BITS { burn_into(own, materials[material_of(cell)].leaves); }
 }
 
 // An explosive that a blast has reached ends as heat would end it, or else as age would.
 fn go_off_if_struck(own: u32) {
-    let cell = block.cells[own];
+    let cell = cell_in(own);
     if !is_bursting(cell) || number_of(cell) != 0u { return; }
     let material = material_of(cell);
-    block.cells[own] = at_rest(cell);
+    set_cell(own, at_rest(cell));
     burn_into(own, select(materials[material].leaves, materials[material].hot_becomes, has_hot_form(material)));
 }
 
 fn age_and_react() {
-    if (block_traits() & LIVELY) == 0u { return; }
+    if (block.traits & LIVELY) == 0u { return; }
     for (var own = 0u; own < 4u; own++) {
         if is_beyond_edge(own) { continue; }
         go_off_if_struck(own);
@@ -143,10 +146,10 @@ fn age_and_react() {
         let pair = pair_in_block(number ^ (shuffle & 3u));
         if is_beyond_edge(pair.x) || is_beyond_edge(pair.y) { continue; }
         for (var turn = 0u; turn < 2u; turn++) {
-            let first = (turn ^ (shuffle >> (2u + number))) & 1u;
-            let own = pair[first];
-            let other = pair[1u - first];
-            if is_in_condition(block.cells[own], COPYING) { copy_into(own, other); }
+            let swapped = ((turn ^ (shuffle >> (2u + number))) & 1u) != 0u;
+            let own = select(pair.x, pair.y, swapped);
+            let other = select(pair.y, pair.x, swapped);
+            if is_in_condition(cell_in(own), COPYING) { copy_into(own, other); }
             if reacts(own, other) { break; }
         }
     }

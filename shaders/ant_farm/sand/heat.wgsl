@@ -1,4 +1,4 @@
-// Conduction, convection and changes of state. What one cell gains another loses, in whole units, so the total is exact.
+// Conduction, convection and changes of state. What one cell gains another loses, so the total is exact.
 
 #import "change.wgsl"
 
@@ -11,12 +11,12 @@ const LEAST_FLOW = 8u;
 const FLOW_SCALE = 4096u;
 const CONVECTS_FROM = 2 * DEGREE;
 
-fn temperature_in_block(own: u32) -> i32 { return temperature_of(block.cells[own], block.heat[own]); }
+fn temperature_in_block(own: u32) -> i32 { return temperature_of(cell_in(own), heat_in(own)); }
 
 // Warm liquid or gas changes places with its own kind: often upwards, and now and then sideways.
 fn convects(first: u32, second: u32, difference: i32) -> bool {
-    let cell = block.cells[first];
-    let same_fluid = material_of(cell) == material_of(block.cells[second]) && !is_firm(grain_of(cell));
+    let cell = cell_in(first);
+    let same_fluid = material_of(cell) == material_of(cell_in(second)) && !is_firm(grain_of(cell));
     if !same_fluid || !has_gravity() { return false; }
     if second == first + 2u { return -difference > CONVECTS_FROM && takes_chance(flow_chance(cell) / 2u); }
     return abs(difference) > CONVECTS_FROM && takes_chance(flow_chance(cell) / 8u);
@@ -26,9 +26,9 @@ fn convects(first: u32, second: u32, difference: i32) -> bool {
 fn flow_between(first: u32, second: u32) -> i32 {
     let difference = temperature_in_block(first) - temperature_in_block(second);
     if u32(abs(difference)) < LEAST_DIFFERENCE { return 0; }
-    if convects(first, second, difference) { return block.heat[first] - block.heat[second]; }
-    let resistance = materials[material_of(block.cells[first])].resistance
-        + materials[material_of(block.cells[second])].resistance;
+    if convects(first, second, difference) { return heat_in(first) - heat_in(second); }
+    let resistance = materials[material_of(cell_in(first))].resistance
+        + materials[material_of(cell_in(second))].resistance;
     let flow = u32(abs(difference)) * FLOW_SCALE / resistance;
     return select(0, sign(difference) * i32(flow), flow >= LEAST_FLOW);
 }
@@ -45,42 +45,45 @@ fn latent_heat_between(before: u32, after: u32, cooling: bool) -> i32 {
 
 // The new material starts at the temperature of the change, with whatever heat was left over.
 fn change_state(own: u32) {
-    let material = material_of(block.cells[own]);
+    let material = material_of(cell_in(own));
     let hot_limit = materials[material].hot_limit;
     let cold_limit = materials[material].cold_limit;
-    let surplus = block.heat[own] - heat_to_reach(material, hot_limit);
-    let deficit = heat_to_reach(material, cold_limit) - block.heat[own];
+    let surplus = heat_in(own) - heat_to_reach(material, hot_limit);
+    let deficit = heat_to_reach(material, cold_limit) - heat_in(own);
     if has_hot_form(material) && surplus >= 0 {
         let hot = materials[material].hot_becomes;
         let left_over = surplus - latent_heat_between(material, hot, false);
         if left_over < 0 { return; }
         burn_into(own, hot);
-        set_heat(own, heat_to_reach(hot, hot_limit) + left_over);
+        set_heat_within_limits(own, heat_to_reach(hot, hot_limit) + left_over);
     } else if has_cold_form(material) && deficit > 0 {
         let cold = materials[material].cold_becomes;
         let left_over = deficit - latent_heat_between(material, cold, true);
         if left_over <= 0 { return; }
+        // A drop that sets in the air goes on falling.
+        let before = cell_in(own);
+        let falls = has_gravity() && !is_firm(grain_of(before)) && !is_wet(before) && !is_stuck(before);
         turn_into(own, cold);
-        set_heat(own, heat_to_reach(cold, cold_limit) - left_over);
+        if falls && is_solid(grain_of(cold)) { set_cell(own, cell_in(own) | LOOSE); }
+        set_heat_within_limits(own, heat_to_reach(cold, cold_limit) - left_over);
     }
 }
 
 // Sources keep their temperature, and outdoor air may be replaced by fresh.
 fn exchange_with_outside(own: u32) {
-    let material = material_of(block.cells[own]);
-    let is_outdoor_air = material == MATERIALS_AIR && !is_underground(block.places[own]);
-    let is_replaced = is_outdoor_air && block.heat[own] != 0 && takes_chance(fixed(fresh_air));
-    if is_replaced || materials[material].holds_temperature != 0u { block.heat[own] = 0; }
+    let material = material_of(cell_in(own));
+    let is_outdoor_air = material == MATERIALS_AIR && !is_underground(one_of(block.places, own));
+    let is_replaced = is_outdoor_air && heat_in(own) != 0 && takes_chance(fixed(fresh_air));
+    if is_replaced || materials[material].holds_temperature != 0u { set_heat(own, 0); }
 }
 
 fn spread_heat() {
-    if all(block.heat == vec4i(0)) && (block_traits() & RESTLESS) == 0u { return; }
+    if all(block.heat == vec4i(0)) && (block.traits & RESTLESS) == 0u { return; }
     for (var number = 0u; number < 4u; number++) {
         let pair = pair_in_block(number);
         if is_beyond_edge(pair.x) || is_beyond_edge(pair.y) { continue; }
         let flow = flow_between(pair.x, pair.y);
-        block.heat[pair.x] -= flow;
-        block.heat[pair.y] += flow;
+        block.heat += select(vec4i(0), vec4i(flow), only(pair.y)) - select(vec4i(0), vec4i(flow), only(pair.x));
     }
     for (var own = 0u; own < 4u; own++) {
         if is_beyond_edge(own) { continue; }

@@ -72,11 +72,11 @@ fn is_too_steep(grain: u32, start: vec2i) -> bool {
 
 fn may_slide(grain: u32, beside: u32, under: u32) -> bool {
     let supported = (!sinks_through(grain, under) | is_firm(under)) & !is_held(under);
-    return (is_powder(grain) | is_liquid(grain)) & displaces(grain, beside) & supported;
+    return !is_gas(grain) & displaces(grain, beside) & supported;
 }
 
-// A supported powder or liquid moves to the other column, and down too if it can. The cell beside it must be open
-// either way, so nothing squeezes between the corners of a diagonal wall.
+// A supported powder, liquid or broken solid moves to the other column, and down too if it can. The cell beside it
+// must be open either way, so nothing squeezes between the corners of a diagonal wall.
 fn slide() {
     let was = block.grains;
     let top_left = may_slide(was.x, was.y, was.z);
@@ -95,6 +95,20 @@ fn slide() {
     if !must_flow && !is_too_steep(grain, block.origin + vec2i(0, i32(!from_top))) { return; }
     if !takes_chance(select(flow_chance(grain), ROLL_CHANCE, is_powder(grain))) { return; }
     block.grains = select(select(grains.xywz, grains.yxzw, from_top), grains.wyzx, downhill);
+}
+
+// `beyond` is the cell on the far side of the floater.
+fn breaks_through(liquid: u32, floater: u32, beyond: vec2i) -> bool {
+    return is_liquid(liquid) && is_firm(floater) && sinks_through(liquid, floater) && is_open(cell_at(beyond));
+}
+
+// A skin of what floats holds no liquid back from the side.
+fn wash_aside() {
+    let top = block.grains.xy;
+    let onwards = breaks_through(top.x, top.y, block.origin + vec2i(2 * block.across, 0));
+    let backwards = breaks_through(top.y, top.x, block.origin - vec2i(block.across, 0));
+    if !onwards && !backwards { return; }
+    if takes_chance(flow_chance(select(top.y, top.x, onwards)) / 2u) { block.grains = block.grains.yxzw; }
 }
 
 fn after_mixing(pair: vec2u, rarity: u32) -> vec2u {

@@ -74,42 +74,43 @@ fn pressed(cell: u32, before: u32, head: Head) -> u32 {
 }
 
 fn feel_pressure() {
-    if ((block_traits() & RESTLESS) | (any_bits(block.cells) & WET)) == 0u { return; }
+    if ((block.traits & RESTLESS) | (any_bits(block.cells) & WET)) == 0u { return; }
     for (var own = 0u; own < 4u; own++) {
-        let cell = block.cells[own];
+        let cell = cell_in(own);
         let place = place_in_block(own);
         if belongs_to_body(cell, place) {
             let head = greatest_head(place);
             let has_arrived = is_gap(cell) && head.pressure <= 0;
-            block.cells[own] = select(pressed(cell, cell_at(place), head), dried(cell), has_arrived);
-            uphill[own] = head.side;
+            set_cell(own, select(pressed(cell, cell_at(place), head), dried(cell), has_arrived));
+            uphill = select(uphill, vec4u(head.side), only(own));
         } else if is_wet(cell) {
-            block.cells[own] = dried(cell);
+            set_cell(own, dried(cell));
         }
     }
 }
 
 // The two cells change places. `own` keeps its pressure, and `other` gets the one given.
 fn swap_in_body(own: u32, other: u32, other_pressure: i32) {
-    let cell = block.cells[own];
-    let gained = block.heat[own];
-    block.cells[own] = with_pressure(block.cells[other], pressure_of(cell));
-    block.cells[other] = with_pressure(cell, other_pressure);
-    block.heat[own] = block.heat[other];
-    block.heat[other] = gained;
+    let cell = cell_in(own);
+    let gained = heat_in(own);
+    set_cell(own, with_pressure(cell_in(other), pressure_of(cell)));
+    set_cell(other, with_pressure(cell, other_pressure));
+    set_heat(own, heat_in(other));
+    set_heat(other, gained);
 }
 
 // A gap goes uphill if it can. Otherwise it may step aside, which spreads a queue over the width of a pipe.
 fn gap_moves(own: u32, other: u32) -> bool {
-    let next = block.cells[other];
+    let next = cell_in(other);
     let step = place_in_block(other) - place_in_block(own);
-    let ahead = place_in_block(own) + step_to(uphill[own]);
+    let way = step_to(one_of(uphill, own));
+    let ahead = place_in_block(own) + way;
     if !is_wet(next) { return false; }
     if any(ahead != place_in_block(other)) {
-        let is_across = dot(step, step_to(uphill[own])) == 0;
+        let is_across = dot(step, way) == 0;
         if !is_across || is_gap(next) || !is_gap(cell_at(ahead)) || !takes_chance(CERTAIN / 2u) { return false; }
     } else if is_gap(next) {
-        if takes_chance(GIVE_UP_CHANCE) { block.cells[own] = dried(block.cells[own]); }
+        if takes_chance(GIVE_UP_CHANCE) { set_cell(own, dried(cell_in(own))); }
         return false;
     }
     swap_in_body(own, other, pressure_of(next));
@@ -118,8 +119,8 @@ fn gap_moves(own: u32, other: u32) -> bool {
 
 // A surface moves only to a place that is lower than the highest one, so a level body rests.
 fn surface_advances(own: u32, other: u32) -> bool {
-    let cell = block.cells[own];
-    let next = block.cells[other];
+    let cell = cell_in(own);
+    let next = cell_in(other);
     let rise = place_in_block(own).y - place_in_block(other).y;
     let excess = pressure_of(cell) - rise * PRESSURE_PER_CELL;
     if rise < 0 || excess <= 0 || !is_open(next) || !is_in_condition(next, RESTING) { return false; }
@@ -139,11 +140,10 @@ fn yield_to_pressure() {
     // A bit for each cell that has moved.
     var moved = 0u;
     for (var turn = 0u; turn < 8u; turn++) {
-        let pair = pair_in_block(turn / 2u);
-        let own = pair[turn & 1u];
-        let other = pair[1u - (turn & 1u)];
+        let own = ordered_pair(turn).x;
+        let other = ordered_pair(turn).y;
         let both = (1u << own) | (1u << other);
-        let cell = block.cells[own];
+        let cell = cell_in(own);
         if (moved & both) != 0u || !is_wet(cell) || is_ebbing(cell) { continue; }
         if is_gap(cell) {
             if gap_moves(own, other) { moved |= both; }

@@ -53,9 +53,18 @@ fn supported(cell: u32, place: vec2i, standing: u32) -> u32 {
     return with_strain(cell | LOOSE, UNSUPPORTED);
 }
 
+fn has_drop_beside(place: vec2i, way: i32) -> bool {
+    for (var down = 2; down >= 0; down--) {
+        if is_firm(grain_at(place + vec2i(way, down))) { return false; }
+    }
+    return true;
+}
+
 // A solid that comes to rest is fixed again, and a powder is a pile like any other.
-fn landed(cell: u32, standing: u32) -> u32 {
+fn landed(cell: u32, place: vec2i, standing: u32) -> u32 {
     if is_powder(grain_of(cell)) { return at_rest(cell); }
+    // On an edge it stays loose, to slip off. Otherwise a falling wall would stack up again as a spire.
+    if has_drop_beside(place, -1) || has_drop_beside(place, 1) { return cell; }
     return with_strain(cell & ~LOOSE, select(0u, standing, has_trait(cell, HAS_SPAN)));
 }
 
@@ -74,22 +83,29 @@ fn clinging(cell: u32, place: vec2i) -> u32 {
     return with_strain(cell, select(reach, UNSUPPORTED, drips));
 }
 
+fn has_bearing_to_check(cell: u32) -> bool {
+    let bearing = bearing_of(cell);
+    return bearing.needs_support | bearing.adrift;
+}
+
 fn bear_weight() {
-    let may_matter = (block_traits() & (HAS_SPAN | STICKY)) | (any_bits(block.cells) & (LOOSE | CONDITION_BITS));
-    if !has_gravity() || may_matter == 0u { return; }
+    let four = block.cells;
+    let top = has_bearing_to_check(four.x) | has_bearing_to_check(four.y);
+    let bottom = has_bearing_to_check(four.z) | has_bearing_to_check(four.w);
+    if !has_gravity() || !(top || bottom || (block.traits & STICKY) != 0u) { return; }
     for (var own = 0u; own < 4u; own++) {
-        let cell = block.cells[own];
+        let cell = cell_in(own);
         let place = place_in_block(own);
         if is_flying(cell) || is_bursting(cell) { continue; }
         let bearing = bearing_of(cell);
         let under = bearing_of(cell_at(place + vec2i(0, 1)));
         if !is_steady(bearing, under) {
-            block.cells[own] = supported(cell, place, under.on_top);
+            set_cell(own, supported(cell, place, under.on_top));
         } else if bearing.adrift {
-            let lies_still = under.on_top != UNSUPPORTED && all(source_of(block.grains[own]) == place);
-            if lies_still { block.cells[own] = landed(cell, under.on_top); }
+            let lies_still = under.on_top != UNSUPPORTED && all(source_of(grain_in(own)) == place);
+            if lies_still { set_cell(own, landed(cell, place, under.on_top)); }
         } else if has_trait(cell, STICKY) && !bearing.fixed {
-            block.cells[own] = clinging(cell, place);
+            set_cell(own, clinging(cell, place));
         }
     }
 }

@@ -6,8 +6,6 @@
 
 @group(2) @binding(0) var<uniform> jar_wall: u32;
 
-override MATERIALS_COUNT: u32;
-
 const FIRST_IN_JARS = 6u;
 const NO_MATERIAL = 0xffffffffu;
 // The room for a jar and its label, and how far its walls are from its middle.
@@ -28,7 +26,8 @@ fn jar_at(place: vec2i) -> Jar {
 
 fn material_in_jar(jar: Jar) -> u32 {
     var number = 0u;
-    for (var material = FIRST_IN_JARS; material < MATERIALS_COUNT; material++) {
+    for (var material = FIRST_IN_JARS; material < arrayLength(&materials); material++) {
+        if materials[material].name.x == 0u { break; }
         if materials[material].hidden != 0u { continue; }
         if number == jar.number { return material; }
         number++;

@@ -89,8 +89,9 @@ fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
     println!("ticks for a spent trail to vanish: {}", spread(&times));
 }
 
-/// The share of crossings of the middle column that go by the upper branch, and the two branches' lengths.
-fn bridge(seed: u32, ratio: f64) -> (f64, [f64; 2]) {
+/// The share of crossings of the middle column that go by the upper branch in the second half of `ticks`, and the two
+/// branches' lengths.
+fn bridge(seed: u32, ratio: f64, ticks: u32) -> (f64, [f64; 2]) {
     let pipeline =
         preset("double_bridge").set("world_size", 160).set("ants_start_count", 48).set("bridge_ratio", ratio);
     let mut farm = Farm::new(pipeline, seed);
@@ -104,9 +105,9 @@ fn bridge(seed: u32, ratio: f64) -> (f64, [f64; 2]) {
         f64::from(2 * rows.filter_map(|y| steps.get((middle, y)).flatten()).min().unwrap())
     };
 
-    let mut last = farm.run(600).ants();
+    let mut last = farm.run(ticks / 2).ants();
     let mut crossings = [0.0; 2];
-    for _ in 0..60 {
+    for _ in 0..ticks / 20 {
         let ants = farm.run(10).ants();
         for (ant, _) in ants.iter().zip(&last).filter(|(now, then)| (now.place.0 < middle) != (then.place.0 < middle)) {
             crossings[usize::from(ant.place.1 > axis)] += 1.0;
@@ -121,7 +122,7 @@ fn bridge(seed: u32, ratio: f64) -> (f64, [f64; 2]) {
 fn most_traffic_takes_the_short_bridge() {
     let mut shares = Vec::new();
     for seed in seeds(5, 20) {
-        let (upper_share, [upper, lower]) = bridge(seed, 2.0);
+        let (upper_share, [upper, lower]) = bridge(seed, 2.0, 1200);
         let ratio = upper.max(lower) / upper.min(lower);
         assert!((1.9..2.1).contains(&ratio), "the branches are {upper} and {lower} steps");
         shares.push(if upper < lower { upper_share } else { 1.0 - upper_share });
@@ -133,12 +134,15 @@ fn most_traffic_takes_the_short_bridge() {
 
 #[test]
 fn neither_of_two_equal_bridges_is_favoured() {
-    let runs: Vec<_> = seeds(8, 40).map(|seed| bridge(seed, 1.0)).collect();
+    let runs: Vec<_> = seeds(48, 96).map(|seed| bridge(seed, 1.0, 800)).collect();
     assert!(runs.iter().all(|(_, [upper, lower])| upper == lower));
     let shares: Vec<_> = runs.iter().map(|run| run.0).collect();
     let won = shares.iter().filter(|&&share| share > 0.5).count();
     println!("share of traffic on the upper of two equal bridges: {}; most in {won}", spread(&shares));
     // A fair coin is within 2.6 standard deviations 99 times in 100.
     let runs = shares.len() as f64;
-    assert!((won as f64 - runs / 2.0).abs() <= 1.3 * runs.sqrt(), "{shares:?}");
+    let allowed = 1.3 * runs.sqrt();
+    assert!((won as f64 - runs / 2.0).abs() <= allowed, "{shares:?}");
+    // There are enough runs that a bridge which won four in five would be caught 95 times in 100.
+    assert!(0.8 * runs - 1.65 * (0.8 * 0.2 * runs).sqrt() > runs / 2.0 + allowed);
 }

@@ -4,7 +4,7 @@ use super::farm::{Farm, Project, mean, seeds, shipped, spread};
 use super::state::*;
 
 /// The mean of the two flanks' slopes in degrees, each a least-squares line between 15% and 85% of the pile's height.
-fn pile_angle(heights: &[i32]) -> f64 {
+pub fn pile_angle(heights: &[i32]) -> f64 {
     let top = *heights.iter().max().unwrap();
     let peak = heights.iter().position(|&height| height == top).unwrap();
     let flank = |columns: &[i32]| {
@@ -42,7 +42,7 @@ fn piles_settle_at_their_angle_and_stay() {
             measured.push(pile_angle(&settled.columns_of(grit)));
         }
         println!("pile asked for {angle}°: {}", spread(&measured));
-        assert!(measured.iter().all(|found| (found - f64::from(angle)).abs() <= 5.0), "{angle}°: {measured:?}");
+        assert!(measured.iter().all(|found| (found - f64::from(angle)).abs() <= 3.0), "{angle}°: {measured:?}");
     }
 }
 
