@@ -16,6 +16,7 @@ override sorts_ants: bool;
 
 fn live() {
     feel();
+    if life_cycle { feel_for_water(); }
     if succumb() { return; }
     finish_deed();
     if is_buried() {
@@ -25,9 +26,10 @@ fn live() {
     }
     ant.buried = 0u;
     keep_store();
-    choose_job();
+    if !life_cycle { choose_job(); }
     choose_hand();
     watch_progress();
+    if life_cycle { take_stock(); }
     ant.level = think();
     if plan.walks {
         let walkable = walkable_sides();
@@ -45,6 +47,15 @@ fn move_ants(@builtin(global_invocation_id) id: vec3u) {
     ant = unpack_ant(ants[slot]);
     if !ant.awake { return; }
     dice = tick_hash(FOR_ANTS, slot);
+    if life_cycle {
+        own_slot = slot;
+        life = lives[slot];
+        life.colony %= colonies;
+    }
     live();
+    if life_cycle {
+        life.still = u32(!plan.walks && ant.deed == IDLE);
+        lives[slot] = life;
+    }
     ants[slot] = pack_ant(ant);
 }

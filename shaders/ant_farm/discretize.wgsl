@@ -1,5 +1,6 @@
 // From ants to cells: where each one is, what scent it lays there, and which cell it claims.
 
+#import "colony/buffers.wgsl"
 #import "common/claims.wgsl"
 #import "common/materials.wgsl"
 
@@ -28,7 +29,8 @@ fn discretize(@builtin(global_invocation_id) id: vec3u) {
     if !ant.awake || !is_inside(place) { return; }
 
     let laid = scent_laid(ant);
-    let mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward);
+    var mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward, 0u);
+    if life_cycle { mark.colony = lives[slot].colony % colonies; }
     marks[slot] = pack_mark(mark);
     atomicOr(&presence[patch_index(place, world_width())].occupied, patch_bit(place));
     if has_claim(mark) { atomicMax(&presence[patch_index(claimed_place(mark), world_width())].claim, ticket(slot)); }

@@ -1,5 +1,6 @@
 // Wakes the first ants, by trying places at random until one suits.
 
+#import "colony/founders.wgsl"
 #import "common/cells.wgsl"
 #import "common/geometry.wgsl"
 #import "common/newborn.wgsl"
@@ -20,12 +21,16 @@ struct Settings {
 
 override ANTS_START_HOME: u32;
 override TERRAIN_DISTRICTS: u32;
+override fruit_plant: u32;
 
 const TRIES = 4096u;
 const NEST_RANGE = 20;
 
 fn has_districts() -> bool { return settings.is_seeded != 0u && settings.terrain == TERRAIN_DISTRICTS; }
-fn starts_at_home() -> bool { return settings.ants_start == ANTS_START_HOME && stats.door.x >= 0; }
+
+var<private> is_queen: bool;
+
+fn starts_at_home() -> bool { return (settings.ants_start == ANTS_START_HOME || is_queen) && stats.door.x >= 0; }
 
 // Neighbouring slots share a district, so the threads of a workgroup read memory that lies close together.
 fn district_of_slot(slot: u32, count: u32) -> vec2i {
@@ -47,6 +52,7 @@ fn suitability(place: vec2i, slot: u32) -> u32 {
     var touches = vec2(false);
     for (var side = 0u; side < 8u; side += 2u) {
         let neighbour = cell_at(place + step_to(side));
+        if life_cycle && material_of(neighbour) == fruit_plant { return 0u; }
         touches |= vec2(is_firm(grain_of(neighbour)) && neighbour != EDGE, has_tag(neighbour, TAGS_NEST));
     }
     let held = touches.x || !has_gravity();
@@ -61,6 +67,7 @@ fn hatch(@builtin(global_invocation_id) id: vec3u) {
     let count = min(settings.ants_start_count, settings.ant_budget);
     if slot >= count { return; }
     dice = tick_hash(FOR_HATCHING, slot);
+    is_queen = life_cycle && slot < colonies;
     let district = select(vec2i(0), district_of_slot(slot, count), has_districts());
     let home = select(stats.door, district_home(district), has_districts());
 
@@ -71,6 +78,12 @@ fn hatch(@builtin(global_invocation_id) id: vec3u) {
         let score = suitability(tried, slot);
         if score > best { place = tried; }
         best = max(best, score);
+    }
+    if life_cycle {
+        lives[slot] = founder(slot, count);
+        if needs_nest_site(slot, stats.door) && (settings.ants_start == ANTS_START_HOME || slot < colonies) {
+            place = nest_site(slot % colonies);
+        }
     }
     ants[slot] = newborn(slot, place, home, settings.forager_share);
 }

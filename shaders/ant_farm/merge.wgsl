@@ -1,5 +1,7 @@
 // Folds the ants' marks into the world. A thread for each ant: cells that no ant touches cost nothing.
 
+#import "colony/brood.wgsl"
+#import "colony/state.wgsl"
 #import "common/calm.wgsl"
 #import "common/claims.wgsl"
 #import "common/ledger.wgsl"
@@ -21,7 +23,7 @@ fn marked(word: u32, mark: Mark) -> u32 {
 }
 
 fn lay_scent(mark: Mark) {
-    let index = index_of(mark.place);
+    let index = layer_of(mark.colony) + index_of(mark.place);
     let word = word_of_channel(mark.channel);
     var seen = atomicLoad(&scent[index][word]);
     while marked(seen, mark) != seen {
@@ -38,13 +40,16 @@ fn exchange(slot: u32, mark: Mark) {
     let cell = cells[index];
     let material = material_of(cell);
     var ant = unpack_ant(ants[slot]);
-    let portable = (is_powder(grain_of(cell)) || is_edible(cell)) && materials[material].dig_chance != 0u;
+    let is_bailed = life_cycle && is_liquid(grain_of(cell));
+    let portable = (is_powder(grain_of(cell)) || is_edible(cell) || is_bailed) && materials[material].dig_chance != 0u;
     if mark.deed == TAKE && ant.cargo == NO_CARGO && portable {
         ant.cargo = material;
         cells[index] = with_content(cell, MATERIALS_AIR);
-        if !is_edible(cell) { atomicAdd(&ledger.dug, 1u); }
+        if !is_belonging(cell) && !is_bailed { atomicAdd(&ledger.dug, 1u); }
     } else if mark.deed == FILL && material == MATERIALS_AIR {
-        cells[index] = with_content(cell, fresh_content(ant.cargo));
+        // From the side, soil is tamped down, so that the mound stands and nothing slides back into the nest.
+        let is_tamped = has_gravity() && is_packed(grain_of(ant.cargo));
+        cells[index] = select(with_content(cell, fresh_content(ant.cargo)), ant.cargo | UNDERGROUND, is_tamped);
         ant.cargo = NO_CARGO;
     }
     ants[slot] = pack_ant(ant);

@@ -1,6 +1,7 @@
 // Diffusion and decay. Like the sand, scent moves within 2 x 2 blocks that shift each tick. That lets it be updated in
 // place, and it passes only between open cells that share a side, so no wall leaks.
 
+#import "colony/state.wgsl"
 #import "common/cells.wgsl"
 
 struct Settings {
@@ -20,8 +21,11 @@ const STALE_PER_DIAGONAL = 11u;
 // One cell of the block, with its channels as 0 if it cannot hold them.
 struct Sample { pheromones: vec3u, fresh_air: u32, holds_scent: bool, holds_air: bool, in_tunnel: bool }
 
+// Where this thread's colony has its scent.
+var<private> layer: u32;
+
 // Beyond the edge it is a neighbour's, and `sample_at` drops it.
-fn scent_at(place: vec2i) -> StoredScent { return scent[index_of(nearest_inside(place))]; }
+fn scent_at(place: vec2i) -> StoredScent { return scent[layer + index_of(nearest_inside(place))]; }
 
 fn sample_at(place: vec2i, words: StoredScent) -> Sample {
     let stored = unpack_scent(words);
@@ -60,13 +64,14 @@ fn aired(own: Sample, beside: Sample, stacked: Sample, opposite: Sample) -> u32 
 
 fn store(place: vec2i, pheromones: vec3u, fresh_air: u32) {
     dice = hash(dice);
-    if is_inside(place) { scent[index_of(place)] = pack_scent(vec4u(decayed(pheromones, dice), fresh_air)); }
+    if is_inside(place) { scent[layer + index_of(place)] = pack_scent(vec4u(decayed(pheromones, dice), fresh_air)); }
 }
 
 // The block is  a b
 //               c d
 @compute @workgroup_size(16, 8)
 fn spread_scent(@builtin(global_invocation_id) id: vec3u) {
+    layer = layer_of(id.z);
     let corner = block_corner(id.xy);
     let places = array(corner, corner + vec2i(1, 0), corner + vec2i(0, 1), corner + 1);
     let stored = array(scent_at(places[0]), scent_at(places[1]), scent_at(places[2]), scent_at(places[3]));

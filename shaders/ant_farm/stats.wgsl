@@ -1,5 +1,6 @@
 // Sums the census up into `stats`, holds it against the ledger, and empties it. One workgroup, a thread a material.
 
+#import "colony/books.wgsl"
 #import "common/activity.wgsl"
 #import "common/calm.wgsl"
 #import "common/ledger.wgsl"
@@ -69,6 +70,7 @@ fn summary(awake: u32, foragers: u32, door: u32, dug: u32) -> Stats {
     next.powder_booked = atomicLoad(&sums[INEDIBLE_POWDER].booked);
     next.unbalanced = atomicLoad(&unbalanced);
     next.door = select(vec2i(vec2u(~door % world_width(), ~door / world_width())), vec2i(-1), door == 0u);
+    if life_cycle { return with_life_cycle(next); }
     return next;
 }
 

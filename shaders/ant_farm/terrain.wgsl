@@ -4,6 +4,7 @@
 #import "terrain/bridge.wgsl"
 #import "terrain/jars.wgsl"
 #import "terrain/landscape.wgsl"
+#import "terrain/meadow.wgsl"
 #import "terrain/warren.wgsl"
 
 @group(1) @binding(1) var<storage, read_write> cells: array<u32>;
@@ -12,11 +13,13 @@
 override TERRAIN_DOUBLE_BRIDGE: u32;
 override TERRAIN_DISTRICTS: u32;
 override TERRAIN_JARS: u32;
+override TERRAIN_MEADOW: u32;
 
 fn seeded_cell(place: vec2i) -> u32 {
     if land.terrain == TERRAIN_DOUBLE_BRIDGE { return bridge_cell(place); }
     if land.terrain == TERRAIN_DISTRICTS { return district_cell(place); }
     if land.terrain == TERRAIN_JARS && is_in_jar(place) { return jar_cell(place); }
+    if land.terrain == TERRAIN_MEADOW { return meadow_cell(place); }
     if has_gravity() { return landscape_cell(place); }
     return arena_cell(place);
 }

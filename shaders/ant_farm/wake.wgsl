@@ -1,11 +1,21 @@
 // The ant brush: each dormant slot has a chance to wake under the pointer.
 
+#import "colony/buffers.wgsl"
+#import "colony/castes.wgsl"
 #import "common/cells.wgsl"
 #import "common/geometry.wgsl"
+#import "common/ledger.wgsl"
 #import "common/newborn.wgsl"
 #import "common/pointer.wgsl"
 
-struct Settings { ant_budget: u32, brush_ants: u32, forager_share: f32, sample_index: u32 }
+struct Settings {
+    ant_budget: u32,
+    brush_ants: u32,
+    brush_colony: u32,
+    brush_caste: u32,
+    forager_share: f32,
+    sample_index: u32,
+}
 
 @group(1) @binding(1) var<uniform> settings: Settings;
 @group(1) @binding(2) var<storage> stats: Stats;
@@ -20,5 +30,10 @@ fn wake(@builtin(global_invocation_id) id: vec3u) {
     if hash_below(dice, dormant) >= settings.brush_ants { return; }
 
     let place = stroke_end() + scaled(direction(roll()), i32(roll_below(hand.brush_radius + 1u)));
-    if !is_firm(grain_at(place)) { ants[slot] = newborn(slot, place, stats.door, settings.forager_share); }
+    if is_firm(grain_at(place)) { return; }
+    ants[slot] = newborn(slot, place, stats.door, settings.forager_share);
+    if life_cycle {
+        lives[slot] = new_life(min(settings.brush_colony, colonies - 1u), settings.brush_caste);
+        atomicAdd(&ledger.settlers, 1u);
+    }
 }

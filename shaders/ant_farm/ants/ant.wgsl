@@ -1,5 +1,6 @@
 // The ant that this thread moves, and what it means to do.
 
+#import "../colony/state.wgsl"
 #import "../common/cells.wgsl"
 #import "../common/geometry.wgsl"
 
@@ -20,6 +21,7 @@ struct Settings {
 // What a walking ant steers by: a channel of scent, or one of these.
 const STALE_AIR = 4u;
 const NO_GUIDE = 5u;
+const ODOUR = 6u;
 
 // A direction, of any length, and how much the ant wants to go that way. A clear trail pulls with about 24.
 struct Lean { toward: vec2i, strength: i32 }
@@ -28,6 +30,8 @@ struct Plan { walks: bool, guide: u32, lean: Lean }
 
 var<private> ant: Ant;
 var<private> plan: Plan;
+// Zeros without `life_cycle`.
+var<private> life: Life;
 
 fn here() -> vec2i { return place_of(ant.position); }
 fn go(guide: u32, lean: Lean) { plan = Plan(true, guide, lean); }
@@ -44,6 +48,9 @@ const WILL_TO_FORAGE = 2u;
 
 // `value`, from a quarter less to a quarter more as this ant's personality has it.
 fn to_taste(value: u32, leaning: u32) -> u32 { return value * (384u + bytes(ant.personality)[leaning]) / 512u; }
+
+// `value`, times one of its caste's traits.
+fn by_caste(value: u32, caste_trait: u32) -> u32 { return select(value, value * caste_trait / NORMAL, life_cycle); }
 
 // The most restless eighth of the ants take no notice of repellent, so a trail that is closed is still tried.
 fn is_scout() -> bool { return bytes(ant.personality)[RESTLESSNESS] >= 224u; }

@@ -1,7 +1,10 @@
 // The brain: a stack of rules, of which the first that applies wins. Each says whether it applied.
+// With `life_cycle` each level has more duties, which duties.wgsl lists.
 
+#import "duties.wgsl"
 #import "habits.wgsl"
 #import "physics.wgsl"
+#import "spoil.wgsl"
 #import "tunnelling.wgsl"
 
 fn think() -> u32 {
@@ -26,10 +29,10 @@ const STRONG_TRAIL = 36000u;
 const NEST_DEPTH = 32u;
 // A digger that has given up retreats until this many ticks of being lost are left.
 const RETREAT_ENDS = 112u;
-const DROP_CHANCE = CERTAIN / 4u;
 
 // With nothing to hold on to, it drops and does not steer.
 fn fall() -> bool {
+    if life_cycle && collapse() { return true; }
     if has_grip() { return false; }
     ant.deed = IDLE;
     drop_down();
@@ -38,6 +41,7 @@ fn fall() -> bool {
 
 // Food is handed over at the nest, and powder put down outdoors.
 fn deposit() -> bool {
+    if life_cycle { return deposit_duty(); }
     if ant.cargo == NO_CARGO { return false; }
     if carries_food() {
         if (senses.near.nest & reachable_sides()) == 0u { return false; }
@@ -46,14 +50,12 @@ fn deposit() -> bool {
         turn_round();
         return true;
     }
-    if in_tunnel() || material_of(senses.cell) != MATERIALS_AIR || !happens(DROP_CHANCE) { return false; }
-    if !is_place_for_spoil() { return false; }
-    ant.deed = FILL;
-    return true;
+    return drop_spoil();
 }
 
 // Food goes home, by scent and the path vector. Powder goes up, towards fresh air.
 fn navigate() -> bool {
+    if life_cycle { return navigate_duty(); }
     if ant.cargo == NO_CARGO { return false; }
     if ant.lost > 0u { return squeeze_into_rubble(); }
     if carries_food() {
@@ -68,6 +70,7 @@ fn navigate() -> bool {
 
 // An empty forager takes the food it touches, makes for food it feels, and otherwise follows its nose.
 fn forage() -> bool {
+    if life_cycle && forage_duty() { return true; }
     if ant.cargo != NO_CARGO || !ant.forager { return false; }
     let food = senses.near.food & reachable_sides();
     if food != 0u && work_at(side_ahead(food)) { return true; }
@@ -93,6 +96,7 @@ fn forage() -> bool {
 
 // An empty digger goes underground and on to where the air is stalest, which is the end of a tunnel, and digs there.
 fn dig() -> bool {
+    if life_cycle { return dig_duty(); }
     if ant.cargo != NO_CARGO || ant.forager || !has_gravity() { return false; }
     if is_off_duty() && is_below(NEST_DEPTH) { return false; }
     let face = choose_face();
@@ -111,6 +115,7 @@ fn leave_dead_end() -> bool {
 }
 
 fn wander() -> bool {
+    if life_cycle && wander_duty() { return true; }
     go(NO_GUIDE, onward());
     return true;
 }
@@ -140,20 +145,7 @@ fn work_at(side: u32) -> bool {
     if chance == 0u { return false; }
     ant.toward = side;
     ant.heading = side * EIGHTH_TURN;
-    ant.deed = select(WORK, TAKE, happens(chance));
-    return true;
-}
-
-// How far to each side an ant looks before it puts spoil down.
-const APRON = 5;
-
-// Spoil goes only where the ground is whole and gentle on both sides, so that it stays put and rolls into no hole.
-fn is_place_for_spoil() -> bool {
-    if !has_gravity() { return true; }
-    if !has_side(senses.near.firm & ~senses.near.food, SOUTH) { return false; }
-    for (var across = -APRON; across <= APRON; across++) {
-        if !is_firm(grain_at(here() + vec2i(across, 1 + (abs(across) + 1) / 2))) { return false; }
-    }
+    ant.deed = select(WORK, TAKE, happens(by_caste(chance, life.strength)));
     return true;
 }
 

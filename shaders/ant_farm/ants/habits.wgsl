@@ -36,6 +36,7 @@ fn succumb() -> bool {
     }
     if !touching || !happens(DEATH_CHANCE) { return false; }
     book_change(ant.cargo, MATERIALS_AIR);
+    atomicAdd(&ledger.died[OF_HARM], 1u);
     ant = Ant();
     return true;
 }
@@ -105,7 +106,7 @@ fn watch_progress() {
     if ant.stalled < select(PATIENCE, DIGGERS_PATIENCE, ant.level == DIG && in_tunnel()) { return; }
     ant.stalled = 0u;
     ant.clockwise = one_in(2u);
-    let led_here = ant.level == FORAGE && ant.lost == 0u && smells_trail() && senses.scent[TO_FOOD] > CLEAR_TRAIL;
+    let led_here = ant.level == FORAGE && ant.forager && ant.lost == 0u && smells_trail() && senses.scent[TO_FOOD] > CLEAR_TRAIL;
     if led_here && (senses.near.food | senses.far.food) == 0u {
         raise_alarm(128u + roll_below(128u));
     } else {
@@ -115,9 +116,10 @@ fn watch_progress() {
 }
 
 // An ant comes out of a tunnel on whichever hand it was walking, and turns back at the ends of the world.
+// With `life_cycle` it chooses its side first, and `leave_nest` takes it there.
 fn choose_hand() {
     let along = dot(contour(), direction(ant.heading));
-    if in_tunnel() && along != 0 { ant.clockwise = along > 0; }
-    if one_in(WHIM_TICKS) { ant.clockwise = !ant.clockwise; }
+    if in_tunnel() && along != 0 && !life_cycle { ant.clockwise = along > 0; }
+    if one_in(WHIM_TICKS) && !(life_cycle && smells_trail()) { ant.clockwise = !ant.clockwise; }
     if here().x == 0 || here().x == world_extent().x - 1 { ant.clockwise = here().x == 0; }
 }

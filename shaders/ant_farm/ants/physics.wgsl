@@ -59,7 +59,8 @@ fn contour() -> vec2i {
 // Steps along its heading; where that leads into a wall or off it, along the wall instead.
 fn walk(walkable: u32) {
     if walkable == 0u { return; }
-    let pace = i32(min(to_taste(fixed(settings.ant_speed), PACE), CERTAIN) >> 8u);
+    var pace = i32(min(by_caste(to_taste(fixed(settings.ant_speed), PACE), life.speed), CERTAIN) >> 8u);
+    if life_cycle && life.submerged != 0u { pace /= 2; }
     var next = ant.position + scaled(direction(ant.heading), pace);
     let step = place_of(next) - here();
     if any(step != vec2i(0)) && !has_side(walkable, side_of_step(step)) {

@@ -20,6 +20,8 @@ struct Senses {
 
 var<private> senses: Senses;
 
+fn scent_at(place: vec2i) -> StoredScent { return scent[layer_of(life.colony) + index_of(nearest_inside(place))]; }
+
 fn far_step(side: u32) -> vec2i { return step_to(side) * (3 - i32(side & 1u)); }
 
 // A cell's qualities are four bits apart, so that those of four sides fit in a word. All but the cell's own `LOOSE` and
@@ -66,7 +68,7 @@ fn distant_walls_at(side: u32) -> vec2u {
 fn feel() {
     let first = qualities_at(0u) | qualities_at(1u) | qualities_at(2u) | qualities_at(3u);
     let second = qualities_at(4u) | qualities_at(5u) | qualities_at(6u) | qualities_at(7u);
-    var smell = unpack_scent(scent[index_of(nearest_inside(here()))]);
+    var smell = unpack_scent(scent_at(here()));
     if is_scout() { smell[REPELLENT] = 0u; }
     let near = ring_of(vec2u(first.x, second.x));
     senses = Senses(cell_at(here()), smell, near, ring_of(vec2u(first.y, second.y)), 0u, 0u);

@@ -1,5 +1,6 @@
 // Turns a plan into a heading. Each way that the ant could go gets a score, and it turns towards the best.
 
+#import "nose.wgsl"
 #import "physics.wgsl"
 
 // The pull of going straight on, and the most that chance and scent can add, in the units of `Lean.strength`.
@@ -40,8 +41,7 @@ struct Choice { sides: u32, distant: u32, underground: u32, appeal_here: i32, le
 
 // The score, with the side in its lowest three bits so that the highest one names the best side.
 fn score(choice: Choice, side: u32) -> i32 {
-    let place = nearest_inside(here() + select(step_to(side), far_step(side), has_side(choice.distant, side)));
-    let smell = scent[index_of(place)];
+    let smell = scent_at(here() + select(step_to(side), far_step(side), has_side(choice.distant, side)));
     let pair = halves(select(smell.y, smell.x, plan.guide == TO_FOOD));
     let gain = appeal(pair, has_side(choice.underground, side)) - choice.appeal_here;
     // To-home scent is laid by every ant that searches, so it is trusted less.
@@ -67,6 +67,28 @@ fn best_side(sides: u32, lean: vec2i) -> u32 {
     return u32(max(straight, diagonal)) % 8u;
 }
 
+// The pull of each step nearer to an odour's source.
+const PULL_PER_STEP = 26;
+
+fn best_side_by_odour(sides: u32, lean: vec2i) -> u32 {
+    let level_here = i32(level_of(sniff(whiff.colony), whiff.odour)) - 1;
+    let pull = lean + scaled(direction(ant.heading), MOMENTUM);
+    var best = OUT_OF_THE_QUESTION * 8;
+    for (var side = 0u; side < 8u; side++) {
+        let gain = i32(level_of(odours_at(here() + step_to(side), whiff.colony), whiff.odour)) - level_here;
+        let total = UNIT * clamp(gain * PULL_PER_STEP, -STRONGEST_PULL, STRONGEST_PULL)
+            + dot(pull, direction(side * EIGHTH_TURN))
+            + roll_within(UNIT * WHIM);
+        if has_side(sides, side) { best = max(best, total * 8 + i32(side)); }
+    }
+    return u32(best) % 8u;
+}
+
+fn side_to_take(sides: u32, lean: vec2i) -> u32 {
+    if life_cycle && plan.guide == ODOUR { return best_side_by_odour(sides, lean); }
+    return best_side(sides, lean);
+}
+
 fn turn_from_crowd() -> i32 {
     let excess = crowd_at(ant.heading - EIGHTH_TURN) - crowd_at(ant.heading + EIGHTH_TURN);
     return excess * i32(fixed(settings.crowd_avoidance) / 4u);
@@ -77,7 +99,7 @@ fn steer(sides: u32) {
     let lean = with_length(plan.lean.toward, plan.lean.strength);
     let has_aim = plan.guide != NO_GUIDE || any(lean != vec2i(0)) || dreaded_sides() != 0u;
     if has_aim && sides != 0u {
-        let wanted = turn_between(ant.heading, best_side(sides, lean) * EIGHTH_TURN);
+        let wanted = turn_between(ant.heading, side_to_take(sides, lean) * EIGHTH_TURN);
         // Turning back by degrees would only walk it into the wall, which would turn it forward again.
         turn += select(safe_div(wanted, 2), wanted, abs(wanted) > SHARP_TURN);
     }

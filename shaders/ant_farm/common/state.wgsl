@@ -228,16 +228,16 @@ fn landmark_at(place: vec2i) -> vec2u { return vec2u(place) & vec2u(0xffu); }
 
 // ---- `marks`: what each ant does to the world this tick ----
 
-struct Mark { place: vec2i, channel: u32, level: u32, deed: u32, toward: u32 }
+struct Mark { place: vec2i, channel: u32, level: u32, deed: u32, toward: u32, colony: u32 }
 
 fn pack_mark(mark: Mark) -> vec2u {
-    let rest = mark.channel | (mark.deed << 2u) | (mark.toward << 4u);
+    let rest = mark.channel | (mark.deed << 2u) | (mark.toward << 4u) | (mark.colony << 7u);
     return vec2u(join_halves(vec2u(mark.place)), join_halves(vec2u(mark.level, rest)));
 }
 
 fn unpack_mark(stored: vec2u) -> Mark {
     let rest = halves(stored.y).y;
-    return Mark(vec2i(halves(stored.x)), rest & 3u, halves(stored.y).x, (rest >> 2u) & 3u, rest >> 4u);
+    return Mark(vec2i(halves(stored.x)), rest & 3u, halves(stored.y).x, (rest >> 2u) & 3u, (rest >> 4u) & 7u, rest >> 7u);
 }
 
 // ---- `stats` ----
@@ -260,4 +260,14 @@ struct Stats {
     unbalanced: u32,
     // The first open cell on top of a nest; -1 if there is none.
     door: vec2i,
+
+    // These stay 0 without `life_cycle`.
+    born: u32,
+    died: u32,
+    brood: u32,
+    stored: u32,
+    grown: u32,
+    // The ants that there should be, by the ledger.
+    ants_booked: u32,
+    colony_ants: array<u32, 4>,
 }

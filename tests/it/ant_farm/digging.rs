@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use passgraph::Loader;
 
-use super::farm::{Farm, Project, mean, seeds, shipped, spread};
+use super::farm::{Farm, Project, mean, preset, seeds, shipped, spread};
 use super::state::*;
 
 /// No food, no foragers, and no more of a nest than the shaft and the home chamber.
@@ -13,20 +13,7 @@ fn diggers(pipeline: Loader, count: u32, seed: u32) -> Farm {
 }
 
 fn tunnels(cells: &Cells) -> HashSet<Place> {
-    cells.iter().filter(|&(_, cell)| cell == UNDERGROUND).map(|(place, _)| place).collect()
-}
-
-/// Takes the cells that are joined to `start` out of `places`.
-fn take_joined(places: &mut HashSet<Place>, start: Place) -> Vec<Place> {
-    let mut joined = Vec::new();
-    let mut next = vec![start];
-    while let Some(place) = next.pop() {
-        if places.remove(&place) {
-            joined.push(place);
-            next.extend(sides(place));
-        }
-    }
-    joined
+    cells.iter().filter(|&(_, cell)| cell & (UNDERGROUND | 0xff) == UNDERGROUND).map(|(place, _)| place).collect()
 }
 
 /// The ends of branches: tunnel cells that are the farthest from the sky of all that lie within 10 steps beyond a cut.
@@ -146,4 +133,71 @@ fn nothing_is_dug_from_the_top() {
     let mut farm = diggers(shipped(48), 60, 1);
     farm.sim.set("view", "Top").unwrap();
     assert_eq!(farm.run(300).stat("dug"), 0.0);
+}
+
+/// The most ants that are within 4 cells of one of them.
+fn worst_knot(ants: &[Ant]) -> usize {
+    let round = |ant: &Ant| ants.iter().filter(|other| distance(ant.place, other.place) <= 4.0).count();
+    ants.iter().map(round).max().unwrap()
+}
+
+/// The longest run of tunnel cells in a column within 10 cells of the left or right edge.
+fn longest_passage_by_an_edge(cells: &Cells) -> usize {
+    let open = tunnels(cells);
+    let mut longest = 0;
+    for x in (0..10).chain(cells.width - 10..cells.width) {
+        let mut run = 0;
+        for y in 0..cells.height {
+            run = if open.contains(&(x, y)) { run + 1 } else { 0 };
+            longest = longest.max(run);
+        }
+    }
+    longest
+}
+
+#[test]
+fn digging_in_an_old_nest_goes_on_with_no_knots_and_no_spoil_coming_back() {
+    let mut slowest = Vec::new();
+    let mut knots = Vec::new();
+    let mut kept = Vec::new();
+    for seed in seeds(1, 10) {
+        let world = preset("colony").set("life_cycle", false).set("world_size", 128).set("world_shape", "Square");
+        let mut farm = Farm::new(world.set("ants_start_count", 140).set("ant_budget", 256), seed);
+        let start = tunnels(&farm.cells());
+        let mut new_cells = vec![0.0];
+        let mut crowds = Vec::new();
+        for _ in 0..4 {
+            for _ in 0..10 {
+                let cells = farm.run(200).cells();
+                let mut ants = farm.ants();
+                ants.retain(|ant| cells.get(ant.place).unwrap() & UNDERGROUND != 0);
+                crowds.push(worst_knot(&ants) as f64);
+            }
+            new_cells.push(tunnels(&farm.cells()).difference(&start).count() as f64);
+        }
+        slowest.push(new_cells.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::MAX, f64::min));
+        knots.push(mean(&crowds));
+        kept.push(new_cells[4] / farm.stat("dug"));
+        assert!(longest_passage_by_an_edge(&farm.cells()) <= 20, "seed {seed}");
+    }
+    println!("cells dug in the slowest 2,000 ticks: {}", spread(&slowest));
+    println!("ants in the worst knot: {}; share of dug cells still open: {}", spread(&knots), spread(&kept));
+    assert!(slowest.iter().all(|&cells| cells >= 30.0), "{slowest:?}");
+    assert!(knots.iter().all(|&ants| ants <= 7.5), "{knots:?}");
+    assert!(kept.iter().all(|&share| share >= 0.9), "{kept:?}");
+}
+
+#[test]
+fn a_tunnel_that_comes_to_the_edge_does_not_run_along_it() {
+    for seed in seeds(1, 10) {
+        let mut farm = Farm::empty(shipped(64).set("forager_share", 0).set("ant_budget", 128), seed);
+        let mut cells = farm.blank();
+        cells.fill(0..64, 12..64, DIRT | UNDERGROUND);
+        cells.fill(30..34, 12..30, UNDERGROUND).fill(16..34, 28..32, UNDERGROUND);
+        farm.lay_out(&cells, &[Ant { store: u16::MAX, ..Ant::digger((20, 31)) }; 80]);
+        let dug = farm.run(3000).cells();
+        let nearest = tunnels(&dug).iter().map(|place| place.0).min().unwrap();
+        assert!((6..16).contains(&nearest), "seed {seed}: it ends at {nearest}");
+        assert!(longest_passage_by_an_edge(&dug) <= 20, "seed {seed}");
+    }
 }

@@ -4,6 +4,7 @@
 mod brain;
 mod brush;
 mod chemistry;
+mod colony;
 mod digging;
 mod farm;
 mod fluids;

@@ -1,6 +1,6 @@
 //! The ant farm's state, decoded as docs/ant-farm.md describes it.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
 pub type Place = (i32, i32);
@@ -21,6 +21,19 @@ pub fn sides((x, y): Place) -> [Place; 4] {
 
 pub fn distance(a: Place, b: Place) -> f64 {
     f64::from(a.0 - b.0).hypot(f64::from(a.1 - b.1))
+}
+
+/// Takes the cells that are joined to `start` out of `places`.
+pub fn take_joined(places: &mut HashSet<Place>, start: Place) -> Vec<Place> {
+    let mut joined = Vec::new();
+    let mut next = vec![start];
+    while let Some(place) = next.pop() {
+        if places.remove(&place) {
+            joined.push(place);
+            next.extend(sides(place));
+        }
+    }
+    joined
 }
 
 /// A value for each cell of the world.

@@ -1,0 +1,58 @@
+// Where to put spoil down. It goes only where the ground is whole and gentle on both sides, so that it stays put and
+// rolls into no hole. `merge` tamps down what has cohesion.
+
+#import "senses.wgsl"
+
+override fruit_plant: u32;
+
+const DROP_CHANCE = CERTAIN / 8u;
+const LEVEL_SIDES = 0x11u;
+// How far to each side an ant looks. A loose grain slides to a hole from 8 cells away.
+const APRON = 4;
+const APRON_FOR_LOOSE = 11;
+// Spoil is kept this far from the top of the world, so that ants can pass over it.
+const HEADROOM = 4;
+// With `life_cycle`, an ant settles for a steeper place each time that it has looked for this long.
+const SEARCH_TICKS = 400u;
+
+// The cells that a mound may rise in four. It is less the higher it gets, which rounds the mound off, and differs a
+// little along the way. A living colony digs more, and spreads that wider for as long as there is room.
+fn steepest_rise() -> i32 {
+    let rise = here().y * UNIT / world_extent().y * select(17, 10, life_cycle);
+    let unevenness = i32(hash2(world.seed, u32(here().x) / 8u) % u32(UNIT));
+    return min(clamp((rise + unevenness) / UNIT, 1, 3) + i32(life.laden / SEARCH_TICKS), 4);
+}
+
+// A plant needs room to bear.
+fn is_under_plant() -> bool {
+    var found = false;
+    for (var up = 2; up <= 10; up += 2) { found |= material_of(cell_at(here() - vec2i(0, up))) == fruit_plant; }
+    return found;
+}
+
+// Food does not count while there is other room, so it is not buried, and leaves no pit when it is taken.
+fn is_ground(place: vec2i) -> bool {
+    let cell = cell_at(place);
+    return is_firm(grain_of(cell)) && (!is_edible(cell) || life.laden > 2u * SEARCH_TICKS);
+}
+
+fn is_place_for_spoil() -> bool {
+    if !has_gravity() { return true; }
+    if here().y < HEADROOM || (life_cycle && is_under_plant()) { return false; }
+    let is_tamped = is_packed(grain_of(ant.cargo));
+    let apron = select(APRON_FOR_LOOSE, APRON, is_tamped);
+    let rise = select(2, steepest_rise(), is_tamped || life.laden > SEARCH_TICKS);
+    for (var across = -apron; across <= apron; across++) {
+        if !is_ground(here() + vec2i(across, max((abs(across) * rise + 3) / 4, 1))) { return false; }
+    }
+    return true;
+}
+
+fn drop_spoil() -> bool {
+    if in_tunnel() || material_of(senses.cell) != MATERIALS_AIR { return false; }
+    // Hollows and steps are filled first, which keeps the mound smooth.
+    let is_by_a_step = has_gravity() && (senses.near.firm & LEVEL_SIDES) != 0u;
+    if !(is_by_a_step || happens(DROP_CHANCE)) || !is_place_for_spoil() { return false; }
+    ant.deed = FILL;
+    return true;
+}

@@ -1,0 +1,213 @@
+// How the state of the life cycle is stored. docs/colony.md has the same layout as tables.
+
+#import "../common/world.wgsl"
+
+override life_cycle: bool;
+override colonies: u32;
+
+const MOST_COLONIES = 4u;
+
+// What `tick_hash` is asked for.
+const FOR_LIVES = 20u;
+const FOR_BIRTHS = 21u;
+const FOR_WORKS = 22u;
+const FOR_FRUIT = 23u;
+
+// A caste's size, speed, strength and leanings are in 256ths of a worker's.
+const NORMAL = 256u;
+
+// ---- `lives`: what the life cycle adds to each slot of the pool. Zeros are a young, fed worker of colony 0 ----
+
+const RESTING_JOB = 0u;
+const FORAGER = 1u;
+const DIGGER = 2u;
+const NURSE = 3u;
+const PORTER = 4u;
+const GUARD = 5u;
+const JOBS = 6u;
+
+// The hunger that one grain stills. A worker gains `NORMAL` each tick.
+const MEAL = 8000u * NORMAL;
+// From here on, an ant leaves whatever it is doing to eat.
+const FAMISHED = MEAL * 3u / 2u;
+
+struct Life {
+    colony: u32,
+    caste: u32,
+    job: u32,
+    age: u32,
+    hunger: u32,
+    // Grains that it has swallowed and can still share.
+    crop: u32,
+    // The breath that it has used under water.
+    submerged: u32,
+    // Ticks spent with no smell of the outdoors, and outdoors with a load.
+    shut_in: u32,
+    laden: u32,
+    // The strength of the strangers that it is among.
+    foes: u32,
+    // Ticks since it died, and of what. The slot is free once the body is a cell.
+    dead_for: u32,
+    cause: u32,
+    has_shed_load: u32,
+    // Copied from its caste, which saves `ants` a binding.
+    speed: u32,
+    strength: u32,
+    // 1 while it stands still.
+    still: u32,
+}
+
+// ---- `ground`: a word for each cell, with what the colonies know of it ----
+
+const WILD = 0u;
+const PASSAGE = 1u;
+const CHAMBER = 2u;
+// The floors of chambers, where food and brood are kept.
+const STORE = 3u;
+const NURSERY = 4u;
+
+const ZONE_BITS = 0x7u;
+const OWNER_SHIFT = 3u;
+const OWNER_BITS = 0x18u;
+// It has been open, so whatever falls in is cleared away even if the nest is not crowded.
+const KEPT_OPEN = 0x20u;
+// An ant can walk here, so odours pass.
+const PASSABLE = 0x40u;
+// The odours that it gives off, a bit each.
+const SOURCE_SHIFT = 8u;
+
+fn zone_of(plot: u32) -> u32 { return plot & ZONE_BITS; }
+fn owner_of(plot: u32) -> u32 { return (plot & OWNER_BITS) >> OWNER_SHIFT; }
+fn sources_of(plot: u32) -> u32 { return plot >> SOURCE_SHIFT; }
+fn owned_plot(zone: u32, colony: u32) -> u32 { return zone | (colony << OWNER_SHIFT); }
+fn is_nest_of(plot: u32, colony: u32) -> bool { return zone_of(plot) != WILD && owner_of(plot) == colony; }
+
+// ---- `odours`: eight 16-bit levels for each cell and colony. Each falls by 1 with every step from its source ----
+
+// The queen's seat.
+const HEART = 0u;
+const OUTDOORS = 1u;
+// Soil, rubble or water that is in the way.
+const DIGGING = 2u;
+const STORED_FOOD = 3u;
+// Free places on the floors of stores and nurseries.
+const STORE_ROOM = 4u;
+const CRADLE = 5u;
+// Larvae, and a queen who wants food.
+const MOUTHS = 6u;
+// The dead, brood that is ready to hatch, and anything that lies in the wrong place.
+const CHORES = 7u;
+const ODOURS = 8u;
+
+// Odours 0 to 3 are the low halves of the words, and 4 to 7 the high halves.
+alias Odours = vec4u;
+
+// The level at a source, which is enough to carry across the world.
+fn full_odour() -> u32 { return u32(world_extent().x + 2 * world_extent().y); }
+fn level_of(levels: Odours, odour: u32) -> u32 { return (levels[odour % 4u] >> (odour / 4u * 16u)) & LOW_HALF; }
+
+fn strongest(a: Odours, b: Odours) -> Odours {
+    let low = vec4u(LOW_HALF);
+    return max(a & low, b & low) | max(a & ~low, b & ~low);
+}
+
+// `scent` and `odours` have a layer for each colony, one below the other.
+fn layer_of(colony: u32) -> u32 { return select(0u, colony * world_width() * u32(world_extent().y), life_cycle); }
+
+// ---- `nests`: each colony's condition and what it has decided, as `govern` leaves them ----
+
+struct Colony {
+    // Those that are alive, with the queen.
+    ants: u32,
+    born: u32,
+    // The queen's slot plus 1, or 0 if there is none.
+    queen: u32,
+    queenless_for: u32,
+    queen_place: vec2i,
+    heart: vec2i,
+    settled: u32,
+    // Grains that the queen has been fed, and her progress towards the next egg, in 65536ths.
+    royal_crop: u32,
+    egg_due: u32,
+    nest: NestCount,
+    // For each job, the ants that have it and the ants that it needs.
+    busy: array<u32, JOBS>,
+    needed: array<u32, JOBS>,
+    // These are 0 or 1.
+    crowded: u32,
+    wants_chamber: u32,
+    wants_exit: u32,
+    queen_wants_food: u32,
+    may_lay: u32,
+    may_hatch: u32,
+    // The colony that its guards are raiding, plus 1.
+    raiding: u32,
+    // A bit for each odour that has a source.
+    smells: u32,
+}
+
+// What `inspect` finds, in cells.
+struct NestCount {
+    volume: u32,
+    // Soil that is marked out and not yet dug, and how much of that can be got at.
+    backlog: u32,
+    faces: u32,
+    stored: u32,
+    brood: u32,
+    // Floor for food and brood: what is open, and that with what is still to be dug.
+    store_floor: u32,
+    nursery_floor: u32,
+    planned_store_floor: u32,
+    planned_nursery_floor: u32,
+    sources: array<u32, ODOURS>,
+}
+
+// ---- `muster`: what ants and cells report during a tick. `govern` and `mark_out` empty it ----
+
+const SCOUTS = 64u;
+
+struct ColonyMuster {
+    busy: array<atomic<u32>, JOBS>,
+    shut_in: atomic<u32>,
+    // Slots plus 1. The highest wins.
+    queen: atomic<u32>,
+    heir: atomic<u32>,
+    midwife: atomic<u32>,
+    // Grains given to the queen, her meals, and her eggs.
+    fed: atomic<u32>,
+    dined: atomic<u32>,
+    laid: atomic<u32>,
+
+    volume: atomic<u32>,
+    backlog: atomic<u32>,
+    faces: atomic<u32>,
+    stored: atomic<u32>,
+    brood: atomic<u32>,
+    store_floor: atomic<u32>,
+    nursery_floor: atomic<u32>,
+    planned_store_floor: atomic<u32>,
+    planned_nursery_floor: atomic<u32>,
+    sources: array<atomic<u32>, ODOURS>,
+    inspected: atomic<u32>,
+
+    // The indices, plus 1, of cells where ants stand that could begin new work.
+    scouts: array<atomic<u32>, SCOUTS>,
+}
+
+struct Muster {
+    // The complement of the first dormant slot, or 0 if the pool is empty.
+    free_slot: atomic<u32>,
+    of_colony: array<ColonyMuster, MOST_COLONIES>,
+}
+
+// ---- `melee`: for each colony and square of cells, its ants in the low half and their strength in the high half ----
+
+const MELEE_SQUARE = 4u;
+// Strength is summed in these steps, so that a crowd does not overflow it.
+const STRENGTH_STEP = NORMAL / 4u;
+
+fn melee_index(place: vec2i, colony: u32) -> u32 {
+    let square = vec2u(nearest_inside(place)) / MELEE_SQUARE;
+    let across = (world_width() + MELEE_SQUARE - 1u) / MELEE_SQUARE;
+    return (square.y * across + square.x) * colonies + colony;
+}

@@ -1,0 +1,7 @@
+//! The life cycle. The quick run uses fewer seeds and, where it says so, smaller worlds than the long one.
+
+mod books;
+mod deaths;
+mod growth;
+mod nest;
+mod rivals;
