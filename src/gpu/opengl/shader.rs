@@ -139,11 +139,6 @@ fn check_declarations(module: &Module) -> Result<(), String> {
             _ => {}
         }
     }
-    for argument in module.functions.iter().flat_map(|(_, function)| &function.arguments) {
-        if let TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. } = module.types[argument.ty].inner {
-            return Err("on OpenGL, a storage texture cannot be a function's argument; use the global itself".into());
-        }
-    }
     Ok(())
 }
 

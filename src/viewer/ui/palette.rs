@@ -1,11 +1,14 @@
 //! Picking a row of a table: from a drop-down list, or from a palette of colours.
 
-use egui::{Align2, FontId, Rect, Response, Sense, Ui, vec2};
+use egui::{Align2, FontId, Rect, Response, ScrollArea, Sense, Ui, vec2};
 use indexmap::IndexMap;
 
 use super::theme;
 use crate::model::Table;
 use crate::model::table::Row;
+
+/// A taller palette scrolls, so that the controls below it stay in reach.
+const MOST_HEIGHT: f32 = 330.0;
 
 /// The rows that are not hidden, by group. Rows with no group come first, and groups in the order of their first rows.
 fn groups(table: &Table) -> IndexMap<&str, Vec<&Row>> {
@@ -32,24 +35,29 @@ pub fn list(ui: &mut Ui, table: &Table, chosen: &mut String) {
 /// The chosen row's `doc`, and a button for each row if the table has a colour.
 pub fn swatches(ui: &mut Ui, table: &Table, chosen: &mut String) {
     if table.swatch(chosen).is_some() {
-        for (group, rows) in groups(table) {
-            if !group.is_empty() {
-                ui.small(group);
-            }
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
-                for row in rows {
-                    if describe(swatch(ui, table, row, row.name == *chosen), row).clicked() {
-                        chosen.clone_from(&row.name);
-                    }
-                }
-            });
-        }
+        let area = ScrollArea::vertical().max_height(MOST_HEIGHT).auto_shrink([false, true]);
+        area.show(ui, |ui| grid(ui, table, chosen));
     }
     // The doc comes last, so that the buttons stay where they are when its length changes.
     let doc = table.id(chosen).map_or("", |id| &table.rows[id].listing.doc);
     if !doc.is_empty() {
         ui.weak(doc);
+    }
+}
+
+fn grid(ui: &mut Ui, table: &Table, chosen: &mut String) {
+    for (group, rows) in groups(table) {
+        if !group.is_empty() {
+            ui.small(group);
+        }
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
+            for row in rows {
+                if describe(swatch(ui, table, row, row.name == *chosen), row).clicked() {
+                    chosen.clone_from(&row.name);
+                }
+            }
+        });
     }
 }
 

@@ -87,7 +87,6 @@ fn a_cube_must_be_six_square_layers() {
 fn what_opengl_cannot_do_is_refused_with_its_cause() {
     let sections = r#"textures: {
             "a": Texture(format: Rgba8Unorm, size: (2, 2)),
-            "stored": Texture(format: Rgba8Unorm, size: (2, 2)),
             "one": Texture(format: Rgba8Unorm, size: (2, 2), layers: 1),
             "two": Texture(format: Rgba8Unorm, size: (2, 2), layers: 2),
             "shadow": Texture(format: Depth32Float, size: (2, 2)),
@@ -96,14 +95,11 @@ fn what_opengl_cannot_do_is_refused_with_its_cause() {
         frame: [Render(name: "show", targets: ["screen"])]"#;
     let globals = "var a: texture_2d<f32>;\nvar one: texture_2d_array<f32>;\nvar two: texture_2d_array<f32>;
         var shadow: texture_depth_2d;\nvar near: sampler;\nvar soft: sampler;\nvar less: sampler_comparison;
-        var stored: texture_storage_2d<rgba8unorm, read>;
-        fn red(texture: texture_storage_2d<rgba8unorm, read>) -> f32 { return textureLoad(texture, vec2u()).x; }
         fn layers(stack: texture_2d_array<f32>) -> f32 { return f32(textureNumLayers(stack)); }";
     let cases = [
         ("textureSample(a, near, uv).x + textureSample(a, soft, uv).x", "sampled with only one sampler"),
         ("textureSampleCompare(shadow, less, uv, 0.5) + textureLoad(shadow, vec2u(), 0)", "as `texture_2d<f32>`"),
         ("layers(one) + layers(two)", "pass the count as an argument"),
-        ("red(stored)", "a storage texture cannot be a function's argument"),
     ];
     for (value, cause) in cases {
         let shader = format!(

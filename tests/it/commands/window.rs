@@ -70,6 +70,13 @@ fn last_number(line: &str) -> u64 {
 fn a_session_in_the_ant_farm_replays_headless() {
     let project = counter();
     expect(&project, "new farm --from ant_farm", 0, "");
+    // The slider that is dragged goes first, so that its place does not depend on the palette.
+    let pipeline = project.read("farm/pipeline.ron");
+    let slider = pipeline.lines().find(|line| line.contains(r#""brush_radius": U32"#)).unwrap();
+    project.write(
+        "farm/pipeline.ron",
+        pipeline.replacen(slider, "", 1).replacen("uniforms: {", &format!("uniforms: {{{slider}"), 1),
+    );
     let run = "run farm/pipeline.ron --set world_size=64 --set brush=rock --set brush_radius=1 --set seed_world=false";
     let window = Window::open(
         &project,
@@ -84,7 +91,6 @@ fn a_session_in_the_ant_farm_replays_headless() {
     window.xdotool("key a");
     window.drag([500, 200], [520, 200]);
     window.xdotool("key v");
-    // The first slider below the palette.
     window.drag([130, SLIDER_ROW], [170, SLIDER_ROW]);
 
     let (shader, good) = ("farm/shaders/ant_farm/screen.wgsl", project.read("farm/shaders/ant_farm/screen.wgsl"));
@@ -106,7 +112,7 @@ fn a_session_in_the_ant_farm_replays_headless() {
     assert_eq!(report(&project, "run farm/pipeline.ron --headless --script session.ron"), live);
 }
 
-const SLIDER_ROW: u32 = 438;
+const SLIDER_ROW: u32 = 110;
 
 #[test]
 fn the_pointer_maps_to_the_world_at_any_scale() {
