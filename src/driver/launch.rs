@@ -6,7 +6,7 @@ use super::script::Progress;
 use super::{Driver, Marks, PhysicalInput, Player, Script};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::model::PinnedRow;
+use crate::model::{Model, PinnedRow};
 use crate::runtime::{Loader, Prepared, Simulation, Snapshot};
 
 /// Says how a run begins: with which script, from which snapshot. Finish with [`Launch::start`].
@@ -83,8 +83,7 @@ impl Launch {
         }
         let script = &self.script.contents;
         let settings = &mut loader.settings;
-        // These say how the run began. A snapshot has the values as the script's events have changed them since.
-        if !self.script.changes_values_within(self.progress().skipped) {
+        if !self.has_had_starting_values() {
             settings.preset = settings.preset.take().or(script.preset.clone());
             for (name, value) in &script.set {
                 settings.values.entry(name.clone()).or_insert(value.clone());
@@ -102,6 +101,9 @@ impl Launch {
     pub(crate) fn start_with(self, gpu: &Gpu, prepared: Prepared) -> Result<Driver> {
         self.script.check(&prepared.pipeline)?;
         let mut warnings = self.warnings();
+        if let Some(snapshot) = &self.snapshot {
+            warnings.extend(self.undone_events(snapshot, prepared.pipeline.model()));
+        }
         let seed = self.seed.or(self.script.contents.seed).unwrap_or(0);
         let mut simulation = match &self.snapshot {
             Some(snapshot) => Simulation::resume(gpu, prepared, snapshot, self.traced)?,
@@ -109,6 +111,9 @@ impl Launch {
         };
         for loss in simulation.take_losses() {
             warnings.push(format!("in the snapshot, {loss}"));
+        }
+        if let Some(hash) = self.script.starting_values() {
+            simulation.note_starting_values(hash);
         }
         if self.recorded {
             simulation.begin_log();
@@ -132,6 +137,36 @@ impl Launch {
     /// Whether it continues from a snapshot with no script, so that nothing will release what is held down in it.
     pub(crate) fn resumes_unscripted(&self) -> bool {
         self.snapshot.is_some() && self.script.contents.events.is_empty()
+    }
+
+    /// Whether the script's `preset` and `set` lie in the snapshot's past. It then has the values as flags and events
+    /// have changed them since.
+    fn has_had_starting_values(&self) -> bool {
+        let had = self.snapshot.as_ref().and_then(|snapshot| snapshot.header.moment.latest_events.starting_values);
+        (had.is_some() && had == self.script.starting_values())
+            || self.script.changes_values_within(self.progress().skipped)
+    }
+
+    /// A warning for each value of the loader's that may undo what the script has done before the snapshot.
+    fn undone_events(&self, snapshot: &Snapshot, model: &Model) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.script.changes_values_within(self.progress().skipped) {
+            return warnings;
+        }
+        for (uniform, value) in model.uniforms.iter().zip(&model.values) {
+            let name = &uniform.name;
+            let settings = &self.loader.settings;
+            if let Some(saved) = snapshot.header.uniforms.get(name)
+                && saved.value != *value
+                && (settings.values.contains_key(name) || settings.preset.is_some())
+            {
+                let saved = &saved.value;
+                warnings.push(format!(
+                    "`{name}` was {saved} at the snapshot, after the script's events, and is set to {value}"
+                ));
+            }
+        }
+        warnings
     }
 
     fn progress(&self) -> Progress {

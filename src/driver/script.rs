@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use twox_hash::XxHash3_64;
+
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -101,6 +103,13 @@ impl Script {
         } else {
             Progress { skipped: earlier, is_foreign: earlier > opening }
         }
+    }
+
+    /// Tells its `preset` and `set` from another script's; `None` if it has neither.
+    pub(super) fn starting_values(&self) -> Option<u64> {
+        let script::Script { preset, set, .. } = &self.contents;
+        let text = format!("{} {}", preset.as_deref().unwrap_or_default(), script::map(set));
+        (preset.is_some() || !set.is_empty()).then(|| XxHash3_64::oneshot(text.as_bytes()))
     }
 
     /// Whether any of the first `count` events changes a uniform.

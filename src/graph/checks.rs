@@ -53,7 +53,7 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
         let &Var::Outside(Outside::Field { ref name, buffer, offset, start, .. }) = *var else { continue };
         let [init, tick, input, frame] = writers.each_ref().map(|stage| stage.last(model, buffer, offset));
         let resource = &model.resources[buffer];
-        let is_set_in_init = resource.start.is_some() || init.is_some();
+        let is_set_in_init = resource.start.is_some() || resource.file.is_some() || init.is_some();
         let is_zeroed_in_init = init.is_some_and(|step| is_zeroing(model, step));
         let is_simulated = tick.is_some() || input.is_some();
 

@@ -41,7 +41,7 @@ pub struct Resource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     pub format: TextureFormat,
-    /// `D2`, `D2Array` or `D3`.
+    /// `D2`, `D2Array` or `D3`; or `Cube`, for the copy that OpenGL samples in place of an array.
     pub dimension: TextureViewDimension,
 }
 
@@ -102,7 +102,7 @@ impl Shape {
 
 impl Texture {
     pub fn is_layered(&self) -> bool {
-        self.dimension == TextureViewDimension::D2Array
+        matches!(self.dimension, TextureViewDimension::D2Array | TextureViewDimension::Cube)
     }
 
     /// What a shader reads from it and writes to it.

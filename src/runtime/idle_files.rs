@@ -86,9 +86,9 @@ impl Usage<'_> {
         let name = &self.resource.name;
         let path = &self.file.path;
         let mut running = self.passes(Stage::Init).filter(|pass| !self.is_skipped(pass));
-        if self.file.is_given() {
-            // A pipeline that names a file of its own means to work on it.
-            let pass = running.find(|pass| !self.file.is_expected && self.reads(pass) && self.writes(pass))?;
+        // A pipeline that names a file of its own means to work on it.
+        if self.file.is_given() && !self.file.is_expected {
+            let pass = running.find(|pass| self.reads(pass) && self.writes(pass))?;
             return Some(Finding {
                 message: format!("`{name}` starts from `{path}` as the `init` pass \"{}\" changes it", pass.name),
                 span: pass.span,
@@ -97,14 +97,18 @@ impl Usage<'_> {
             });
         }
         let pass = running.take_while(|pass| !self.reads(pass)).find(|pass| {
-            self.replaces(pass) || (writes_blindly(pass, self.id) && self.covers(pass) && self.file.data.is_complete())
+            if self.replaces(pass) {
+                // A file that the user gave is put back after such a pass.
+                return !self.file.is_given();
+            }
+            writes_blindly(pass, self.id) && self.covers(pass) && self.file.data.is_complete()
         })?;
         let effect = if self.replaces(pass) { "has no effect" } else { "may have no effect" };
         Some(Finding {
             message: format!("`{path}` {effect}: the `init` pass \"{}\" writes `{name}` without reading it", pass.name),
             span: pass.span,
             label: "written here",
-            help: "remove the pass or the `file`; a file that is given with `--file` wins over such a pass",
+            help: "remove the pass or the `file`; with no `file` here, one that is given with `--file` wins over such a pass",
         })
     }
 

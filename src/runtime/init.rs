@@ -20,8 +20,11 @@ pub(super) fn writes_blindly(pass: &Pass, resource: ResourceId) -> bool {
 fn hides_given_file(model: &Model, step: Step, resource: ResourceId) -> bool {
     let Step::Pass(pass) = step else { return false };
     let pass = &model.passes[pass];
-    let is_given = model.resources[resource].file.as_ref().is_some_and(|file| file.is_given());
-    is_given && pass.stage == Stage::Init && writes_blindly(pass, resource)
+    let Some(file) = &model.resources[resource].file else { return false };
+    // A pipeline that names a file of its own means its `init` to draw on top of that, and so on top of the user's.
+    let replaces = pass.uses.iter().any(|used| used.view.resource == resource && used.replaces_resource());
+    let hides = writes_blindly(pass, resource) && (replaces || !file.is_expected);
+    file.is_given() && pass.stage == Stage::Init && hides
 }
 
 /// Whether `init` must stop after its passes to put a file back.

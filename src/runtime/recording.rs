@@ -11,11 +11,14 @@ use crate::syntax::script::{Event, Script, Timed};
 pub struct LatestEvents {
     pub tick: u64,
     pub events: Vec<Event>,
+    /// A hash of the `preset` and `set` of the script that the run was last launched with, if it had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub starting_values: Option<u64>,
 }
 
 impl LatestEvents {
     pub fn is_empty(&self) -> bool {
-        self.events.is_empty()
+        self.events.is_empty() && self.starting_values.is_none()
     }
 
     pub fn push(&mut self, tick: u64, event: Event) {
@@ -28,6 +31,10 @@ impl LatestEvents {
 }
 
 impl Simulation {
+    pub(crate) fn note_starting_values(&mut self, hash: u64) {
+        self.latest_events.starting_values = Some(hash);
+    }
+
     /// Starts a recording of a run that has just been started or loaded.
     ///
     /// It begins with the inputs that a snapshot already holds of its own tick. A replay from that snapshot skips

@@ -28,5 +28,5 @@ pub fn storage_dimension(declared: TextureViewDimension) -> TextureViewDimension
 /// One more layer makes it guess right.
 pub fn needs_spare_layer(texture: Texture, shape: Shape) -> bool {
     let [width, height, layers] = shape.size;
-    texture.is_layered() && (layers == 1 || (width == height && layers % 6 == 0))
+    texture.dimension == wgpu::TextureViewDimension::D2Array && (layers == 1 || (width == height && layers % 6 == 0))
 }

@@ -180,8 +180,15 @@ fn in_plain_words(error: &dyn std::error::Error) -> Message {
     let cause = causes(error).pop().unwrap_or_default();
     if let Some(feature) = declarations::missing_feature(&cause) {
         return Message::new(format!("the shader needs {feature}"));
+    } else if cause.to_lowercase().starts_with("loading of") {
+        return Message::new("this cannot be read as one value")
+            .help("index it; or for its length, pass a pointer: `arrayLength(&name)`");
     } else if cause.starts_with("Abstract types may only") {
-        return parsing::untyped_numbers();
+        // naga says this both of `0.5 * n` with an integer `n`, and of valid code whose type it fails to infer.
+        return Message::new("no type can be found for this number").help(
+            "if a float meets an integer, WGSL converts nothing by itself: write `f32(…)` round the integer; \
+             otherwise give the numbers a type: `1.5f` for `1.5`",
+        );
     }
     Message::new(without_internals(&cause))
 }

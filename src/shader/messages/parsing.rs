@@ -150,7 +150,7 @@ pub fn not_evaluated(function: &str) -> Message {
     ))
 }
 
-pub fn untyped_numbers() -> Message {
+fn untyped_numbers() -> Message {
     Message::new("this is valid WGSL, but naga, the shader translator, cannot infer the type of these numbers")
         .help("give them a type: `1.5f` for `1.5`, `vec2f(1, 2)` for `vec2(1, 2)`, `array<f32, 2>(…)` for `array(…)`")
 }

@@ -20,7 +20,8 @@ pub fn warn_of_deep_branches(module: &Module, text: &Expansion, warnings: &mut P
                     "this lies under more than {DEEPEST} branches, counting each early `return` or `continue` before \
                      it; Mesa's software adapters may take the wrong ones"
                 );
-                let help = "write the cases as a `switch`, or as one chain of `else if`";
+                let help =
+                    "write the cases as a `switch`, or as one chain of `else if` with no `return` or `continue` in it";
                 warnings.warning(text.locate_line(span), message).help(help);
                 return;
             }

@@ -82,6 +82,24 @@ fn a_cube_must_be_six_square_layers() {
     }
 }
 
+#[test]
+fn every_face_of_a_cube_has_its_smaller_mips() {
+    let sections = r#"buffers: {"faces": Buffer(count: 6)}, samplers: {"linear": Sampler()},
+        textures: {"sky": Texture(format: Rgba16Float, size: (4, 4), layers: 6, mips: All)},
+        init: [Clear(name: "light", resource: "sky", value: 1)], tick: [Compute(name: "look", threads: 6)]"#;
+    let shader = "var sky: texture_cube<f32>;\nvar linear: sampler;\nvar<storage, read_write> faces: array<vec2f>;
+        @compute @workgroup_size(6) fn look(@builtin(local_invocation_index) face: u32) {
+            var towards = vec3f();
+            towards[face / 2u] = 1 - 2 * f32(face % 2u);
+            faces[face] = vec2f(textureSampleLevel(sky, linear, towards, 1).r, textureSampleLevel(sky, linear, towards, 2).r);
+        }";
+    for gpu in software_gpus() {
+        let mut simulation = start(gpu, loader(sections, shader)).unwrap();
+        simulation.step(1).unwrap();
+        assert_eq!(simulation.read::<f32>("faces").unwrap(), [1.0; 12]);
+    }
+}
+
 /// Each of these runs on Vulkan. Another back end may refuse it, in these words.
 #[test]
 fn what_opengl_cannot_do_is_refused_with_its_cause() {

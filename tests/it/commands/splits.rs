@@ -68,3 +68,21 @@ fn another_script_plays_its_events_on_the_snapshots_tick() {
     assert_eq!(live["readback"]["s"], serde_json::json!({"total": 60, "clicks": 2}));
     assert_eq!(report(&project, "run p.ron --headless --script again.ron --load s"), live);
 }
+
+#[test]
+fn a_flag_of_the_first_run_still_wins_over_the_script_after_a_split() {
+    let project = project(r#"set: {"gain": 2}"#);
+    expect(&project, "run p.ron --headless --script x.ron --set gain=10 --ticks 2 --save s", 0, "");
+    assert_eq!(
+        report(&project, "run p.ron --headless --script x.ron --ticks 2 --load s")["readback"]["s"]["total"],
+        40
+    );
+}
+
+#[test]
+fn a_flag_that_undoes_an_event_is_warned_of() {
+    let project = project(r#"events: [Set(tick: 1, values: {"gain": 100})]"#);
+    let run = "run p.ron --headless --script x.ron --set gain=10 --ticks 2";
+    expect(&project, &format!("{run} --save s"), 0, "");
+    expect(&project, &format!("{run} --load s"), 0, "`gain` was 100 at the snapshot");
+}

@@ -138,3 +138,23 @@ fn a_picture_that_was_drawn_on_survives_a_new_format() {
     simulation.reload().unwrap();
     assert_eq!(simulation.read::<f32>("t").unwrap(), [1.0, 0.0, 0.0, 1.0]);
 }
+
+#[test]
+fn init_draws_on_a_given_file_as_it_does_on_the_pipelines_own() {
+    let sections = r#"buffers: {"row": Buffer(count: 2, file: "own.png", readback: true)},
+        init: [Compute(name: "stamp", threads: 1)], tick: [Compute(name: "swap", threads: 1)],
+        checks: {"kept": "row[0] + row[1] == start(row[0]) + start(row[1])"}"#;
+    let shader = "var<storage, read_write> row: array<u32>;
+        @compute @workgroup_size(1) fn stamp() { row[0] = 99u; }
+        @compute @workgroup_size(1) fn swap() { let first = row[0]; row[0] = row[1]; row[1] = first; }";
+    let project = Project::new(sections, shader);
+    for (name, level) in [("own.png", 1), ("given.png", 2)] {
+        image::GrayImage::from_pixel(2, 1, image::Luma([level])).save(project.path(name)).unwrap();
+    }
+    let outcome = expect(&project, "run p.ron --headless --ticks 2 --json --file row=given.png", 0, "");
+    assert_eq!(outcome.json()[0]["readback"]["row"], serde_json::json!([99, 2]));
+
+    // A start that comes from the file alone is no cause for a warning.
+    project.edit("p.ron", r#"init: [Compute(name: "stamp", threads: 1)],"#, "");
+    assert_eq!(expect(&project, "check p.ron", 0, "").stderr, "");
+}

@@ -71,6 +71,7 @@ const STATEMENTS: &[(&str, &str)] = &[
     ("const A = mix(1.0, 2.0, 0.5);", "valid WGSL, but naga, the shader translator, cannot work out `mix`"),
     ("const A = bitcast<f32>(1u);", "`let x = bitcast(…);`"),
     ("const A = smoothstep(0.0, 1.0, 0.5);", "`smoothstep`"),
+    ("let x = 0.5 * id.x;", "write `f32(…)` round the integer"),
     ("out[0] = mix(1.0, 2.0, 0.5);", "`1.5f` for `1.5`"),
     ("let v = array(array(1.0, 2.0), array(3.0, f));", "valid WGSL"),
     ("{ var v = vec3f(); v.xy = vec2f(); }", "one by one"),
@@ -79,6 +80,10 @@ const STATEMENTS: &[(&str, &str)] = &[
 
 /// A declaration, and part of what is said of it.
 const DECLARED: &[(&str, &str)] = &[
+    (
+        "@group(1) @binding(0) var<storage> list: array<u32>; fn a() -> u32 { return arrayLength(list); }",
+        "`arrayLength(&name)`",
+    ),
     ("fn a(x: f32) -> f32 { if x > 0 { return 1; } }", "`a` must return f32, but can end without a value"),
     ("fn a(x: u32) -> f32 { return x; }", "`a` returns f32, but this is u32"),
     ("fn a(x: array<f32>) { }", "cannot be array<f32>"),
