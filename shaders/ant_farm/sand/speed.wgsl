@@ -5,9 +5,8 @@
 #import "../common/calm.wgsl"
 #import "block.wgsl"
 
-// A grain that falls with this many clear cells below it starts to gather speed, outdoors and underground.
+// A grain that falls with this many clear cells below it starts to gather speed.
 const CLEAR_DROP = 3;
-const SHAFT_DROP = 10;
 const TAKE_OFF_CHANCE = CERTAIN / 4u;
 // The top speed of an avalanche, for powders that pile no steeper than this. Steeper ones are slower, and from
 // 45 degrees they only slide.
@@ -20,7 +19,7 @@ const TUMBLE_MARGIN = 3u;
 const CLIFF = 10;
 // Divided by a powder's slope, the square of the top speed with which it does. That spreads it about as far as
 // its pile will reach.
-const CLIFF_THROW = 12500u;
+const CLIFF_THROW = 11000u;
 // The top speed of a thin liquid that runs downhill.
 const RUNNING_SPEED = 28u;
 
@@ -80,11 +79,10 @@ fn bursting_from_cliff(cell: u32, place: vec2i, way: i32) -> u32 {
 }
 
 // `moved` is the step that the rules of motion have just given it.
-fn after_step(cell: u32, place: vec2i, moved: vec2i, underground: bool) -> u32 {
+fn after_step(cell: u32, place: vec2i, moved: vec2i) -> u32 {
     let grain = grain_of(cell);
     if moved.x == 0 {
-        let drop = select(CLEAR_DROP, SHAFT_DROP, underground);
-        let takes_off = has_drop_below(place, drop) && (is_solid(grain) || happens(TAKE_OFF_CHANCE));
+        let takes_off = has_drop_below(place, CLEAR_DROP) && (is_solid(grain) || happens(TAKE_OFF_CHANCE));
         return select(cell, with_velocity(cell, vec2i(0, SPEED_PER_CELL)), takes_off);
     }
     if is_firm(grain) { return tumbling(cell, place, moved.x); }
@@ -92,16 +90,15 @@ fn after_step(cell: u32, place: vec2i, moved: vec2i, underground: bool) -> u32 {
     return select(with_velocity(cell, moved * vec2i(speed, SPEED_PER_CELL / 2)), cell, speed == 0);
 }
 
-// Tunnels are too cramped for avalanches, and most of what moves in an ant's world is in one. So that costs nothing.
+// Powder in a tunnel only trickles. Most of what moves in an ant's world is that, so `flight` is mostly idle there.
 fn may_gather_speed(own: u32) -> bool {
     let grain = grain_in(own);
     let moved = place_in_block(own) - source_of(grain);
-    let outdoors = !is_underground(one_of(block.places, own));
-    let falls = (moved.x == 0) & (moved.y > 0);
-    let runs = (moved.x != 0) & (outdoors | is_liquid(grain));
-    let faces_air = outdoors & is_powder(grain) & is_gas(grain_in(own ^ 1u)) & !is_held(grain);
+    let trickles = is_powder(grain) & is_underground(one_of(block.places, own));
+    let faces_air = is_powder(grain) & is_gas(grain_in(own ^ 1u)) & !is_held(grain);
+    let starts = !trickles & ((moved.x != 0) | (moved.y > 0) | faces_air);
     let tumbles = (cell_in(own) & TUMBLING) != 0u;
-    return !is_gas(grain) & !is_fixed(grain) & !is_bursting(cell_in(own)) & (falls | runs | faces_air | tumbles);
+    return !is_gas(grain) & !is_fixed(grain) & !is_bursting(cell_in(own)) & (starts | tumbles);
 }
 
 fn with_speed(own: u32) -> u32 {
@@ -112,9 +109,8 @@ fn with_speed(own: u32) -> u32 {
         if has_drop_below(place, CLEAR_DROP) { return cell; }
         return tumbling(cell, place, sign(velocity_of(cell).x));
     }
-    let underground = is_underground(one_of(block.places, own));
-    if any(moved != vec2i(0)) && is_clear(place) { cell = after_step(cell, place, moved, underground); }
-    if underground || !is_powder(grain_in(own)) { return cell; }
+    if any(moved != vec2i(0)) && is_clear(place) { cell = after_step(cell, place, moved); }
+    if !is_powder(grain_in(own)) { return cell; }
     return bursting_from_cliff(cell, place, select(place_in_block(own ^ 1u).x - place.x, moved.x, moved.x != 0));
 }
 

@@ -5,6 +5,7 @@
 // it passes the material's `span`, and the island breaks up from below.
 
 #import "block.wgsl"
+#import "motion.wgsl"
 
 // Whether packed powder is taken to be held by the back wall, whatever its span.
 override soil_is_pinned: bool;
@@ -55,7 +56,7 @@ fn supported(cell: u32, place: vec2i, standing: u32) -> u32 {
 
 fn has_drop_beside(place: vec2i, way: i32) -> bool {
     for (var down = 2; down >= 0; down--) {
-        if is_firm(grain_at(place + vec2i(way, down))) { return false; }
+        if is_firm(lying_at(place + vec2i(way, down))) { return false; }
     }
     return true;
 }

@@ -90,7 +90,7 @@ fn cloner() {
         for name in ["sand", "oil"] {
             let sample = farm.id(name);
             let mut cells = farm.blank();
-            farm.lay_out(cells.fill(20..28, 10..13, farm.id("copier")), &[]);
+            farm.lay_out(cells.fill(12..36, 10..11, farm.id("copier")), &[]);
             assert_eq!(farm.run(20).cells().count(AIR), 48 * 48 - 24);
             farm.lay_out(cells.set((24, 9), sample), &[]);
             let after = farm.run(200).cells();
