@@ -169,7 +169,7 @@ mod tests {
             ("'Top view'", r#""Top view""#),
             (r##"r#"a,b"#"##, r#""a,b""#),
             (r#""a","b,c""#, r#"["a", "b,c"]"#),
-            ("[wet sand, cat's eye]", r#"["wet sand", "cat's eye"]"#),
+            ("[pale blue, cat's eye]", r#"["pale blue", "cat's eye"]"#),
         ];
         for (typed, ron) in cases {
             assert_eq!(Value::parse(typed).to_string().replace('\\', ""), ron, "{typed}");

@@ -338,7 +338,7 @@ impl Builder<'_> {
         }
         let mut known: Vec<_> =
             self.each_uniform_name(site.scope).take(self.problems.names_to_search()).cloned().collect();
-        // `ant-count` and `ant count` are read as more than one name.
+        // `cell-count` and `cell count` are read as more than one name.
         let is_cut_short = |whole: &&String| whole.strip_prefix(name).is_some_and(|rest| rest.starts_with(['-', ' ']));
         let help = match known.iter().find(is_cut_short) {
             Some(whole) => Some(format!("for the uniform `{whole}`, write `'{whole}'`")),
