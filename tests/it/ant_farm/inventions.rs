@@ -161,6 +161,8 @@ fn with_rain(shader: &str) -> Project {
     project.write("shaders/ant_farm/rain.wgsl", shader);
     let diff = listing(r#"name: "rain""#);
     let line = diff.lines().find_map(|line| line.strip_prefix('+')).unwrap();
+    // This project is laid out as a clone is.
+    let line = line.replace("\"shaders/", "\"../shaders/");
     project.replace("pipelines/ant_farm.ron", "tick: [", &format!("tick: [\n{line}"));
     project
 }
