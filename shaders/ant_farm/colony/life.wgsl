@@ -25,7 +25,7 @@ fn by_constitution(value: u32) -> u32 { return value / 4u * 3u + value / 2u / 25
 const STARVED = MEAL * 9u / 4u;
 const BREATH = 1024u;
 // A tick under water takes this much of its `BREATH`, and a tick in the air gives as much back.
-const GULP = 7u;
+const GULP = 10u;
 // An ant dies in this many ticks, on average, of a fight with its equal.
 const FIGHT_TICKS = 2048u;
 const HOME_ADVANTAGE = 4u;

@@ -44,9 +44,19 @@ fn the_old_die_and_are_carried_out() {
 #[test]
 fn a_flood_drowns_ants_and_the_survivors_recover() {
     let runs = each_seed(1, 10, |seed| {
-        let pipeline = small_colony(128, 63).set("ant_budget", 64).set("food_supply", 4).set("fertility", 4);
+        let pipeline = small_colony(128, 63)
+            .set("ant_budget", 64)
+            .set("room_per_ant", 9)
+            .set("food_supply", 4)
+            .set("fertility", 4);
         let mut farm = Farm::new(pipeline, seed);
-        let before = farm.run(7000).ants().len();
+        // While they dig, most of them are outdoors.
+        let half_are_indoors = |farm: &mut Farm| {
+            let hollows = farm.hollows();
+            farm.ants().iter().filter(|ant| hollows.contains(&ant.place)).count() >= 32
+        };
+        farm.run(3000).ticks_until(200, 20_000, half_are_indoors).expect("the digging eases off");
+        let before = farm.ants().len();
         let water = farm.id("water");
         let mut cells = farm.cells();
         for place in farm.hollows() {
@@ -57,7 +67,8 @@ fn a_flood_drowns_ants_and_the_survivors_recover() {
         let poured = cells.count(water);
         farm.replace_cells(&cells);
 
-        let survivors = farm.run(1000).ants().len();
+        // The young take the slots of the dead as they come free, so the count is watched for its lowest.
+        let survivors = (0..20).map(|_| farm.run(50).ants().len()).min().unwrap();
         assert!(farm.died_of(Cause::Drowning) >= 3 && survivors < before, "seed {seed}: {survivors} of {before} live");
         let drowned = f64::from(farm.died_of(Cause::Drowning));
         let has_recovered = |farm: &mut Farm| farm.ants().len() >= before && farm.cells().count(water) < poured / 2;
