@@ -147,7 +147,7 @@ fn judge_room(id: u32) {
     let is_sealed = atomicExchange(&muster.of_colony[id].shut_in, 0u) > colony.ants / 4u;
     colony.crowded = u32(colony.ants > 0u && !is_sealed && (nest.volume < room_wanted() || lacks_stores || lacks_nurseries));
     let wants_more = nest.volume + nest.backlog < room_wanted() && nest.backlog < BACKLOG + colony.ants;
-    colony.wants_chamber = u32(colony.crowded != 0u && (wants_more || nest.faces == 0u));
+    colony.wants_chamber = u32(colony.crowded != 0u && (wants_more || nest.faces + nest.sources[DIGGING] == 0u));
     colony.wants_exit = u32(is_sealed && nest.sources[DIGGING] == 0u);
 }
 
@@ -169,7 +169,10 @@ fn diggers_needed() -> u32 {
     var needed = 2u * work;
     if colony.crowded != 0u && work != 0u {
         let lacking = room_wanted() - min(colony.nest.volume, room_wanted());
-        needed = min(4u + lacking / 6u, 16u * work);
+        // Rubble and water are cleared in any case, and a colony that has lost its stores is in a hurry.
+        let rubble = work - min(colony.nest.faces, work);
+        let hurry = select(0u, colony.ants / 6u * 2u, colony.nest.store_floor < LEAST_STORE_FLOOR);
+        needed = min(4u + lacking / 6u + 2u * rubble + hurry, 16u * work);
     }
     return min(needed, most + select(0u, 4u, settings.idle_share < 1.0));
 }
