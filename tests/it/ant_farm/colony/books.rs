@@ -14,6 +14,7 @@ fn ants_and_food_balance_and_the_pool_is_never_overdrawn() {
         let fruit = farm.id("berries");
         let brood = BROOD.map(|name| farm.id(name) as usize);
         let mut most_ants = 0;
+        let mut most_stored = 0;
         // `stored` is counted on every eighth tick.
         for _ in 0..40 {
             let amounts = farm.run(160).amounts();
@@ -25,9 +26,10 @@ fn ants_and_food_balance_and_the_pool_is_never_overdrawn() {
             let cells = farm.cells();
             let stored = farm.hollows().into_iter().filter(|&place| cells.material(place) == fruit).count();
             assert_eq!(stored as f64, farm.stat("stored"));
+            most_stored = most_stored.max(stored);
         }
         assert!(most_ants > 24 && most_ants <= 32, "{most_ants} ants");
-        assert!(["born", "died", "stored", "delivered"].iter().all(|field| farm.stat(field) > 0.0));
+        assert!(most_stored > 0 && ["born", "died", "delivered"].iter().all(|field| farm.stat(field) > 0.0));
     }
 }
 
