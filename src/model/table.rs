@@ -100,7 +100,6 @@ pub struct Row {
 
 /// How a row is offered to the user.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer shows docs and groups"))]
 pub struct Listing {
     pub doc: String,
     pub group: String,
