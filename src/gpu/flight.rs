@@ -63,8 +63,9 @@ impl Flights {
         ticks: u32,
         encode: impl FnOnce(&mut Encoder) -> Encoded,
     ) -> Result<()> {
-        if gpu.is_gl() && gpu.has_short_deadline() {
-            // A call into OpenGL may wait for the last submission and then run its own, with no sign between them.
+        if gpu.has_short_deadline() {
+            // A call into the driver may wait for the last submission and then for its own, with no sign between
+            // them, and the last one would be blamed.
             self.wait_until(gpu, 0)?;
         }
         let submitted = Instant::now();

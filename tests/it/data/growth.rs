@@ -132,6 +132,6 @@ fn a_long_script_is_read_in_little_memory() {
     // The mistake in the last event shows that all were read.
     project.write("x.ron", script(100_000));
     capped(&project, "run p.ron --headless --script x.ron").expect(2, "x.ron:100002");
-    project.write("x.ron", script(400_000));
-    capped(&project, "run p.ron --headless --script x.ron").expect(2, "larger than the limit of 16 MiB");
+    project.write("x.ron", " ".repeat((128 << 20) + 1));
+    capped(&project, "run p.ron --headless --script x.ron").expect(2, "larger than the limit of 128 MiB");
 }
