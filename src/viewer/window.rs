@@ -219,11 +219,13 @@ impl ApplicationHandler for Handler<'_> {
 
     /// After Cmd-Q on macOS the event loop never returns, so the run is finished here.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some((App { interface, window, outcome, .. }, finish)) = self.0.take() {
+        if let Some((App { interface, window, canvas, outcome, .. }, finish)) = self.0.take() {
             if let Some(window) = window {
                 window.set_visible(false);
             }
             drop(interface);
+            // This waits for its last frame. A driver that is still drawing may crash as the process exits.
+            drop(canvas);
             finish(outcome);
         }
     }
