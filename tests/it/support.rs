@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use passgraph::Gpu;
 
@@ -9,7 +10,8 @@ static DEFAULT: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().expect("an adapter")
 static GL: LazyLock<Gpu> = LazyLock::new(|| {
     // A machine with a GPU and no Mesa can name another, such as `vulkan`.
     let name = std::env::var("PASSGRAPH_SECOND_ADAPTER").unwrap_or("gl".into());
-    Gpu::named(&name).expect("an OpenGL adapter")
+    // Software OpenGL compiles a shader at its first use, which can take over a minute on a busy machine.
+    Gpu::named(&name).expect("an OpenGL adapter").with_deadline(Duration::from_secs(600))
 });
 
 pub fn gpu() -> &'static Gpu {
