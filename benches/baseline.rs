@@ -15,6 +15,8 @@ mod imports;
 
 const STATE: [&str; 10] = ["cells", "heat", "blasts", "scent", "presence", "ants", "marks", "ledger", "tally", "stats"];
 const CACHES: [&str; 4] = ["calm", "tile_counts", "order", "activity"];
+/// The ants' shaders bind these, but with no life cycle they leave them alone.
+const COLONY: [&str; 7] = ["lives", "ground", "odours", "melee", "nests", "muster", "castes"];
 /// The most ticks in a submission, and the bytes between uniform blocks.
 const BATCH: u32 = 128;
 const BLOCK: usize = 256;
@@ -77,11 +79,16 @@ impl<'a> Baseline<'a> {
             ("materials", "materials"),
             ("reactions", "materials.reactions"),
         ];
-        let buffers = STATE.into_iter().chain(CACHES).map(|name| (name, name)).chain(others).map(|(name, source)| {
-            let (contents, usage) =
-                (&farm.read::<u8>(source).unwrap(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
-            (name, gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }))
-        });
+        let buffers = STATE.into_iter().chain(CACHES).chain(COLONY).map(|name| (name, name)).chain(others).map(
+            |(name, source)| {
+                let (contents, usage) =
+                    (&farm.read::<u8>(source).unwrap(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
+                (
+                    name,
+                    gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }),
+                )
+            },
+        );
         let (size, usage) =
             (u64::from(BATCH) * 32 * BLOCK as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
         let uniforms =
@@ -234,7 +241,7 @@ impl<'a> Baseline<'a> {
                 return &self.buffers[sides[at ^ side]];
             }
         }
-        &self.buffers[name]
+        self.buffers.get(name).unwrap_or_else(|| panic!("the baseline has no buffer `{name}`"))
     }
 
     fn step(&mut self, ticks: u32) {
