@@ -38,14 +38,17 @@ impl Directives {
         let holds = |scope: Span| scope.file == place.file && (scope.start..scope.end).contains(&place.start);
         let filters = || self.filters.iter().rev().filter(|filter| filter.rule == rule);
         let innermost = filters().find(|filter| filter.scope.is_some_and(holds));
-        innermost.or_else(|| filters().find(|filter| filter.scope.is_none())).is_none_or(|filter| filter.is_error)
+        let shader_wide = filters().find(|filter| filter.scope.is_none());
+        innermost.or(shader_wide).is_none_or(|filter| filter.is_error)
     }
 
     /// Takes note of a directive, up to and with its `;`. Returns those of its tokens that naga is to see.
     pub fn add_directive<'a>(&mut self, directive: &[Token<'a>]) -> Vec<Token<'a>> {
         let keyword = directive[0].text;
         if keyword == "diagnostic" {
-            self.filters.extend(Filter::read(&directive[1..directive.len() - 1], None));
+            if let Some(filter) = Filter::read(&directive[1..directive.len() - 1], None) {
+                self.filters.push(filter);
+            }
             return directive.to_vec();
         }
         let mut kept = Vec::new();

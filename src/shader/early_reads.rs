@@ -105,7 +105,9 @@ impl Walk<'_> {
 
     fn read(&mut self, part: Option<Part>, span: Span) {
         let Some((global, path)) = part else { return };
-        if !(0..=path.len()).any(|length| self.summary.written.contains(&(global, path[..length].to_vec()))) {
+        // Writing a struct writes each of its fields, so any beginning of the path counts.
+        let is_written = |length: usize| self.summary.written.contains(&(global, path[..length].to_vec()));
+        if !(0..=path.len()).any(is_written) {
             self.summary.early_reads.entry((global, path)).or_insert(span);
         }
     }

@@ -99,7 +99,10 @@ impl Global {
         self.early_read = self.early_read.or(other.early_read);
         match (&mut self.kind, &other.kind) {
             (GlobalKind::Uniform { used, .. }, GlobalKind::Uniform { used: more, .. }) => {
-                *used = used.as_ref().zip(more.as_ref()).map(|(used, more)| used | more);
+                *used = match (&*used, more) {
+                    (Some(used), Some(more)) => Some(used | more),
+                    _ => None,
+                };
             }
             (GlobalKind::Texture { samplers, .. }, GlobalKind::Texture { samplers: more, .. }) => {
                 samplers.extend(more.iter().cloned());

@@ -60,7 +60,8 @@ impl Expansion {
         };
         for (span, text) in importer.directive_texts.into_iter().chain(importer.bodies) {
             expansion.pieces.push((expansion.wgsl.len(), span));
-            expansion.wgsl.extend([&text, "\n"]);
+            expansion.wgsl.push_str(&text);
+            expansion.wgsl.push('\n');
         }
         if importer.bytes > limits::TEXT_BYTES {
             let limit = limits::TEXT_BYTES >> 20;

@@ -73,12 +73,17 @@ impl Shader {
     /// Loads `files` side by side. One of `earlier` is used again if its text and places are the same, with all that
     /// was worked out from it.
     pub fn load_all(sources: &mut Sources, files: &[FileId], earlier: &[Arc<Self>]) -> Vec<Loaded> {
-        let (mut loaded, mut changed) = (Vec::new(), Vec::new());
-        for &file in files {
+        let mut loaded = Vec::new();
+        let mut changed = Vec::new();
+        for (index, &file) in files.iter().enumerate() {
             let mut problems = Problems::default();
-            let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
-            let shader = earlier.iter().find(|shader| Some(&shader.text) == text.as_ref()).cloned();
-            changed.extend(text.filter(|_| shader.is_none()).map(|text| (loaded.len(), text)));
+            let mut shader = None;
+            if let Some(text) = Expansion::of(sources, file, &mut problems) {
+                shader = earlier.iter().find(|shader| *shader.text == text).cloned();
+                if shader.is_none() {
+                    changed.push((index, Arc::new(text)));
+                }
+            }
             loaded.push(Loaded { shader, problems });
         }
         let parsed = in_parallel(&changed, cores(), DEEP_STACK, |(index, text)| {
@@ -144,7 +149,10 @@ impl Shader {
     /// The type of a storage buffer that it declares, used or not.
     pub fn storage_layout(&self, name: &str) -> Option<Layout> {
         let (_, global) = self.module.global_variables.iter().find(|(_, it)| it.name.as_deref() == Some(name))?;
-        matches!(global.space, naga::AddressSpace::Storage { .. }).then(|| reflect::layout(&self.module, global.ty))?
+        match global.space {
+            naga::AddressSpace::Storage { .. } => reflect::layout(&self.module, global.ty),
+            _ => None,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::Capabilities;
@@ -33,21 +33,28 @@ impl Entry {
     /// `constants` are by override name. `bindings` lists globals in the order of their new binding numbers.
     pub fn specialise(&self, constants: &[(&str, f64)], bindings: &[&str], out: &mut Problems) -> Option<Arc<Code>> {
         let bits: Vec<_> = constants.iter().map(|(name, value)| (name, value.to_bits())).collect();
-        let (key, mut known) = (fingerprint(&(bits, bindings)), lock(&self.specialised));
-        known.get(&key).and_then(std::sync::Weak::upgrade).or_else(|| {
-            let code = Arc::new(self.code(constants, bindings, out)?);
-            known.retain(|_, code| code.strong_count() > 0);
-            known.insert(key, Arc::downgrade(&code));
-            Some(code)
-        })
+        let key = fingerprint(&(bits, bindings));
+        let mut known = lock(&self.specialised);
+        if let Some(code) = known.get(&key).and_then(Weak::upgrade) {
+            return Some(code);
+        }
+        let code = Arc::new(self.code(constants, bindings, out)?);
+        known.retain(|_, code| code.strong_count() > 0);
+        known.insert(key, Arc::downgrade(&code));
+        Some(code)
+    }
+
+    /// naga knows an override by its `@id` if it has one, and otherwise by its name.
+    fn override_key(&self, name: &str) -> String {
+        let declared = self.module.overrides.iter().find(|(_, it)| it.name.as_deref() == Some(name));
+        match declared.and_then(|(_, it)| it.id) {
+            Some(id) => id.to_string(),
+            None => name.to_owned(),
+        }
     }
 
     fn code(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
-        let keyed = |&(name, value): &(&str, f64)| {
-            let declared = self.module.overrides.iter().find(|(_, it)| it.name.as_deref() == Some(name));
-            (declared.and_then(|(_, it)| it.id).map_or(name.to_owned(), |id| id.to_string()), value)
-        };
-        let values = constants.iter().map(keyed).collect();
+        let values = constants.iter().map(|&(name, value)| (self.override_key(name), value)).collect();
         let fill = || process_overrides(&self.module, &self.info, None, &values).map_err(Box::new);
         let (mut module, info) = match catch_translator_panic(fill) {
             Ok(Ok((module, info))) => (module.into_owned(), info),
@@ -66,9 +73,12 @@ impl Entry {
             self.translates.store(true, Ordering::Relaxed);
         }
         for (index, (_, global)) in module.global_variables.iter_mut().enumerate() {
-            let slot = bindings.iter().position(|name| Some(*name) == global.name.as_deref());
-            let binding = slot.unwrap_or(bindings.len() + index) as u32;
-            global.binding = global.binding.map(|_| naga::ResourceBinding { group: 0, binding });
+            if global.binding.is_some() {
+                // A global that is not listed is not used, and only needs a number that no other has.
+                let listed = bindings.iter().position(|name| Some(*name) == global.name.as_deref());
+                let binding = listed.unwrap_or(bindings.len() + index) as u32;
+                global.binding = Some(naga::ResourceBinding { group: 0, binding });
+            }
         }
         Some(Code {
             module,
@@ -114,17 +124,23 @@ impl Code {
     }
 
     pub fn workgroup_bytes(&self) -> u64 {
-        let shared = self.module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::WorkGroup);
-        let size = |ty| self.module.types[ty].inner.try_size(self.module.to_ctx()).unwrap_or(u32::MAX);
-        shared.map(|(_, global)| u64::from(size(global.ty)).next_multiple_of(16)).sum()
+        let mut bytes = 0;
+        for (_, global) in self.module.global_variables.iter() {
+            if global.space == naga::AddressSpace::WorkGroup {
+                let size = self.module.types[global.ty].inner.try_size(self.module.to_ctx()).unwrap_or(u32::MAX);
+                bytes += u64::from(size).next_multiple_of(16);
+            }
+        }
+        bytes
     }
 
     /// Reports what it uses beyond an adapter's `capabilities`.
     pub fn check_capabilities(&self, capabilities: Capabilities, problems: &mut Problems) {
         let lead = "this adapter cannot run the shader: ";
-        if self.enough.get() != Some(&capabilities)
-            && messages::validate(&self.module, capabilities, lead, &self.text, problems).is_some()
-        {
+        if self.enough.get() == Some(&capabilities) {
+            return;
+        }
+        if messages::validate(&self.module, capabilities, lead, &self.text, problems).is_some() {
             _ = self.enough.set(capabilities);
         }
     }

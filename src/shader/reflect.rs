@@ -13,7 +13,7 @@ use super::entry::{Entry, Global, GlobalKind, Override, Varying};
 use super::ids::IdUse;
 use super::imports::Expansion;
 use super::{ir, messages, size};
-use crate::diagnostic::{Problems, all};
+use crate::diagnostic::Problems;
 use crate::layout::{Field, Layout, Scalar};
 use crate::source::Span;
 
@@ -21,45 +21,26 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
     let module = ir::with_only_entry(whole, index);
     let info = messages::validate(&module, super::all_capabilities(), "", text, problems)?;
     size::check_values(&module, &info, text, problems)?;
+    let globals = used_globals(&module, info.get_entry_point(0), text, problems)?;
     let point = &module.entry_points[0];
-    let uses = info.get_entry_point(0);
-    let locate = |span| text.locate(span).unwrap_or(text.start());
-    let early_reads = early_reads(&module);
-
-    let used = module.global_variables.iter().filter(|(it, global)| global.binding.is_some() && !uses[*it].is_empty());
-    let globals = all(used.map(|(handle, global)| {
-        let name = global.name.clone().unwrap_or_default();
-        let declared = module.global_variables.get_span(handle);
-        let span = text.typed_names(declared).first().map_or(locate(declared), |(_, span)| *span);
-        let Some(kind) = global_kind(&module, uses, handle) else {
-            let help = "use a buffer, a sampler, or a 2D, 2D array, cube or 3D texture with one sample";
-            return problems.error(span, format!("the type of `{name}` cannot be bound")).help(help).none();
-        };
-        let field_spans = field_spans(&module, global.ty, text);
-        let reads = uses[handle].intersects(GlobalUse::READ | GlobalUse::ATOMIC);
-        let writes = uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC);
-        let early_read = early_reads.get(&handle).map(|span| text.locate_line(*span));
-        Some(Global { name, span, kind, reads, writes, early_read, field_spans })
-    }))?;
-
-    let overrides = module.overrides.iter().filter_map(|(handle, it)| {
-        let scalar = layout(&module, it.ty).and_then(|layout| layout.sole_scalar());
-        let span = locate(module.overrides.get_span(handle));
-        Some(Override { name: it.name.clone()?, span, scalar, has_default: it.init.is_some() })
-    });
-    let arguments = point.function.arguments.iter().flat_map(|it| ports(&module, it.ty, it.binding.as_ref()));
-    let results: Vec<_> =
-        point.function.result.iter().flat_map(|it| ports(&module, it.ty, it.binding.as_ref())).collect();
+    let mut inputs = Vec::new();
+    for argument in &point.function.arguments {
+        inputs.extend(ports(&module, argument.ty, argument.binding.as_ref()));
+    }
+    let outputs = match &point.function.result {
+        Some(result) => ports(&module, result.ty, result.binding.as_ref()),
+        None => Vec::new(),
+    };
     Some(Entry {
         name: point.name.clone(),
         stage: point.stage,
         span: text.locate_function(&point.name),
         ids: IdUse::of(&module),
         globals,
-        overrides: overrides.collect(),
-        inputs: arguments.filter_map(|port| varying(&module, port)).collect(),
-        outputs: results.iter().filter_map(|&port| varying(&module, port)).collect(),
-        writes_depth: results.iter().any(|(_, binding)| **binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth)),
+        overrides: overrides(&module, text),
+        inputs: inputs.iter().filter_map(|port| varying(&module, port)).collect(),
+        outputs: outputs.iter().filter_map(|port| varying(&module, port)).collect(),
+        writes_depth: outputs.iter().any(|port| *port.binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth)),
         text: text.clone(),
         specialised: Default::default(),
         translates: Default::default(),
@@ -68,6 +49,61 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
     })
 }
 
+/// The bindable globals that an entry point uses. Each one that cannot be bound is reported.
+fn used_globals(
+    module: &Module,
+    uses: &FunctionInfo,
+    text: &Expansion,
+    problems: &mut Problems,
+) -> Option<Vec<Global>> {
+    let early_reads = early_reads(module);
+    let mut globals = Vec::new();
+    let mut can_bind_all = true;
+    for (handle, global) in module.global_variables.iter() {
+        if global.binding.is_none() || uses[handle].is_empty() {
+            continue;
+        }
+        let name = global.name.clone().unwrap_or_default();
+        let declared = module.global_variables.get_span(handle);
+        let span = match text.typed_names(declared).first() {
+            Some((_, name)) => *name,
+            None => text.locate(declared).unwrap_or(text.start()),
+        };
+        let Some(kind) = global_kind(module, uses, handle) else {
+            let help = "use a buffer, a sampler, or a 2D, 2D array, cube or 3D texture with one sample";
+            problems.error(span, format!("the type of `{name}` cannot be bound")).help(help);
+            can_bind_all = false;
+            continue;
+        };
+        globals.push(Global {
+            name,
+            span,
+            kind,
+            reads: uses[handle].intersects(GlobalUse::READ | GlobalUse::ATOMIC),
+            writes: uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
+            early_read: early_reads.get(&handle).map(|span| text.locate_line(*span)),
+            field_spans: field_spans(module, global.ty, text),
+        });
+    }
+    can_bind_all.then_some(globals)
+}
+
+fn overrides(module: &Module, text: &Expansion) -> Vec<Override> {
+    let mut overrides = Vec::new();
+    for (handle, declared) in module.overrides.iter() {
+        // naga makes nameless ones for expressions such as an array's length.
+        let Some(name) = declared.name.clone() else { continue };
+        overrides.push(Override {
+            name,
+            span: text.locate(module.overrides.get_span(handle)).unwrap_or(text.start()),
+            scalar: layout(module, declared.ty).and_then(|layout| layout.sole_scalar()),
+            has_default: declared.init.is_some(),
+        });
+    }
+    overrides
+}
+
+/// Where the values of a type lie in bytes. `None` for a type that no buffer can hold.
 pub fn layout(module: &Module, ty: Handle<Type>) -> Option<Layout> {
     let scalar = |scalar: naga::Scalar| match (scalar.kind, scalar.width) {
         (ScalarKind::Uint, 4) => Some(Scalar::U32),
@@ -155,7 +191,7 @@ fn used_fields(module: &Module, global: Handle<GlobalVariable>) -> Option<HashSe
         return None;
     };
     let mut used = HashSet::new();
-    for function in module.functions.iter().map(|(_, it)| it).chain([&module.entry_points[0].function]) {
+    for function in ir::functions(module) {
         let is_global = |it: Handle<Expression>| function.expressions[it] == Expression::GlobalVariable(global);
         for (_, expression) in function.expressions.iter() {
             match *expression {
@@ -189,22 +225,30 @@ fn field_spans(module: &Module, outermost: Handle<Type>, text: &Expansion) -> Ha
     spans
 }
 
-type Port<'a> = (Handle<Type>, &'a naga::Binding);
+/// An input or output of an entry point.
+struct Port<'a> {
+    ty: Handle<Type>,
+    binding: &'a naga::Binding,
+}
 
 /// An argument or result, or the members of one that is a struct.
 fn ports<'a>(module: &'a Module, ty: Handle<Type>, binding: Option<&'a naga::Binding>) -> Vec<Port<'a>> {
     match (binding, &module.types[ty].inner) {
-        (Some(binding), _) => vec![(ty, binding)],
+        (Some(binding), _) => vec![Port { ty, binding }],
         (_, TypeInner::Struct { members, .. }) => {
-            members.iter().filter_map(|member| Some((member.ty, member.binding.as_ref()?))).collect()
+            members.iter().filter_map(|it| Some(Port { ty: it.ty, binding: it.binding.as_ref()? })).collect()
         }
         _ => Vec::new(),
     }
 }
 
-fn varying(module: &Module, (ty, binding): Port) -> Option<Varying> {
-    let naga::Binding::Location { location, interpolation, sampling, .. } = *binding else { return None };
-    let usual =
-        if interpolation == Some(naga::Interpolation::Flat) { naga::Sampling::First } else { naga::Sampling::Center };
-    Some(Varying { location, layout: layout(module, ty)?, interpolation: (interpolation, sampling.unwrap_or(usual)) })
+/// `None` for a builtin.
+fn varying(module: &Module, port: &Port) -> Option<Varying> {
+    let naga::Binding::Location { location, interpolation, sampling, .. } = *port.binding else { return None };
+    let default_sampling = match interpolation {
+        Some(naga::Interpolation::Flat) => naga::Sampling::First,
+        _ => naga::Sampling::Center,
+    };
+    let interpolation = (interpolation, sampling.unwrap_or(default_sampling));
+    Some(Varying { location, layout: layout(module, port.ty)?, interpolation })
 }

@@ -1,6 +1,10 @@
 //! Lets one logical dispatch run as several, for work past an adapter's workgroup limit.
 
-use naga::{BuiltIn, Expression, Function, Handle, Module, Span, Statement, Type, TypeInner};
+use std::num::NonZeroU32;
+
+use naga::{BuiltIn, Expression, Function, Module, Span, Statement, Type, TypeInner};
+
+use super::ir::Value;
 
 /// Wraps the module's compute entry point in one that shifts the id builtins.
 ///
@@ -10,7 +14,7 @@ pub fn with_workgroup_base(original: &Module) -> Module {
     let mut module = original.clone();
     let mut add_type = |inner| module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
     let vector = add_type(TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 });
-    let size = naga::ArraySize::Constant(std::num::NonZeroU32::MIN.saturating_add(2));
+    let size = naga::ArraySize::Constant(const { NonZeroU32::new(3).unwrap() });
     let ty = add_type(TypeInner::Array { base: vector, size, stride: 16 });
     let global = naga::GlobalVariable {
         name: Some("passgraph_part".into()),
@@ -32,11 +36,11 @@ pub fn with_workgroup_base(original: &Module) -> Module {
     for (argument, value) in inner.arguments.iter_mut().zip(given) {
         arguments.push(match &module.types[argument.ty].inner {
             TypeInner::Struct { members, .. } => {
-                let component = |(index, member): (usize, &naga::StructMember)| {
-                    let value = add(&mut outer, Expression::AccessIndex { base: value, index: index as u32 });
-                    shift(&mut outer, part, value, member.binding.as_ref())
-                };
-                let components = members.iter().enumerate().map(component).collect();
+                let mut components = Vec::new();
+                for (index, member) in (0..).zip(members) {
+                    let field = add(&mut outer, Expression::AccessIndex { base: value, index });
+                    components.push(shift(&mut outer, part, field, member.binding.as_ref()));
+                }
                 add(&mut outer, Expression::Compose { ty: argument.ty, components })
             }
             _ => shift(&mut outer, part, value, argument.binding.take().as_ref()),
@@ -50,12 +54,11 @@ pub fn with_workgroup_base(original: &Module) -> Module {
     module
 }
 
-type Value = Handle<Expression>;
-
 fn add(function: &mut Function, expression: Expression) -> Value {
     function.expressions.append(expression, Span::UNDEFINED)
 }
 
+/// The value that a builtin would have if the dispatch were not split. `part` points to the uniform.
 fn shift(function: &mut Function, part: Value, value: Value, binding: Option<&naga::Binding>) -> Value {
     let (index, is_offset) = match binding {
         Some(naga::Binding::BuiltIn(BuiltIn::WorkGroupId)) => (0, true),
