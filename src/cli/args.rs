@@ -202,29 +202,49 @@ impl ValueEnum for GraphFormat {
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(["text", "dot", "mermaid"][*self as usize]))
+        Some(PossibleValue::new(match self {
+            Self::Text => "text",
+            Self::Dot => "dot",
+            Self::Mermaid => "mermaid",
+        }))
     }
 }
 
 impl Values {
-    /// A file wins over a built-in of the same name.
+    /// A loader for `pipeline` that starts with these values.
     pub fn loader(&self, pipeline: &Path) -> Loader {
-        let (name, in_folder) = (pipeline.to_string_lossy(), pipeline.join("pipeline.ron"));
-        let is_bare_word = !name.contains(['.', '/', '\\']);
-        let mut loader = match name.replace('-', "_") {
-            _ if in_folder.is_file() => Pipeline::file(in_folder),
-            _ if pipeline.is_file() => Pipeline::file(pipeline),
-            builtin if builtin_names().contains(&builtin) || (is_bare_word && !pipeline.exists()) => {
-                Pipeline::builtin(&builtin)
-            }
-            _ => Pipeline::file(pipeline),
-        };
         warn_of_repeats("--set", self.set.iter().map(|(name, _)| name));
         warn_of_repeats("--file", self.file.iter().map(|(name, _)| name));
-        loader.settings.preset.clone_from(&self.preset);
-        let loader = self.set.iter().fold(loader, |loader, (name, value)| loader.set(name, Value::parse(value)));
-        self.file.iter().fold(loader, |loader, (resource, file)| loader.data(resource, file))
+        let mut loader = locate(pipeline);
+        if let Some(preset) = &self.preset {
+            loader = loader.preset(preset);
+        }
+        for (name, value) in &self.set {
+            loader = loader.set(name, Value::parse(value));
+        }
+        for (resource, file) in &self.file {
+            loader = loader.data(resource, file);
+        }
+        loader
     }
+}
+
+/// Finds the pipeline that an argument names. A file wins over a built-in of the same name.
+fn locate(pipeline: &Path) -> Loader {
+    let in_folder = pipeline.join("pipeline.ron");
+    if in_folder.is_file() {
+        return Pipeline::file(in_folder);
+    }
+    if pipeline.is_file() {
+        return Pipeline::file(pipeline);
+    }
+    let name = pipeline.to_string_lossy().replace('-', "_");
+    // A bare word that names nothing is taken for a misspelt built-in, so that the error suggests one.
+    let is_bare_word = !name.contains(['.', '/', '\\']);
+    if builtin_names().contains(&name) || (is_bare_word && !pipeline.exists()) {
+        return Pipeline::builtin(&name);
+    }
+    Pipeline::file(pipeline)
 }
 
 impl Target {
@@ -236,7 +256,10 @@ impl Target {
 impl Device {
     pub fn open(&self) -> crate::Result<crate::Gpu> {
         let gpu = crate::Gpu::open(self.adapter.as_deref())?;
-        Ok(self.deadline.map_or(gpu.clone(), |deadline| gpu.with_deadline(deadline)))
+        Ok(match self.deadline {
+            Some(deadline) => gpu.with_deadline(deadline),
+            None => gpu,
+        })
     }
 }
 
@@ -256,14 +279,15 @@ fn warn_of_repeats<'a>(flag: &str, names: impl Iterator<Item = &'a String>) {
 }
 
 fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), String> {
-    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or_else(|| "it needs an `=`".into())
+    let (name, value) = text.split_once('=').ok_or("it needs an `=`")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 fn positive(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|value| (1e-3..=1e9).contains(value))
-        .ok_or_else(|| "expected a number from 0.001 to 1e9".into())
+    match text.parse() {
+        Ok(value @ 1e-3..=1e9) => Ok(value),
+        _ => Err("expected a number from 0.001 to 1e9".into()),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -77,42 +77,20 @@ pub fn bench(options: &Bench) -> Result<Status> {
     super::guard_deadline(&gpu);
     let mut simulation = Simulation::new(&gpu, pipeline, options.seed)?;
 
-    // The first tick also compiles the runtime's own kernels.
-    let mut estimate = time(&mut simulation, options.warmup.map_or(1, |ticks| ticks.min(1)))?;
-    let started = Instant::now();
-    while options.warmup.map_or(started.elapsed() < WARM_UP, |ticks| simulation.ticks() < ticks) {
-        let ticks = simulation.ticks().min(options.warmup.map_or(u64::MAX, |ticks| ticks - simulation.ticks()));
-        estimate = time(&mut simulation, ticks)?;
-    }
-    let ticks = options.ticks.unwrap_or(((MEASURE.as_secs_f64() * 1e3 / estimate) as u64).clamp(3, 1_000_000));
-    let (warmup, count, cpu) = (simulation.ticks(), SAMPLES.min(ticks), simulation.cpu_time());
-    let sample = |index: u64| time(&mut simulation, ticks / count + u64::from(index < ticks % count));
-    let samples = (0..count).map(sample).collect::<Result<Vec<_>>>()?;
-    let cpu_ms_per_tick = (simulation.cpu_time() - cpu).as_secs_f64() * 1e3 / ticks as f64;
-    // Not a report, which hashes the whole state: a GPU that is left idle for so long slows its clock.
-    let (mut readback, loops) = (IndexMap::new(), simulation.loops()?);
-    for id in simulation.readback_buffers() {
-        if simulation.is_state(id) || simulation.model().resources[id].role == Role::Cache {
-            readback.insert(simulation.model().resources[id].name.clone(), simulation.contents(id, 0)?.json());
-        }
-    }
+    let estimate = warm_up(&mut simulation, options.warmup)?;
+    let warmup = simulation.ticks();
+    let fitting = (MEASURE.as_secs_f64() * 1e3 / estimate) as u64;
+    let ticks = options.ticks.unwrap_or(fitting.clamp(3, 1_000_000));
+    let cpu_before = simulation.cpu_time();
+    let samples = take_samples(&mut simulation, ticks)?;
+    let cpu_ms_per_tick = (simulation.cpu_time() - cpu_before).as_secs_f64() * 1e3 / ticks as f64;
+    let loops = simulation.loops()?;
+    let readback = readback(&mut simulation)?;
 
     let profiled = if simulation.can_time() { PROFILED.min(ticks) } else { 0 };
     let profiles = simulation.timed_ticks(profiled)?;
-    let name = |interval: &PassTime| interval.step.map_or(CHECKS, |step| simulation.model().step_name(step)).to_owned();
-    let mut passes = IndexMap::<_, Vec<f64>>::new();
-    for (tick, interval) in profiles.iter().enumerate().flat_map(|(tick, all)| all.iter().map(move |it| (tick, it))) {
-        passes.entry(name(interval)).or_insert_with(|| vec![0.0; profiles.len()])[tick] += interval.length;
-    }
     if let Some(path) = &options.chrome_trace {
-        let first = profiles
-            .iter()
-            .flatten()
-            .next()
-            .ok_or_else(|| Error::Input("there are no GPU times for --chrome-trace".into()))?;
-        let event = |it: &PassTime| json!({"name": name(it), "ph": "X", "pid": 1, "tid": 1, "ts": (it.start - first.start) * 1e3, "dur": it.length * 1e3});
-        let trace = json!({"traceEvents": profiles.iter().flatten().map(event).collect::<Vec<_>>()});
-        outputs::write(path, trace.to_string().as_bytes())?;
+        outputs::write(path, chrome_trace(&simulation, &profiles)?.as_bytes())?;
     }
 
     let info = gpu.info();
@@ -127,11 +105,88 @@ pub fn bench(options: &Bench) -> Result<Status> {
         cpu_ms_per_tick,
         gpu_bytes: simulation.gpu_bytes(),
         copy_gb_per_s: simulation.copy_speed()?,
-        passes: passes.into_iter().map(|(name, times)| (name, cost_per_tick(times))).collect(),
+        passes: pass_costs(&simulation, &profiles),
         readback,
         loops,
     };
-    if options.json { print(json!(figures)) } else { print(figures) }.map(|()| Status::Success)
+    if options.json {
+        print(json!(figures))?;
+    } else {
+        print(figures)?;
+    }
+    Ok(Status::Success)
+}
+
+/// Runs `ticks` ticks, or with `None` as many as fit in [`WARM_UP`]. Returns the milliseconds that a tick now takes.
+fn warm_up(simulation: &mut Simulation, ticks: Option<u64>) -> Result<f64> {
+    let most = ticks.unwrap_or(u64::MAX);
+    // The first tick also compiles the runtime's own kernels, so the clock starts after it.
+    let mut estimate = time(simulation, most.min(1))?;
+    let started = Instant::now();
+    while simulation.ticks() < most && (ticks.is_some() || started.elapsed() < WARM_UP) {
+        // Each round doubles the number of ticks run.
+        let done = simulation.ticks();
+        estimate = time(simulation, done.min(most - done))?;
+    }
+    Ok(estimate)
+}
+
+/// Runs `ticks` ticks in nearly equal parts, and returns each part's milliseconds a tick.
+fn take_samples(simulation: &mut Simulation, ticks: u64) -> Result<Vec<f64>> {
+    let count = SAMPLES.min(ticks);
+    let mut samples = Vec::new();
+    for index in 0..count {
+        let share = ticks / count + u64::from(index < ticks % count);
+        samples.push(time(simulation, share)?);
+    }
+    Ok(samples)
+}
+
+/// Reads only the readback buffers. A report would hash the whole state, and a GPU that is left idle for so long
+/// slows its clock.
+fn readback(simulation: &mut Simulation) -> Result<IndexMap<String, serde_json::Value>> {
+    let mut buffers = IndexMap::new();
+    for id in simulation.readback_buffers() {
+        if simulation.is_state(id) || simulation.model().resources[id].role == Role::Cache {
+            buffers.insert(simulation.model().resources[id].name.clone(), simulation.contents(id, 0)?.json());
+        }
+    }
+    Ok(buffers)
+}
+
+fn pass_name<'a>(simulation: &'a Simulation, time: &PassTime) -> &'a str {
+    time.step.map_or(CHECKS, |step| simulation.model().step_name(step))
+}
+
+/// Each pass's GPU milliseconds a tick. `profiles` has a list of times for each tick.
+fn pass_costs(simulation: &Simulation, profiles: &[Vec<PassTime>]) -> IndexMap<String, f64> {
+    let mut times_by_pass = IndexMap::new();
+    for (tick, profile) in profiles.iter().enumerate() {
+        for time in profile {
+            let by_tick = times_by_pass.entry(pass_name(simulation, time)).or_insert_with(|| vec![0.0; profiles.len()]);
+            by_tick[tick] += time.length;
+        }
+    }
+    times_by_pass.into_iter().map(|(name, times)| (name.to_owned(), cost_per_tick(times))).collect()
+}
+
+/// The times in the Trace Event Format, which counts in microseconds.
+fn chrome_trace(simulation: &Simulation, profiles: &[Vec<PassTime>]) -> Result<String> {
+    let Some(first) = profiles.iter().flatten().next() else {
+        return Err(Error::Input("there are no GPU times for --chrome-trace".into()));
+    };
+    let mut events = Vec::new();
+    for time in profiles.iter().flatten() {
+        events.push(json!({
+            "name": pass_name(simulation, time),
+            "ph": "X",
+            "pid": 1,
+            "tid": 1,
+            "ts": (time.start - first.start) * 1e3,
+            "dur": time.length * 1e3,
+        }));
+    }
+    Ok(json!({"traceEvents": events}).to_string())
 }
 
 impl std::fmt::Display for Figures {
@@ -145,7 +200,12 @@ impl std::fmt::Display for Figures {
         writeln!(f, "CPU time    {:.4} ms a tick", self.cpu_ms_per_tick)?;
         writeln!(f, "GPU memory  {:.1} MiB", self.gpu_bytes as f64 / f64::from(1 << 20))?;
         write!(f, "copy speed  {:.1} GB/s", self.copy_gb_per_s)?;
-        self.passes.iter().try_for_each(|(name, time)| write!(f, "\n{time:>10.4} ms  {name}"))?;
-        self.readback.iter().try_for_each(|(name, fields)| write!(f, "\n{name}: {fields}"))
+        for (name, time) in &self.passes {
+            write!(f, "\n{time:>10.4} ms  {name}")?;
+        }
+        for (name, fields) in &self.readback {
+            write!(f, "\n{name}: {fields}")?;
+        }
+        Ok(())
     }
 }

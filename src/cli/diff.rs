@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Lines, Read};
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
 use super::outputs::{TRACE_VERSION, TraceHeader};
@@ -40,7 +41,10 @@ pub fn diff(paths: [&Path; 2]) -> Result<Status> {
         _ => return Err(Error::Input("one file is a snapshot and the other a trace".into())),
     };
     match verdict {
-        Verdict::Same(text) => print(text).map(|()| Status::Success),
+        Verdict::Same(text) => {
+            print(text)?;
+            Ok(Status::Success)
+        }
         Verdict::Different(text) => {
             // The exit code stands even if nobody reads the text.
             _ = print(text);
@@ -160,6 +164,7 @@ fn first_difference(a: &mut Trace, b: &mut Trace) -> Result<Option<String>> {
     }))
 }
 
+/// A line for each difference.
 fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
     let mut found = Vec::new();
     for (name, levels) in &a.resources {
@@ -167,57 +172,68 @@ fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
             found.push(format!("`{name}` is only in the first"));
             continue;
         };
-        let mut differing =
-            levels.iter().zip(others).enumerate().filter_map(|(mip, (a, b))| Some((mip, contents(a, b)?)));
-        found.extend(match differing.next() {
-            Some((0, how)) => Some(format!("`{name}` {how}")),
-            Some((mip, how)) => Some(format!("mip {mip} of `{name}` {how}")),
-            None => (levels.len() != others.len())
-                .then(|| format!("`{name}` has {} and {} mips", levels.len(), others.len())),
-        });
-    }
-    found.extend(
-        b.resources
-            .keys()
-            .filter(|name| !a.resources.contains_key(*name))
-            .map(|name| format!("`{name}` is only in the second")),
-    );
-
-    let facts = |snapshot: &Snapshot| {
-        let (header, moment) = (&snapshot.header, &snapshot.header.moment);
-        let mut facts = indexmap::IndexMap::from([
-            ("the tick".into(), moment.ticks.to_string()),
-            ("the seed".into(), moment.seed.to_string()),
-            ("the pointer".into(), format!("({}, {})", moment.input.pointer[0], moment.input.pointer[1])),
-            ("`buttons`".into(), moment.input.buttons.to_string()),
-            ("`sample_index`".into(), moment.input.sample_index.to_string()),
-            ("what is switched off".into(), format!("[{}]", moment.disabled.join(", "))),
-            (
-                "what is held down".into(),
-                format!("[{}]", moment.held_keys.names().cloned().collect::<Vec<_>>().join(", ")),
-            ),
-        ]);
-        facts.extend(header.uniforms.iter().map(|(name, it)| (format!("the uniform `{name}`"), it.value.to_string())));
-        for (table, rows) in &header.tables {
-            facts.extend(rows.iter().enumerate().map(|(id, row)| (format!("row {id} of `{table}`"), row.name.clone())));
+        if let Some(difference) = resource_difference(name, levels, others) {
+            found.push(difference);
         }
-        facts
-    };
-    let (a, b) = (facts(a), facts(b));
-    for what in
-        a.keys().chain(b.keys().filter(|what| !a.contains_key(*what))).filter(|what| a.get(*what) != b.get(*what))
-    {
-        let [a, b] = [&a, &b].map(|facts| facts.get(what).map_or("missing", String::as_str));
-        found.push(format!("{what} is {a} and {b}"));
+    }
+    for name in b.resources.keys() {
+        if !a.resources.contains_key(name) {
+            found.push(format!("`{name}` is only in the second"));
+        }
+    }
+
+    let first = header_fields(a);
+    let second = header_fields(b);
+    let only_in_second = second.keys().filter(|what| !first.contains_key(*what));
+    for what in first.keys().chain(only_in_second) {
+        if first.get(what) != second.get(what) {
+            let [a, b] = [&first, &second].map(|fields| fields.get(what).map_or("missing", String::as_str));
+            found.push(format!("{what} is {a} and {b}"));
+        }
     }
     found
+}
+
+/// Where the first mip that differs does so.
+fn resource_difference(name: &str, a: &[Contents], b: &[Contents]) -> Option<String> {
+    for (mip, (a, b)) in a.iter().zip(b).enumerate() {
+        if let Some(how) = contents(a, b) {
+            return Some(if mip == 0 { format!("`{name}` {how}") } else { format!("mip {mip} of `{name}` {how}") });
+        }
+    }
+    (a.len() != b.len()).then(|| format!("`{name}` has {} and {} mips", a.len(), b.len()))
+}
+
+/// All that a snapshot holds besides its resources, as text, under the words that a message uses for it.
+fn header_fields(snapshot: &Snapshot) -> IndexMap<String, String> {
+    let moment = &snapshot.header.moment;
+    let held_keys: Vec<_> = moment.held_keys.names().cloned().collect();
+    let mut fields = IndexMap::from([
+        ("the tick".into(), moment.ticks.to_string()),
+        ("the seed".into(), moment.seed.to_string()),
+        ("the pointer".into(), format!("({}, {})", moment.input.pointer[0], moment.input.pointer[1])),
+        ("`buttons`".into(), moment.input.buttons.to_string()),
+        ("`sample_index`".into(), moment.input.sample_index.to_string()),
+        ("what is switched off".into(), format!("[{}]", moment.disabled.join(", "))),
+        ("what is held down".into(), format!("[{}]", held_keys.join(", "))),
+    ]);
+    for (name, uniform) in &snapshot.header.uniforms {
+        fields.insert(format!("the uniform `{name}`"), uniform.value.to_string());
+    }
+    for (table, rows) in &snapshot.header.tables {
+        for (id, row) in rows.iter().enumerate() {
+            fields.insert(format!("row {id} of `{table}`"), row.name.clone());
+        }
+    }
+    fields
 }
 
 /// The first cell and field that differ, completing a sentence about the resource.
 fn contents(a: &Contents, b: &Contents) -> Option<String> {
     if a.layout != b.layout {
         return Some(format!("has the types {} and {}", a.layout, b.layout));
-    } else if a.grid != b.grid {
+    }
+    if a.grid != b.grid {
         return Some(format!("has the sizes {:?} and {:?}", a.grid, b.grid));
     }
     let (item, stride) = match &a.layout {

@@ -6,14 +6,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::Run;
 use super::outputs::Outputs;
-use super::{Status, abandon, complain, interrupted, is_closed_pipe, say};
+use super::{Status, abandon, interrupted, is_closed_pipe, report_error, say};
 use crate::driver::Observer;
 use crate::runtime::Prepared;
 use crate::watch::{Build, Watcher};
 use crate::{Driver, Error, Gpu, Result};
 
 /// How long to sleep at most while waiting for a tick to fall due or for an edit.
-const NAP: Duration = Duration::from_millis(5);
+const IDLE_SLEEP: Duration = Duration::from_millis(5);
 
 struct Headless {
     driver: Driver,
@@ -64,13 +64,13 @@ fn wait_for_good_build(gpu: &Gpu, mut build: Result<Prepared>, watcher: Option<&
     while let Some(watcher) = watcher
         && let Err(error @ Error::Invalid(_)) = &build
     {
-        complain(error);
+        report_error(error);
         say("waiting for the files to be mended");
         build = loop {
             match watcher.poll() {
                 Some(next) => break next.outcome,
                 None if interrupted() => return Ok(None),
-                None => std::thread::sleep(NAP),
+                None => std::thread::sleep(IDLE_SLEEP),
             }
         };
     }
@@ -92,7 +92,7 @@ fn progress_bar(total: Option<u64>) -> ProgressBar {
 
 impl Headless {
     fn run(mut self) -> Result<Status> {
-        self.tell_warnings();
+        self.log_warnings();
         self.outputs.begin(&mut self.driver).inspect_err(abandon_if_lost)?;
         self.bar = progress_bar(self.total);
         self.outputs.share_terminal(self.bar.clone());
@@ -107,7 +107,7 @@ impl Headless {
                 if let Err(also) = written
                     && also.to_string() != error.to_string()
                 {
-                    complain(&also);
+                    report_error(&also);
                 }
                 Err(error)
             }
@@ -133,7 +133,7 @@ impl Headless {
             let ticks =
                 due.saturating_sub(done).min(self.driver.simulation().stride()).min(self.outputs.due_in(before));
             if ticks == 0 || awaits_mending {
-                std::thread::sleep(NAP);
+                std::thread::sleep(IDLE_SLEEP);
                 self.settle_checks()?;
                 continue;
             }
@@ -141,13 +141,13 @@ impl Headless {
                 Ok(()) => done += ticks,
                 // An expression that fails only at some tick can be mended like any other mistake.
                 Err(error @ Error::Invalid(_)) if self.watcher.is_some() => {
-                    self.bar.suspend(|| complain(&error));
+                    self.bar.suspend(|| report_error(&error));
                     awaits_mending = true;
                     done += self.driver.ticks().saturating_sub(before);
                 }
                 Err(error) => return Err(error),
             }
-            self.tell_warnings();
+            self.log_warnings();
             self.bar.set_position(done);
         }
         Ok(())
@@ -159,20 +159,20 @@ impl Headless {
         match self.driver.propose(build.outcome).and_then(|_| self.driver.accept()) {
             Ok(compiled) => {
                 for warning in self.driver.simulation().pipeline().clone().warnings() {
-                    self.tell(warning);
+                    self.log(warning);
                 }
-                self.tell_warnings();
+                self.log_warnings();
                 let tick = self.driver.ticks();
                 let milliseconds = build.noticed.elapsed().as_millis();
                 let compiled = compiled.unwrap_or(0);
-                self.tell(format_args!("reloaded at tick {tick} in {milliseconds} ms; pipelines compiled: {compiled}"));
+                self.log(format_args!("reloaded at tick {tick} in {milliseconds} ms; pipelines compiled: {compiled}"));
                 self.update_watcher();
                 Ok(true)
             }
             Err(error) => {
                 self.gpu.health()?;
-                self.bar.suspend(|| complain(&error));
-                self.tell("the last good pipeline is still running");
+                self.bar.suspend(|| report_error(&error));
+                self.log("the last good pipeline is still running");
                 Ok(false)
             }
         }
@@ -188,13 +188,13 @@ impl Headless {
         }
     }
 
-    fn tell_warnings(&mut self) {
+    fn log_warnings(&mut self) {
         for warning in self.driver.take_warnings() {
-            self.tell(format_args!("warning: {warning}"));
+            self.log(format_args!("warning: {warning}"));
         }
     }
 
-    fn tell(&self, message: impl std::fmt::Display) {
+    fn log(&self, message: impl std::fmt::Display) {
         self.bar.suspend(|| say(message));
     }
 }

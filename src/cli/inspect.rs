@@ -5,47 +5,61 @@ use serde_json::json;
 use super::args::{Check, Target};
 use super::{Status, print, say};
 use crate::Gpu;
-use crate::diagnostic::{Problems, Severity};
+use crate::diagnostic::{Diagnostic, Problems, Severity};
 use crate::error::{Error, Result};
-use crate::runtime::{GraphFormat, Pipeline};
+use crate::runtime::{GraphFormat, Loader, Pipeline};
 use crate::source::builtin_names;
 
 pub fn check(options: &Check) -> Result<Status> {
-    let (gpu, mut status) = (options.adapter.as_deref().map(Gpu::named).transpose()?, Status::Success);
+    let gpu = options.adapter.as_deref().map(Gpu::named).transpose()?;
+    let mut status = Status::Success;
     for path in &options.pipelines {
-        let checked = options.values.loader(path).load().and_then(|pipeline| match &gpu {
-            Some(gpu) => pipeline.prepare(gpu).map(|prepared| prepared.pipeline),
-            None => Ok(pipeline),
-        });
-        let diagnostics = match checked {
-            Ok(pipeline) => pipeline.warnings().to_vec(),
-            Err(Error::Invalid(diagnostics)) => diagnostics,
-            Err(Error::Input(message)) => {
-                let mut problems = Problems::default();
-                problems.error(None, message);
-                problems.render(&Default::default())
-            }
-            Err(other) => return Err(other),
-        };
-        let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error).count();
-        status = if errors > 0 { Status::BadInput } else { status };
+        let diagnostics = diagnostics_of(options.values.loader(path), gpu.as_ref())?;
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+        if errors > 0 {
+            status = Status::BadInput;
+        }
         if options.json {
             print(json!({"file": path.to_string_lossy(), "ok": errors == 0, "diagnostics": diagnostics}))?;
             continue;
         }
-        diagnostics.iter().for_each(|diagnostic| say(format_args!("{diagnostic}\n")));
-        let count = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
-        let verdict = if errors == 0 { "ok".into() } else { count(errors, "error") };
-        let warnings =
-            Some(diagnostics.len() - errors).filter(|&it| it > 0).map(|it| format!(", {}", count(it, "warning")));
-        print(format_args!("{}: {verdict}{}", path.display(), warnings.unwrap_or_default()))?;
+        for diagnostic in &diagnostics {
+            say(format_args!("{diagnostic}\n"));
+        }
+        print(format_args!("{}: {}", path.display(), summary(errors, diagnostics.len() - errors)))?;
     }
     Ok(status)
 }
 
+/// A pipeline's errors and warnings. With a `gpu`, they include what that adapter cannot do.
+fn diagnostics_of(loader: Loader, gpu: Option<&Gpu>) -> Result<Vec<Diagnostic>> {
+    let checked = loader.load().and_then(|pipeline| match gpu {
+        Some(gpu) => pipeline.prepare(gpu).map(|prepared| prepared.pipeline),
+        None => Ok(pipeline),
+    });
+    match checked {
+        Ok(pipeline) => Ok(pipeline.warnings().to_vec()),
+        Err(Error::Invalid(diagnostics)) => Ok(diagnostics),
+        Err(Error::Input(message)) => {
+            let mut problems = Problems::default();
+            problems.error(None, message);
+            Ok(problems.render(&Default::default()))
+        }
+        Err(other) => Err(other),
+    }
+}
+
+/// Such as "ok" or "2 errors, 1 warning".
+fn summary(errors: usize, warnings: usize) -> String {
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let verdict = if errors == 0 { "ok".into() } else { counted(errors, "error") };
+    if warnings == 0 { verdict } else { format!("{verdict}, {}", counted(warnings, "warning")) }
+}
+
 pub fn graph(target: &Target, format: GraphFormat) -> Result<Status> {
     let pipeline = target.loader().load()?;
-    print(pipeline.export_graph(format).trim_end()).map(|()| Status::Success)
+    print(pipeline.export_graph(format).trim_end())?;
+    Ok(Status::Success)
 }
 
 pub fn list() -> Result<Status> {
@@ -61,6 +75,7 @@ pub fn list() -> Result<Status> {
 pub fn adapters() -> Result<Status> {
     let adapters = Gpu::available();
     if adapters.is_empty() {
+        // This fails with advice on which driver to install.
         Gpu::new()?;
     }
     for info in adapters {

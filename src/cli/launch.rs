@@ -43,6 +43,6 @@ pub fn window(run: &Run) -> Result<Status> {
 }
 
 fn exit_after_window(outcome: Result<()>) -> ! {
-    let status = outcome.map_or_else(|error| super::complain(&error), |()| Status::Success);
+    let status = outcome.map_or_else(|error| super::report_error(&error), |()| Status::Success);
     super::exit(status as i32)
 }

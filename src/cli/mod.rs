@@ -22,8 +22,10 @@ use crate::Gpu;
 use crate::error::{Error, Result};
 
 /// What a bare `passgraph` opens.
-const SHOWCASE: [&str; 2] = ["ant_farm", "colony"];
+const DEFAULT_PIPELINE: &str = "ant_farm";
+const DEFAULT_PRESET: &str = "colony";
 
+/// The exit code of the process.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Status {
     Success = 0,
@@ -34,11 +36,7 @@ enum Status {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let showcase = || {
-        let values = Values { preset: Some(SHOWCASE[1].into()), ..Values::default() };
-        Command::Run(Box::new(Run { target: Target { pipeline: SHOWCASE[0].into(), values }, ..Run::default() }))
-    };
-    let outcome = match Cli::parse().command.unwrap_or_else(showcase) {
+    let outcome = match Cli::parse().command.unwrap_or_else(default_command) {
         Command::Run(run) if run.headless => headless::run(&run),
         Command::Run(run) => launch::window(&run),
         Command::Check(check) => inspect::check(&check),
@@ -48,21 +46,35 @@ pub fn main() -> ExitCode {
         Command::New { dir, from } => new::new(&dir, &from),
         Command::List => inspect::list(),
         Command::Adapters => inspect::adapters(),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            let names = crate::source::builtin_names().into_iter().map(|name| &*name.leak());
-            let offer_names = |from: clap::Arg| from.value_parser(names.collect::<Vec<_>>());
-            let mut command = Cli::command().mut_subcommand("new", |new| new.mut_arg("from", offer_names));
-            clap_complete::generate(shell, &mut command, "passgraph", &mut script);
-            print(String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Success)
-        }
+        Command::Completions { shell } => print_completions(shell),
     };
-    ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+    let status = outcome.unwrap_or_else(|error| report_error(&error));
+    ExitCode::from(status as u8)
 }
 
-fn complain(error: &Error) -> Status {
+fn default_command() -> Command {
+    let values = Values { preset: Some(DEFAULT_PRESET.into()), ..Values::default() };
+    let target = Target { pipeline: DEFAULT_PIPELINE.into(), values };
+    Command::Run(Box::new(Run { target, ..Run::default() }))
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Status> {
+    // clap wants names that live for ever, and the process is about to end.
+    let names: Vec<_> = crate::source::builtin_names().into_iter().map(|name| &*name.leak()).collect();
+    let mut command = Cli::command().mut_subcommand("new", |new| new.mut_arg("from", |from| from.value_parser(names)));
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "passgraph", &mut script);
+    print(String::from_utf8_lossy(&script).trim_end())?;
+    Ok(Status::Success)
+}
+
+/// Prints an error, and returns the exit code that goes with it.
+fn report_error(error: &Error) -> Status {
+    if is_closed_pipe(error) {
+        return Status::Success;
+    }
     match error {
-        _ if is_closed_pipe(error) => return Status::Success,
+        // Each diagnostic has its own "error:".
         Error::Invalid(_) => say(error),
         _ => say(format_args!("error: {error}")),
     }
@@ -77,16 +89,17 @@ const STDOUT: &str = "standard output";
 
 /// Whoever was reading the results has had enough, which is not a failure.
 fn is_closed_pipe(error: &Error) -> bool {
-    matches!(error, Error::Io { path, source } if path.as_os_str() == STDOUT && source.kind() == std::io::ErrorKind::BrokenPipe)
+    let Error::Io { path, source } = error else { return false };
+    path.as_os_str() == STDOUT && source.kind() == std::io::ErrorKind::BrokenPipe
 }
 
-/// A line of results.
+/// Prints a line of results to stdout.
 fn print(line: impl std::fmt::Display) -> Result<()> {
     let mut out = std::io::stdout().lock();
     writeln!(out, "{line}").and_then(|()| out.flush()).map_err(Error::io(STDOUT.as_ref()))
 }
 
-/// A message. Unlike `eprintln!`, it does not panic if nobody is listening.
+/// Prints a message to stderr. Unlike `eprintln!`, it does not panic if nobody is listening.
 fn say(message: impl std::fmt::Display) {
     _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
 }
@@ -114,6 +127,6 @@ fn guard_deadline(gpu: &Gpu) {
 fn abandon(error: &Error) -> ! {
     // The watchdog and the run itself may both get here.
     static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| _ = complain(error));
+    ONCE.call_once(|| _ = report_error(error));
     exit(Status::NoGpu as i32)
 }
