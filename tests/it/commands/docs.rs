@@ -57,10 +57,10 @@ fn apply(project: &Project, diff: &str) {
 }
 
 #[test]
-fn the_tutorial_works_word_for_word() {
+fn the_tour_of_live_editing_works_word_for_word() {
     let (project, mut running) = (counter(), None::<Running>);
     let mut heard = Vec::new();
-    for snippet in snippets("docs/tutorial.md".as_ref()) {
+    for snippet in snippets("docs/live-editing.md".as_ref()) {
         for command in snippet.commands() {
             match command.starts_with("run") {
                 true => {
@@ -109,7 +109,7 @@ fn every_file_in_the_manual_is_sound() {
     }
     project.write("life.wgsl", std::fs::read("tests/fixtures/life.wgsl").unwrap());
     let all: Vec<_> =
-        pages().iter().filter(|page| !page.ends_with("tutorial.md")).flat_map(|page| snippets(page)).collect();
+        pages().iter().filter(|page| !page.ends_with("live-editing.md")).flat_map(|page| snippets(page)).collect();
     all.iter().filter_map(|it| Some((it.file()?, &it.text))).for_each(|(file, text)| project.write(file, text));
     let table_rows = all.iter().find(|it| it.page.ends_with("tables.md") && it.text.starts_with('[')).unwrap();
     project.write("materials.ron", &table_rows.text);
