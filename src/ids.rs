@@ -1,4 +1,6 @@
-//! Typed indices.
+//! Typed indices, and the lists that they index.
+
+pub use typed_index_collections::TiVec as IdVec;
 
 /// Declares an id that indexes vectors and slices.
 macro_rules! id {
@@ -6,6 +8,18 @@ macro_rules! id {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub usize);
+
+        impl From<usize> for $name {
+            fn from(index: usize) -> Self {
+                Self(index)
+            }
+        }
+
+        impl From<$name> for usize {
+            fn from(id: $name) -> Self {
+                id.0
+            }
+        }
 
         impl<T> std::ops::Index<$name> for [T] {
             type Output = T;

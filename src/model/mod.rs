@@ -3,11 +3,12 @@
 //! A model is built for particular uniform values. Most values may change under it; changing one that is
 //! [`Uniform::structural`] takes a new model. Nothing here touches a device.
 
-mod build;
 mod env;
 mod expr;
 mod pass;
+mod resolve;
 mod resource;
+mod settings;
 mod start_file;
 pub mod table;
 mod ui;
@@ -15,12 +16,13 @@ mod variable;
 
 use std::sync::Arc;
 
-pub use build::{Settings, Tuned, build, resolve_reading};
 pub use env::{Builtin, Env, Input, Lens};
 pub use expr::{Definition, Expr, Formula, Outside, Var};
 use indexmap::IndexMap;
 pub use pass::*;
+pub use resolve::{build, resolve_reading};
 pub use resource::*;
+pub use settings::{Settings, Tuned};
 pub use start_file::StartFile;
 pub use table::{PinnedRow, Pins, Table, TableId};
 pub use ui::*;

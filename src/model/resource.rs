@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::env::Env;
-use super::expr::Formula;
+use super::expr::{Formula, Var};
 use super::start_file::StartFile;
 use crate::data::{Contents, Outline};
 use crate::diagnostic::Problems;
@@ -27,6 +27,8 @@ pub struct Resource {
     pub texture: Option<Texture>,
     pub role: Role,
     pub layout: Layout,
+    /// Where a buffer's type was first declared. `None` for a texture, and for a buffer that no entry point uses.
+    pub type_span: Option<Span>,
     pub size: Size,
     pub window_sized: bool,
     pub readback: bool,
@@ -61,6 +63,19 @@ pub struct Size {
     /// An array texture's layers are its third axis.
     pub axes: Vec<Formula>,
     pub mips: Mips,
+}
+
+impl Size {
+    /// The variables in its expressions.
+    pub fn vars(&self) -> impl Iterator<Item = &Var> {
+        let mips = if let Mips::Count(mips) = &self.mips { Some(mips) } else { None };
+        self.axes.iter().chain(mips).flat_map(|formula| formula.expr.vars())
+    }
+
+    /// The resources whose sizes it is worked out from.
+    pub fn dependencies(&self) -> impl Iterator<Item = ResourceId> {
+        self.vars().filter_map(|var| if let Var::Measure(other, _) = var { Some(*other) } else { None })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,6 +143,24 @@ impl Texture {
 }
 
 impl Resource {
+    /// A resource of one element that starts as zeros. A buffer holds a `u32` until something gives it a type.
+    pub fn new(name: String, span: Span, texture: Option<Texture>, role: Role) -> Self {
+        Self {
+            name,
+            span,
+            texture,
+            role,
+            layout: texture.map_or(Layout::Scalar(Scalar::U32), |texture| Layout::of_texture(texture.format)),
+            type_span: None,
+            size: Size::default(),
+            window_sized: role == Role::Screen,
+            readback: false,
+            watches: Vec::new(),
+            start: None,
+            file: None,
+        }
+    }
+
     pub fn kind(&self) -> &'static str {
         if self.texture.is_some() { "texture" } else { "buffer" }
     }

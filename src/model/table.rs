@@ -115,6 +115,11 @@ impl Table {
         self.id(name).filter(|&id| self.rows[id].span.is_some())
     }
 
+    /// Where the files give the row of this name.
+    pub fn row_span(&self, name: &str) -> Option<Span> {
+        self.rows[self.id(name)?].span
+    }
+
     pub fn live_names(&self) -> impl Iterator<Item = &String> {
         self.rows.iter().filter(|row| row.span.is_some()).map(|row| &row.name)
     }

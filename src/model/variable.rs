@@ -191,10 +191,21 @@ impl Variable {
         self.shader_types().contains(layout).then_some(if packed { PACKED_COLOR_LANE } else { 0 })
     }
 
-    pub fn type_name(&self) -> String {
+    /// As the files spell it.
+    pub fn type_name(&self) -> &'static str {
         match self.ty {
-            ValueType::Vector(lanes) => format!("Vec{lanes}"),
-            _ => format!("{:?}", self.ty).chars().take_while(char::is_ascii_alphanumeric).collect(),
+            ValueType::U32 => "U32",
+            ValueType::I32 => "I32",
+            ValueType::F32 => "F32",
+            ValueType::Bool => "Bool",
+            ValueType::Vector(2) => "Vec2",
+            ValueType::Vector(3) => "Vec3",
+            ValueType::Vector(_) => "Vec4",
+            ValueType::Mat4 => "Mat4",
+            ValueType::Color => "Color",
+            ValueType::Choice(_) => "Choice",
+            ValueType::Tags(_) => "Tags",
+            ValueType::Row(_) => "Row",
         }
     }
 }

@@ -108,6 +108,20 @@ pub struct Passes {
     pub incomplete: bool,
 }
 
+impl Passes {
+    /// The entries of the list and of its loops, each loop before what it holds.
+    pub fn descendants(&self) -> Vec<&PassDecl> {
+        let mut found = Vec::new();
+        for pass in &self.list {
+            found.push(pass);
+            if let Some(Body::Loop { passes, .. }) = &pass.body {
+                found.extend(passes.descendants());
+            }
+        }
+        found
+    }
+}
+
 impl Body {
     /// For a `Compute` or a `Render`.
     pub fn shader_use(&self) -> Option<&ShaderUse> {

@@ -1,7 +1,6 @@
 //! Typed reading of [`Node`]s. Every reader reports its own mistakes and carries on as far as it can.
 
 use std::collections::HashMap;
-use std::fmt::Debug;
 
 use super::mistakes::habits::{self, FieldHabit};
 use super::node::{Kind, Name, Node, Spanned};
@@ -120,17 +119,27 @@ impl Unique {
     }
 }
 
-/// One of a set of values, by its `Debug` name. Letter case does not matter.
-pub fn one_of<T: Debug + Copy>(node: &Node, what: &str, options: &[T], problems: &mut Problems) -> Option<T> {
-    let Some(word) = node.word() else { return node.expected(&format!("a {what}"), problems) };
-    let names = || options.iter().map(|option| format!("{option:?}"));
-    match names().position(|name| name.eq_ignore_ascii_case(&word.replace('-', ""))) {
-        Some(index) => Some(options[index]),
-        None => {
-            unknown_keyword(node.span, what, word, names().collect(), problems);
-            None
-        }
+/// An enum whose values are written as bare words. Implement it with [`keywords`].
+pub trait Keyword: Copy + PartialEq + 'static {
+    /// Each value that a file can name, with its spelling.
+    const KEYWORDS: &[(&str, Self)];
+
+    /// How a file spells it. Empty for a value that no file can name.
+    fn keyword(self) -> &'static str {
+        Self::KEYWORDS.iter().find(|(_, value)| *value == self).map_or("", |(keyword, _)| keyword)
     }
+}
+
+/// Reads a keyword, where `what` says which kind. Letter case and hyphens do not matter.
+pub fn read_keyword<T: Keyword>(node: &Node, what: &str, problems: &mut Problems) -> Option<T> {
+    let Some(word) = node.word() else { return node.expected(&format!("a {what}"), problems) };
+    let plain = word.replace('-', "");
+    if let Some((_, value)) = T::KEYWORDS.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(&plain)) {
+        return Some(*value);
+    }
+    let known = T::KEYWORDS.iter().map(|(keyword, _)| keyword.to_string()).collect();
+    unknown_keyword(node.span, what, word, known, problems);
+    None
 }
 
 fn unknown_keyword(span: Span, what: &str, word: &str, known: Vec<String>, problems: &mut Problems) {
@@ -148,12 +157,16 @@ fn unknown_keyword(span: Span, what: &str, word: &str, known: Vec<String>, probl
     };
 }
 
-/// Implements [`Read`] for an enum through [`one_of`].
+/// Implements [`Keyword`] and [`Read`] for an enum, given the variants that files can name.
 macro_rules! keywords {
     ($type:ty, $what:literal: $($option:ident)+) => {
+        impl $crate::syntax::read::Keyword for $type {
+            const KEYWORDS: &[(&str, Self)] = &[$((stringify!($option), <$type>::$option)),+];
+        }
+
         impl $crate::syntax::read::Read for $type {
             fn read(node: &$crate::syntax::node::Node, problems: &mut $crate::diagnostic::Problems) -> Option<Self> {
-                $crate::syntax::read::one_of(node, $what, &[$(<$type>::$option),+], problems)
+                $crate::syntax::read::read_keyword(node, $what, problems)
             }
         }
     };

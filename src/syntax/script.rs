@@ -43,7 +43,7 @@ pub enum Event {
     Enable { pass: String, on: bool },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Button {
     Left = 1,
     Right = 2,

@@ -1,0 +1,164 @@
+//! The phase that picks each pass's entry points and binds their globals. That gives the buffers their types.
+
+mod buffer_types;
+mod entries;
+mod globals;
+mod pack;
+mod table;
+mod uniform_block;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use naga::ShaderStage;
+pub use table::{TablePart, TableUsage};
+
+use super::resolver::Resolver;
+use super::shaders::{Shaders, shader_name};
+use super::steps::{Pending, PendingPass};
+use crate::diagnostic::all;
+use crate::layout::Layout;
+use crate::model::{Binding, PassId, Resource, ResourceId, Use};
+use crate::shader::{Entry, Shader};
+use crate::source::FileId;
+use crate::syntax::node::Name;
+use crate::syntax::pass::{Body, ShaderUse};
+
+/// Later code may assume that every resource has its final type, that all shaders agree on it, and that each binding
+/// suits what it is bound to. Nothing has been measured yet.
+pub struct Bindings {
+    /// A `Compute` or `Render` pass is missing if its shader or its entry points have errors.
+    pub programs: HashMap<PassId, BoundProgram>,
+    /// The declared resources with their types, and after them the `table_resources`.
+    pub resources: Vec<Resource>,
+    /// One for each way in which a shader declares a table.
+    pub table_resources: Vec<ResourceId>,
+    pub table_usage: TableUsage,
+    /// The buffers that no shader declares. They hold `u32`.
+    pub untyped: HashSet<ResourceId>,
+    /// The buffers that have no type, perhaps because only a pass with errors declares it.
+    pub broken: HashSet<ResourceId>,
+}
+
+/// A pass's entry points. Their overrides are still to be filled, since those may depend on sizes.
+pub struct BoundProgram {
+    pub shader: Arc<Shader>,
+    pub entries: Vec<Arc<Entry>>,
+    /// `None` if some binding has errors.
+    pub globals: Option<BoundGlobals>,
+}
+
+pub struct BoundGlobals {
+    pub bindings: Vec<Binding>,
+    pub uses: Vec<Use>,
+}
+
+struct Binder<'r, 'a> {
+    resolver: &'r mut Resolver<'a>,
+    shaders: &'r Shaders,
+    /// The shaders whose problems have been passed on.
+    reported: HashSet<FileId>,
+    resources: Vec<Resource>,
+    table_resources: Vec<ResourceId>,
+    table_usage: TableUsage,
+}
+
+/// `earlier_layouts` has the types that buffers had in an earlier build of the same run, by name.
+pub fn bind(
+    resolver: &mut Resolver,
+    pending: &Pending,
+    shaders: &Shaders,
+    earlier_layouts: &HashMap<String, Layout>,
+) -> Bindings {
+    let errors_before = resolver.problems.errors();
+    let mut has_broken_passes = resolver.model.incomplete;
+    let mut binder = Binder {
+        resources: resolver.model.resources.clone(),
+        resolver,
+        shaders,
+        reported: HashSet::new(),
+        table_resources: Vec::new(),
+        table_usage: TableUsage::default(),
+    };
+    let mut programs = HashMap::new();
+    let mut copies = Vec::new();
+    for pass in &pending.passes {
+        binder.resolver.enter(&pass.context);
+        if let Body::Copy { from, to } = &pass.body {
+            let from = binder.resolver.view(from, pass.context.site);
+            let to = binder.resolver.view(to, pass.context.site);
+            if let (Some(from), Some(to)) = (from, to) {
+                copies.push([from.resource, to.resource]);
+            }
+        } else if let Some(decl) = pass.body.shader_use() {
+            match binder.program(pass, decl, &entries::wanted(&pass.body)) {
+                Some(program) => _ = programs.insert(pass.id, program),
+                None => has_broken_passes = true,
+            }
+        }
+    }
+
+    let Binder { mut resources, table_resources, table_usage, .. } = binder;
+    has_broken_passes |= resolver.problems.errors() > errors_before;
+    buffer_types::spread_along_copies(&mut resources, &copies);
+    let unknown = buffer_types::type_unused_buffers(&mut resources, shaders, earlier_layouts);
+    let mut bindings =
+        Bindings { programs, resources, table_resources, table_usage, untyped: HashSet::new(), broken: HashSet::new() };
+    if has_broken_passes {
+        bindings.broken.extend(unknown);
+    } else if resolver.problems.errors() == 0 {
+        for id in unknown {
+            let buffer = &bindings.resources[id];
+            let message = format!("no shader declares `{}`, so it is taken to hold u32", buffer.name);
+            resolver.problems.warning(buffer.span, message);
+            bindings.untyped.insert(id);
+        }
+    }
+    bindings
+}
+
+impl Binder<'_, '_> {
+    /// `wanted` has each stage that the pass needs, with the name that the pass gives for its entry point.
+    fn program(
+        &mut self,
+        pass: &PendingPass,
+        decl: &ShaderUse,
+        wanted: &[(ShaderStage, Option<&Name>)],
+    ) -> Option<BoundProgram> {
+        let scope = pass.context.site.scope;
+        let declared = &self.resolver.model.passes[pass.id];
+        let Some(file_name) = shader_name(decl, &self.resolver.scopes[scope]) else {
+            return self.resolver.problems.error(declared.span, "the pass needs a `shader`").none();
+        };
+        let shader = self.shader_of(pass.id);
+        for (_, target) in decl.bind.good() {
+            self.resolver.check_bind_target(scope, target);
+        }
+        let shader = shader?;
+        self.resolver.usage.references.add(file_name.span, shader.start());
+        for (key, _) in decl.bind.good() {
+            if !shader.global_names().any(|name| name == key.value) {
+                let problem =
+                    self.resolver.problems.error(key.span, format!("the shader has no global `{}`", key.value));
+                problem.also(shader.start(), "in this shader").suggest(&key.value, shader.global_names());
+            }
+        }
+        let entries = all(wanted.iter().map(|&(stage, name)| {
+            let entry = entries::choose(declared, &shader, stage, name, self.resolver.problems)?;
+            self.resolver.usage.references.add(name.map_or(declared.span, |name| name.span), entry.span);
+            Some(entry)
+        }))?;
+        let globals = self.bind_globals(pass, &entries, &decl.bind);
+        Some(BoundProgram { shader, entries, globals })
+    }
+
+    /// Reports what is wrong in the shader, if this is the first pass that has it.
+    fn shader_of(&mut self, pass: PassId) -> Option<Arc<Shader>> {
+        let file = self.shaders.by_pass.get(&pass)?;
+        let loaded = &self.shaders.files[file];
+        if self.reported.insert(*file) {
+            self.resolver.problems.append(&mut loaded.problems.clone());
+        }
+        loaded.shader.clone()
+    }
+}

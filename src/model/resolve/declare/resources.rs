@@ -1,0 +1,87 @@
+//! Declares textures and buffers, and opens the files that they start from.
+
+use wgpu::{TextureFormat, TextureViewDimension};
+
+use super::Declarer;
+use crate::data::DataFile;
+use crate::layout::Layout;
+use crate::model::resolve::scope::ScopeId;
+use crate::model::{Resource, ResourceId, Role, StartFile, Texture};
+use crate::source::{FilePath, Root};
+use crate::syntax::node::Name;
+use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TextureDecl, TextureSize};
+
+impl Declarer<'_> {
+    pub(super) fn declare_texture(&mut self, scope: ScopeId, name: &Name, decl: &TextureDecl) -> Option<ResourceId> {
+        let is_3d = matches!(&decl.size, Some(TextureSize::Axes(Axes(axes))) if axes.len() == 3);
+        let dimension = match (&decl.layers, is_3d) {
+            (Some(layers), true) => return self.problems.error(layers.span, "a 3D texture cannot have layers").none(),
+            (Some(_), false) => TextureViewDimension::D2Array,
+            (None, true) => TextureViewDimension::D3,
+            (None, false) => TextureViewDimension::D2,
+        };
+        let format = decl.format.as_ref().map_or(TextureFormat::Rgba8UnormSrgb, |format| format.value);
+        let name = self.scope(scope).qualified(name);
+        let has_file = decl.file.is_some() || self.settings.data.contains_key(&name.value);
+        if format.is_depth_stencil_format() && (is_3d || has_file) {
+            return self.problems.error(name.span, "a depth texture cannot be 3D or come from a file").none();
+        }
+        let id = self.add_resource(name, Some(Texture { format, dimension }), decl.transient);
+        self.open_start_file(scope, id, decl.file.as_ref());
+        if decl.format.is_none()
+            && let Some(file) = self.declared.start_files.get(&id)
+        {
+            let format = file.data.default_format();
+            let resource = &mut self.declared.model.resources[id];
+            resource.texture = Some(Texture { format, dimension });
+            resource.layout = Layout::of_texture(format);
+        }
+        Some(id)
+    }
+
+    pub(super) fn declare_buffer(&mut self, scope: ScopeId, name: &Name, decl: &BufferDecl) -> ResourceId {
+        let id = self.add_resource(self.scope(scope).qualified(name), None, decl.transient);
+        self.open_start_file(scope, id, decl.file.as_ref());
+        if decl.readback && decl.transient {
+            self.problems.error(name.span, "a transient buffer does not last long enough for `readback`");
+        }
+        let resource = &mut self.declared.model.resources[id];
+        resource.readback = decl.readback;
+        if !matches!(decl.cache, FlagOrNames::No) {
+            if decl.transient || self.declared.start_files.contains_key(&id) {
+                self.problems.error(name.span, "a cache cannot be transient, or start from a file");
+            }
+            resource.role = Role::Cache;
+        }
+        id
+    }
+
+    fn add_resource(&mut self, name: Name, texture: Option<Texture>, transient: bool) -> ResourceId {
+        let role = if transient { Role::Transient } else { Role::Kept };
+        let resources = &mut self.declared.model.resources;
+        resources.push(Resource::new(name.value, name.span, texture, role));
+        ResourceId(resources.len() - 1)
+    }
+
+    /// A file that the user gives wins over the one that the pipeline names.
+    fn open_start_file(&mut self, scope: ScopeId, id: ResourceId, named: Option<&Name>) {
+        let resource = &self.declared.model.resources[id];
+        let (path, span) = match (self.settings.data.get(&resource.name), named) {
+            (Some(given), _) => (FilePath::new(Root::Disk, given), None),
+            (None, Some(file)) => (self.sources.beside(&self.scope(scope).path, &file.value), Some(file.span)),
+            (None, None) => return,
+        };
+        match self.sources.data(&path).and_then(DataFile::open) {
+            Ok(_) if resource.role == Role::Transient => {
+                self.problems.error(resource.span, "a transient cannot start from a file");
+            }
+            Ok(data) => {
+                self.declared.start_files.insert(id, StartFile { path, span, is_expected: named.is_some(), data });
+            }
+            Err(cause) => {
+                self.problems.unreadable(self.sources, &path, span, &cause);
+                self.declared.broken_resources.insert(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Expressions that come from outside the files, such as `--measure`. They are resolved against a finished model.
+
+use super::names::{self, Names, Typed};
+use crate::diagnostic::{Problems, unknown};
+use crate::layout::{Layout, Region};
+use crate::model::{Builtin, Expr, Formula, Measure, Model, Outside, Reading, ResourceId, SCREEN, Table, Var};
+use crate::source::Span;
+use crate::syntax::expr::Term;
+use crate::syntax::field_path::{FieldPath, Part};
+
+/// The error says what is wrong in words alone, since the text is in no file.
+pub fn resolve_reading(model: &Model, text: &str) -> Result<Reading, String> {
+    let mut problems = Problems::default();
+    let span = model.resources[SCREEN].span;
+    let term = Term::parse(text, span, None, &mut problems);
+    match term.and_then(|term| InModel { model, problems: &mut problems }.resolve(&term)) {
+        Some(expr) => Ok(Reading { text: text.into(), formula: Formula { expr, span } }),
+        None => Err(problems.summary()),
+    }
+}
+
+/// The names of a finished model, each of which is spelled in full.
+struct InModel<'a> {
+    model: &'a Model,
+    problems: &'a mut Problems,
+}
+
+impl Names for InModel<'_> {
+    fn problems(&mut self) -> &mut Problems {
+        self.problems
+    }
+
+    fn tables(&self) -> &[Table] {
+        &self.model.tables
+    }
+
+    fn refer(&mut self, _used: Span, _declared: Span) {}
+
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<Typed> {
+        let model = self.model;
+        let no_uniform = match model.uniform(&path.root) {
+            Ok(id) => return self.uniform(id, &model.uniforms[id].variable, path, span),
+            Err(message) => message,
+        };
+        if let Some(computed) = model.computed.get(&path.root) {
+            self.lane(path, 1, span)?;
+            return Some(Typed::plain(computed.expr.clone()));
+        }
+        if let Some(builtin) = Builtin::named(&path.root) {
+            return self.builtin(builtin, path, span).map(Typed::plain);
+        }
+        let no_resource = match model.resource(&path.root) {
+            Ok(buffer) => return readback_field(model, buffer, path, span, self.problems).map(Typed::plain),
+            Err(message) => message,
+        };
+        if let Some(constant) = names::constant(path) {
+            return Some(Typed::plain(constant));
+        }
+        self.problems.error(span, if path.parts.is_empty() { no_uniform } else { no_resource }).none()
+    }
+
+    fn has_variable(&mut self, name: &str) -> bool {
+        self.model.uniform(name).is_ok() || self.model.computed.contains_key(name) || self.model.resource(name).is_ok()
+    }
+
+    fn measure(&mut self, name: &str, measure: Measure, span: Span) -> Option<Expr> {
+        match self.model.resource(name) {
+            Ok(id) => Some(Expr::Var(Var::Measure(id, measure))),
+            Err(message) => self.problems.error(span, message).none(),
+        }
+    }
+}
+
+/// The one number that `path` picks from a readback buffer. The buffer must have been measured.
+pub fn readback_field(
+    model: &Model,
+    buffer: ResourceId,
+    path: &FieldPath,
+    span: Span,
+    problems: &mut Problems,
+) -> Option<Expr> {
+    let resource = &model.resources[buffer];
+    if !resource.readback {
+        let problem = problems.error(span, format!("`{}` does not come to the CPU", path.root));
+        return problem.also(resource.span, "declared here").help("it must be a buffer with `readback: true`").none();
+    }
+    let parts: Result<Vec<_>, _> = path.parts.iter().map(|part| with_row_id(part, &model.tables)).collect();
+    match parts.and_then(|parts| resource.layout.select(&parts, model.env.shapes[buffer].count())) {
+        Ok(Region { layout: Layout::Scalar(scalar), offset, repeats: None }) => {
+            let field = Outside::Field { name: path.to_string(), buffer, offset, scalar, start: false };
+            Some(Expr::Var(Var::Outside(field)))
+        }
+        Ok(_) => {
+            let problem = problems.error(span, format!("`{path}` is not a single number"));
+            problem.help(format!("pick one, as in `{path}.field` or `{path}[0]`")).none()
+        }
+        Err(cause) => problems.error(span, cause).none(),
+    }
+}
+
+/// Turns a row's name into its id. Where several tables have the name, it is written `table.row`.
+fn with_row_id(part: &Part, tables: &[Table]) -> Result<Part, String> {
+    let Part::Row(name) = part else { return Ok(part.clone()) };
+    let mut matches = Vec::new();
+    for table in tables {
+        let unqualified = name.strip_prefix(&table.name).and_then(|rest| rest.strip_prefix('.'));
+        if let Some(id) = table.live_id(unqualified.unwrap_or(name)) {
+            matches.push((table, id));
+        }
+    }
+    match matches[..] {
+        [] => Err(unknown("row", name, tables.iter().flat_map(Table::live_names))),
+        [(_, id)] => Ok(Part::Index(id as u32)),
+        [(table, _), ..] => Err(format!("several tables have a row `{name}`; write `'{}.{name}'`", table.name)),
+    }
+}

@@ -1,0 +1,58 @@
+//! Expressions in a table's schema, whose names are the fields of one row or rule.
+
+use super::names::{self, Names, Typed};
+use crate::diagnostic::Problems;
+use crate::model::resolve::variable::TypeResolver;
+use crate::model::table::{Column, Table};
+use crate::model::{Expr, Formula, Measure, Outside, Var};
+use crate::source::Span;
+use crate::syntax::expr::Term;
+use crate::syntax::field_path::FieldPath;
+
+/// An expression that may name `columns`.
+pub fn column_formula(types: &mut TypeResolver, term: &Term, columns: &[Column]) -> Option<Formula> {
+    let expr = InRow { types, columns }.resolve(term)?;
+    Some(Formula { expr, span: term.span })
+}
+
+struct InRow<'r, 'a> {
+    types: &'r mut TypeResolver<'a>,
+    columns: &'r [Column],
+}
+
+impl Names for InRow<'_, '_> {
+    fn problems(&mut self) -> &mut Problems {
+        self.types.problems
+    }
+
+    fn tables(&self) -> &[Table] {
+        self.types.tables
+    }
+
+    fn refer(&mut self, used: Span, declared: Span) {
+        self.types.usage.references.add(used, declared);
+    }
+
+    fn path(&mut self, path: &FieldPath, span: Span) -> Option<Typed> {
+        let columns = self.columns;
+        if let Some(index) = columns.iter().position(|column| column.name == path.root) {
+            let column = &columns[index];
+            self.refer(span, column.span);
+            let lane = self.lane(path, column.variable.width(), span)?;
+            return Some(Typed::of_variable(Expr::Var(Var::Outside(Outside::Column(index, lane))), &column.variable));
+        }
+        if let Some(constant) = names::constant(path) {
+            return Some(Typed::plain(constant));
+        }
+        let known = columns.iter().map(|column| &column.name);
+        self.problems().unknown(span, "field", &path.root, known).here("only fields above it count").none()
+    }
+
+    fn has_variable(&mut self, name: &str) -> bool {
+        self.columns.iter().any(|column| column.name == name)
+    }
+
+    fn measure(&mut self, _: &str, _: Measure, span: Span) -> Option<Expr> {
+        self.problems().error(span, "a table's field cannot depend on a resource").none()
+    }
+}

@@ -1,0 +1,46 @@
+//! A record of what was looked up, where the model itself does not show it.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use super::keys::Keys;
+use crate::model::{ResourceId, UniformId};
+use crate::source::Span;
+
+/// Phases only ever add to this. It is read once they are all done, chiefly to warn of what nothing uses.
+#[derive(Default)]
+pub struct Usage {
+    /// The uniforms that an expression names.
+    pub uniforms: HashSet<UniformId>,
+    /// The uniforms that a size or an override depends on.
+    pub structural_uniforms: HashSet<UniformId>,
+    /// The declarations of the `Computed` uniforms that something names.
+    pub computed: HashSet<Span>,
+    /// The resources that are bound, drawn to, copied, cleared, measured or read back.
+    pub resources: HashSet<ResourceId>,
+    /// The expressions that filled an override.
+    pub constants: HashSet<Span>,
+    /// Whether an expression names a builtin that follows the camera.
+    pub camera: bool,
+    /// Whether an override depends on `software_adapter`.
+    pub software_adapter: bool,
+    pub keys: Keys,
+    pub references: References,
+}
+
+/// Each place that names something, with the place where that is declared.
+#[derive(Default)]
+pub struct References(IndexSet<Reference>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub used: Span,
+    pub declared: Span,
+}
+
+impl References {
+    pub fn add(&mut self, used: Span, declared: Span) {
+        self.0.insert(Reference { used, declared });
+    }
+}

@@ -1,0 +1,59 @@
+//! The types of uniforms and of tables' fields.
+
+use std::collections::HashSet;
+
+use super::scope::{Entity, ScopeId, Scopes};
+use super::usage::Usage;
+use crate::diagnostic::Problems;
+use crate::model::{Table, TableId, ValueType, Variable};
+use crate::syntax::node::Name;
+use crate::syntax::variable::{ValueType as Declared, VariableDecl};
+
+/// Resolves the types of one scope, which may name tables. It works before the tables have their rows.
+pub struct TypeResolver<'a> {
+    pub scopes: &'a Scopes,
+    pub scope: ScopeId,
+    pub tables: &'a [Table],
+    pub broken_tables: &'a HashSet<TableId>,
+    pub usage: &'a mut Usage,
+    pub problems: &'a mut Problems,
+}
+
+impl TypeResolver<'_> {
+    /// `own_table` is the table that a `Row` refers to if it names none.
+    pub fn variable(&mut self, name: &Name, decl: &VariableDecl, own_table: Option<TableId>) -> Option<Variable> {
+        let ty = match &decl.ty {
+            Declared::U32 => ValueType::U32,
+            Declared::I32 => ValueType::I32,
+            Declared::F32 => ValueType::F32,
+            Declared::Bool => ValueType::Bool,
+            Declared::Vector(lanes) => ValueType::Vector(*lanes),
+            Declared::Mat4 => ValueType::Mat4,
+            Declared::Color => ValueType::Color,
+            Declared::Choice(options) => ValueType::Choice(options.clone()),
+            Declared::Tags(options) => ValueType::Tags(options.clone()),
+            Declared::Row(Some(table)) => ValueType::Row(self.table(table)?),
+            Declared::Row(None) => match own_table {
+                Some(table) => ValueType::Row(table),
+                None => return self.problems.error(name.span, "Row needs the field `table`").none(),
+            },
+        };
+        Some(Variable { ty, range: decl.range, doc: decl.doc.clone() })
+    }
+
+    /// A table that has no errors.
+    pub fn table(&mut self, name: &Name) -> Option<TableId> {
+        let found = self.scopes.find(self.scope, &name.value, self.usage, self.problems);
+        if let Some(declared) = found.as_ref().and_then(|found| found.declared) {
+            self.usage.references.add(name.span, declared);
+        }
+        match found.map(|found| found.entity) {
+            Some(Entity::Table(table)) if !self.broken_tables.contains(&table) => Some(table),
+            Some(Entity::Table(_) | Entity::Broken) => None,
+            _ => {
+                let known = self.tables.iter().map(|table| &table.name);
+                self.problems.unknown(name.span, "table", &name.value, known).none()
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What a model depends on besides its files.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Pins;
+use crate::layout::Layout;
+use crate::shader::Shader;
+use crate::syntax::value::Value;
+
+/// Everything but the files that a model depends on.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub preset: Option<String>,
+    /// Values that must apply; a wrong one is an error.
+    pub values: IndexMap<String, Value>,
+    /// Files for resources to start from.
+    pub data: IndexMap<String, PathBuf>,
+    /// This field and the four below it are what an earlier build of the same run hands on. None of them can cause an
+    /// error by no longer fitting the files.
+    pub kept_preset: Option<String>,
+    pub tuned: IndexMap<String, Tuned>,
+    pub pins: Pins,
+    pub layouts: HashMap<String, Layout>,
+    pub shaders: Vec<Arc<Shader>>,
+    /// Whether the adapter runs on the CPU, once that is known.
+    pub software: bool,
+}
+
+/// A value that the user chose. It lasts until the files give the uniform something other than `base`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tuned {
+    pub value: Value,
+    pub base: Value,
+}
