@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Access, accesses, sequence};
 use crate::diagnostic::Problems;
-use crate::model::{How, Model, Pass, PassId, PassKind, ResourceId, Role, Step};
+use crate::model::{Model, Pass, PassId, PassKind, ResourceId, Role, Step, UseKind};
 use crate::syntax::pipeline::Stage;
 
 /// The passes whose writes nothing can observe.
@@ -160,7 +160,7 @@ fn check_written_first(model: &Model, steps: &[Step], written: &mut HashSet<Reso
 
 /// Indirect counts are often constants, for which a `Clear` is just right.
 fn reads_as_data(pass: &Pass, resource: ResourceId) -> bool {
-    pass.uses.iter().any(|it| it.view.resource == resource && it.reads && it.how != How::Indirect)
+    pass.uses.iter().any(|it| it.view.resource == resource && it.reads && it.how != UseKind::Indirect)
 }
 
 fn check_cleared_reads(model: &Model, stage: Stage, problems: &mut Problems) {

@@ -79,13 +79,13 @@ pub struct Input {
 
 /// What the screen shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct ScreenView {
     pub screen: [u32; 2],
     pub center: [f64; 2],
     pub extent: [f64; 2],
 }
 
-impl Default for Lens {
+impl Default for ScreenView {
     fn default() -> Self {
         Self { screen: [1280, 720], center: [0.5; 2], extent: [1.0; 2] }
     }
@@ -103,7 +103,7 @@ pub struct Env {
     /// The round of each loop that is running, outermost first.
     pub rounds: Vec<u32>,
     pub input: Input,
-    pub lens: Lens,
+    pub lens: ScreenView,
     pub software: bool,
 }
 

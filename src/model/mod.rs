@@ -16,8 +16,8 @@ mod variable;
 
 use std::sync::Arc;
 
-pub use env::{Builtin, Env, Input, Lens};
-pub use expr::{Definition, Expr, Formula, Outside, Var};
+pub use env::{Builtin, Env, Input, ScreenView};
+pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
 pub use pass::*;
 pub use resolve::{build, resolve_reading};
@@ -28,6 +28,12 @@ pub use table::{PinnedRow, Pins, Table, TableId};
 pub use ui::*;
 pub use variable::{Uniform, UniformId, ValueType, Variable};
 
+// The earlier names of these types, which other layers still use.
+#[allow(unused_imports)]
+pub use self::{
+    BindingSource as Bound, CameraPose as Gaze, DispatchSize as Launch, External as Outside, ScreenView as Lens,
+    Subresource as Part, UniformScalar as Slot, UseKind as How,
+};
 use crate::diagnostic::unknown;
 use crate::shader::Shader;
 use crate::syntax::pipeline::Stage;
@@ -107,7 +113,8 @@ impl Model {
     /// Whether the pointer's buttons mean anything to it.
     pub fn uses_buttons(&self) -> bool {
         let bindings = self.passes.iter().filter_map(|pass| pass.kind.program()).flat_map(|program| &program.bindings);
-        let slots = bindings.flat_map(|it| if let Bound::Values { slots, .. } = &it.source { &slots[..] } else { &[] });
+        let slots =
+            bindings.flat_map(|it| if let BindingSource::Values { slots, .. } = &it.source { &slots[..] } else { &[] });
         let formulas = slots.map(|slot| &slot.value).chain(self.passes.iter().flat_map(|pass| &pass.when));
         formulas.flat_map(|formula| formula.expr.vars()).any(|var| matches!(var, Var::Builtin(Builtin::Buttons, _)))
     }

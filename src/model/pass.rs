@@ -37,7 +37,7 @@ pub struct Pass {
 #[derive(Clone, Debug)]
 pub struct Use {
     pub view: View,
-    pub how: How,
+    pub how: UseKind,
     pub reads: bool,
     pub writes: bool,
     /// Whether the device must be able to write it, even if this entry point does not.
@@ -50,7 +50,7 @@ pub struct Use {
 
 /// The way a resource is used, which decides its usage flags.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum How {
+pub enum UseKind {
     Uniform,
     Storage,
     Sampled,
@@ -61,11 +61,11 @@ pub enum How {
 }
 
 impl Use {
-    pub fn read(view: View, how: How) -> Self {
+    pub fn read(view: View, how: UseKind) -> Self {
         Self { view, how, reads: true, writes: false, writable: false, overwrites: false, global: None }
     }
 
-    pub fn write(view: View, how: How, overwrites: bool) -> Self {
+    pub fn write(view: View, how: UseKind, overwrites: bool) -> Self {
         Self { view, how, reads: false, writes: true, writable: true, overwrites, global: None }
     }
 
@@ -76,7 +76,7 @@ impl Use {
 
 #[derive(Debug)]
 pub enum PassKind {
-    Compute(Program, Launch),
+    Compute(Program, DispatchSize),
     Render(Program, Box<Draw>),
     /// Of its only use.
     Clear(Fill),
@@ -125,31 +125,33 @@ pub struct Binding {
     pub span: Span,
     pub visibility: wgpu::ShaderStages,
     pub ty: wgpu::BindingType,
-    pub source: Bound,
+    pub source: BindingSource,
     /// Whether its type relies on `@align` or `@size`.
     pub padded: bool,
     /// A place where the shader reads it before the thread has written that part of it.
     pub early_read: Option<Span>,
 }
 
+/// What a global is bound to.
 #[derive(Debug)]
-pub enum Bound {
+pub enum BindingSource {
     /// A uniform block of `size` bytes, packed for each dispatch.
     Values {
         size: usize,
-        slots: Vec<Slot>,
+        slots: Vec<UniformScalar>,
     },
     /// An index into the pass's uses.
     Use(usize),
     Sampler(SamplerId),
 }
 
+/// One number of a uniform block.
 #[derive(Debug)]
-pub struct Slot {
+pub struct UniformScalar {
     pub offset: usize,
     pub scalar: Scalar,
     pub value: Formula,
-    /// Whether `value` does, which is asked for each dispatch.
+    /// Whether `value` can change from one tick or round to the next. It is kept here since every dispatch asks.
     pub varies: bool,
 }
 
@@ -161,8 +163,9 @@ pub struct Words {
     pub span: Span,
 }
 
+/// How many threads a `Compute` pass launches.
 #[derive(Debug)]
-pub enum Launch {
+pub enum DispatchSize {
     Over(View),
     Threads(Vec<Formula>),
     Workgroups(Vec<Formula>),

@@ -228,7 +228,7 @@ pub struct View {
 
 /// A [`View`] worked out: one mip or all, of one layer or all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct Subresource {
     pub mip: Option<u32>,
     pub layer: Option<u32>,
 }
@@ -242,18 +242,18 @@ impl View {
         self.mip.is_none() && self.layer.is_none()
     }
 
-    pub fn part(&self, env: &Env, problems: &mut Problems) -> Option<Part> {
+    pub fn part(&self, env: &Env, problems: &mut Problems) -> Option<Subresource> {
         let shape = env.shapes[self.resource];
         let mut index = |index: &Option<Formula>, what: &str, len: u32| match index {
             Some(index) => index.whole(env, what, [0, len - 1], problems).map(Some),
             None => Some(None),
         };
         let (mip, layer) = (index(&self.mip, "the mip", shape.mips), index(&self.layer, "the layer", shape.size[2]));
-        Some(Part { mip: mip?, layer: layer? })
+        Some(Subresource { mip: mip?, layer: layer? })
     }
 }
 
-impl Part {
+impl Subresource {
     pub fn overlaps(&self, other: &Self) -> bool {
         let meet = |a: Option<u32>, b: Option<u32>| a.is_none() || b.is_none() || a == b;
         meet(self.mip, other.mip) && meet(self.layer, other.layer)

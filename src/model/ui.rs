@@ -1,8 +1,8 @@
 //! Presets, checks, and what the viewer shows.
 
 use super::Model;
-use super::env::{Env, Lens};
-use super::expr::{Formula, Outside};
+use super::env::{Env, ScreenView};
+use super::expr::{External, Formula};
 use super::table::TableId;
 use super::variable::UniformId;
 use crate::syntax::ui::Fit;
@@ -49,13 +49,13 @@ pub struct Camera {
 
 /// Where the user has moved the camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Gaze {
+pub struct CameraPose {
     /// As a share of the world's size.
     pub center: [f64; 2],
     pub zoom: f64,
 }
 
-impl Default for Gaze {
+impl Default for CameraPose {
     fn default() -> Self {
         Self { center: [0.5; 2], zoom: 1.0 }
     }
@@ -67,15 +67,15 @@ impl Ui {
         self.camera.as_ref().map_or([1.0; 2], |camera| camera.world.each_ref().map(side))
     }
 
-    pub fn lens(&self, world: [f64; 2], screen: [u32; 2], gaze: Gaze) -> Lens {
+    pub fn lens(&self, world: [f64; 2], screen: [u32; 2], pose: CameraPose) -> ScreenView {
         let [across, down] = [0, 1].map(|axis| world[axis] / f64::from(screen[axis]));
         let per_pixel = match self.camera.as_ref().map_or(Fit::Stretch, |camera| camera.fit) {
             Fit::Contain => [across.max(down); 2],
             Fit::Cover => [across.min(down); 2],
             Fit::Stretch => [across, down],
         };
-        let center = [0, 1].map(|axis| gaze.center[axis] * world[axis]);
-        Lens { screen, center, extent: [0, 1].map(|axis| per_pixel[axis] * f64::from(screen[axis]) / gaze.zoom) }
+        let center = [0, 1].map(|axis| pose.center[axis] * world[axis]);
+        ScreenView { screen, center, extent: [0, 1].map(|axis| per_pixel[axis] * f64::from(screen[axis]) / pose.zoom) }
     }
 }
 
@@ -113,10 +113,10 @@ pub enum Style {
 }
 
 impl Piece {
-    pub fn show(&self, env: &Env, model: &Model, outside: &dyn Fn(&Outside) -> f64) -> String {
+    pub fn show(&self, env: &Env, model: &Model, external: &dyn Fn(&External) -> f64) -> String {
         let (value, style) = match self {
             Self::Text(text) => return text.clone(),
-            Self::Value(formula, style) => (formula.expr.read_out(env, outside), *style),
+            Self::Value(formula, style) => (formula.expr.read_out(env, external), *style),
         };
         match style {
             _ if !value.is_finite() => "-".into(),

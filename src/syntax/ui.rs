@@ -16,7 +16,7 @@ pub struct UiDecl {
     pub camera: Option<CameraDecl>,
     pub overlay: Vec<LineDecl>,
     pub keys: Entries<KeyDecl>,
-    pub plots: Vec<Formula>,
+    pub plots: Vec<TermWithText>,
     pub budget_ms: Option<Spanned<f64>>,
 }
 
@@ -44,7 +44,7 @@ pub struct KeyDecl {
 
 /// An expression that is also shown as text.
 #[derive(Clone, Debug)]
-pub struct Formula {
+pub struct TermWithText {
     pub text: String,
     pub term: Term,
 }
@@ -52,7 +52,7 @@ pub struct Formula {
 /// An entry of `checks`: an expression alone, or `Check(test: "…", hint: "…")`.
 #[derive(Clone, Debug)]
 pub struct CheckDecl {
-    pub test: Formula,
+    pub test: TermWithText,
     pub hint: Option<String>,
 }
 
@@ -98,7 +98,7 @@ impl Read for KeyDecl {
     }
 }
 
-impl Read for Formula {
+impl Read for TermWithText {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let term = Term::read(node, problems)?;
         Some(Self { text: node.word().unwrap_or_default().into(), term })
@@ -108,7 +108,7 @@ impl Read for Formula {
 impl Read for CheckDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         if !matches!(node.kind, Kind::Record(..)) {
-            return Some(Self { test: Formula::read(node, problems)?, hint: None });
+            return Some(Self { test: TermWithText::read(node, problems)?, hint: None });
         }
         let mut fields = Fields::named(node, "Check", &["test", "hint"], problems)?;
         let test = fields.required("test");

@@ -7,18 +7,18 @@
 
 use std::cmp::Ordering;
 
-use super::{Expr, Function, Outside, Var, arithmetic};
+use super::{Expr, External, Function, Var, arithmetic};
 use crate::layout::Scalar;
 use crate::model::Env;
 use crate::syntax::expr::Operator;
 
-pub fn holds(expr: &Expr, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> bool {
-    Evaluator { env, outside }.eval(expr).truth() == Some(true)
+pub fn holds(expr: &Expr, env: &Env, external: &dyn Fn(&External) -> f64) -> bool {
+    Evaluator { env, external }.eval(expr).truth() == Some(true)
 }
 
 /// Its value, rounded only at the end.
-pub fn exact_value(expr: &Expr, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> f64 {
-    Evaluator { env, outside }.eval(expr).float()
+pub fn exact_value(expr: &Expr, env: &Env, external: &dyn Fn(&External) -> f64) -> f64 {
+    Evaluator { env, external }.eval(expr).float()
 }
 
 #[derive(Clone, Copy)]
@@ -61,17 +61,17 @@ impl Number {
 
 struct Evaluator<'a> {
     env: &'a Env,
-    outside: &'a dyn Fn(&Outside) -> f64,
+    external: &'a dyn Fn(&External) -> f64,
 }
 
 impl Evaluator<'_> {
     fn eval(&self, expr: &Expr) -> Number {
         match expr {
             Expr::WideInteger(value) => Number::Integer((*value).into()),
-            Expr::Var(Var::Outside(field @ Outside::Field { scalar: Scalar::U64 | Scalar::I64, .. })) => {
+            Expr::Var(Var::Outside(field @ External::Field { scalar: Scalar::U64 | Scalar::I64, .. })) => {
                 self.wide_field(field).unwrap_or(Number::NAN)
             }
-            Expr::Number(_) | Expr::Var(_) => Number::of(expr.eval(self.env, self.outside)),
+            Expr::Number(_) | Expr::Var(_) => Number::of(expr.eval(self.env, self.external)),
             Expr::Computed(definition) => self.eval(&definition.expr),
             Expr::Binary(operator, sides) => self.binary(*operator, sides),
             Expr::Call(function, arguments) => self.call(function, arguments),
@@ -79,10 +79,10 @@ impl Evaluator<'_> {
     }
 
     /// Reads a 64-bit field as its two words, each of which an `f64` holds exactly.
-    fn wide_field(&self, field: &Outside) -> Option<Number> {
-        let &Outside::Field { buffer, offset, scalar, start, .. } = field else { return None };
+    fn wide_field(&self, field: &External) -> Option<Number> {
+        let &External::Field { buffer, offset, scalar, start, .. } = field else { return None };
         let word = |offset, scalar| {
-            let value = (self.outside)(&Outside::Field { name: String::new(), buffer, offset, scalar, start });
+            let value = (self.external)(&External::Field { name: String::new(), buffer, offset, scalar, start });
             value.is_finite().then_some(value as i128)
         };
         let low = word(offset, Scalar::U32)?;

@@ -44,12 +44,12 @@ pub enum Var {
     /// The round of the loop that has this many loops around it.
     Round(usize),
     Measure(ResourceId, Measure),
-    Outside(Outside),
+    Outside(External),
 }
 
 /// A value that [`Env`] does not hold, which whoever evaluates the expression supplies.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outside {
+pub enum External {
     /// A scalar in a readback buffer; with `start`, as it was just after `init`.
     Field {
         name: String,
@@ -95,7 +95,7 @@ impl Expr {
         Self::Call(Function::named(name).expect("the function exists"), arguments.into())
     }
 
-    pub fn eval(&self, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> f64 {
+    pub fn eval(&self, env: &Env, external: &dyn Fn(&External) -> f64) -> f64 {
         match self {
             Self::Number(value) => *value,
             Self::WideInteger(value) => *value as f64,
@@ -103,26 +103,27 @@ impl Expr {
             Self::Var(Var::Builtin(builtin, lane)) => env.builtin(*builtin, *lane),
             Self::Var(Var::Round(depth)) => env.rounds.get(*depth).map_or(0.0, |&round| round.into()),
             Self::Var(Var::Measure(id, measure)) => env.shapes[*id].measure(*measure),
-            Self::Var(Var::Outside(value)) => outside(value),
-            Self::Computed(definition) => definition.expr.eval(env, outside),
+            Self::Var(Var::Outside(value)) => external(value),
+            Self::Computed(definition) => definition.expr.eval(env, external),
             Self::Call(function, arguments) => {
-                (function.apply)([0, 1, 2].map(|at| arguments.get(at).map_or(0.0, |it| it.eval(env, outside))))
+                (function.apply)([0, 1, 2].map(|at| arguments.get(at).map_or(0.0, |it| it.eval(env, external))))
             }
             Self::Binary(operator, sides) => {
-                arithmetic(*operator, sides[0].eval(env, outside), sides[1].eval(env, outside))
+                arithmetic(*operator, sides[0].eval(env, external), sides[1].eval(env, external))
             }
         }
     }
 
     /// Whether it is true as a check or a `when`, where whole numbers are exact and NaN makes nothing true.
-    pub fn holds(&self, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> bool {
-        condition::holds(self, env, outside)
+    pub fn holds(&self, env: &Env, external: &dyn Fn(&External) -> f64) -> bool {
+        condition::holds(self, env, external)
     }
 
     /// Its value for a reader. The difference of two 64-bit fields is right even where an `f64` holds neither of them.
-    pub fn read_out(&self, env: &Env, outside: &dyn Fn(&Outside) -> f64) -> f64 {
-        let is_wide = |var: &Var| matches!(var, Var::Outside(Outside::Field { scalar: Scalar::U64 | Scalar::I64, .. }));
-        if self.any_var(is_wide) { condition::exact_value(self, env, outside) } else { self.eval(env, outside) }
+    pub fn read_out(&self, env: &Env, external: &dyn Fn(&External) -> f64) -> f64 {
+        let is_wide =
+            |var: &Var| matches!(var, Var::Outside(External::Field { scalar: Scalar::U64 | Scalar::I64, .. }));
+        if self.any_var(is_wide) { condition::exact_value(self, env, external) } else { self.eval(env, external) }
     }
 
     /// What it stands for, if it only names a `Computed` uniform; otherwise itself.

@@ -62,7 +62,7 @@ impl Known {
 
 /// The two ways in which a `View` narrows a texture.
 #[derive(Clone, Copy, PartialEq)]
-enum Subresource {
+enum Narrowing {
     Mip,
     Layer,
 }
@@ -171,20 +171,20 @@ impl<'a> Resolver<'a> {
     /// Applies the mip and the layer of `target` to the view that is written as `name`.
     fn narrow(&mut self, view: &mut View, name: &str, target: &Target, site: Site) -> Option<()> {
         if let Some(mip) = &target.mip {
-            self.narrow_to(view, name, Subresource::Mip, mip, site)?;
+            self.narrow_to(view, name, Narrowing::Mip, mip, site)?;
         }
         if let Some(layer) = &target.layer {
-            self.narrow_to(view, name, Subresource::Layer, layer, site)?;
+            self.narrow_to(view, name, Narrowing::Layer, layer, site)?;
         }
         Some(())
     }
 
-    fn narrow_to(&mut self, view: &mut View, name: &str, kind: Subresource, term: &Term, site: Site) -> Option<()> {
+    fn narrow_to(&mut self, view: &mut View, name: &str, kind: Narrowing, term: &Term, site: Site) -> Option<()> {
         let resource = &self.model.resources[view.resource];
         let formula = self.formula(term, site)?;
         let (index, has_any, plural) = match kind {
-            Subresource::Mip => (&mut view.mip, resource.texture.is_some(), "mips"),
-            Subresource::Layer => (&mut view.layer, resource.texture.is_some_and(|it| it.is_layered()), "layers"),
+            Narrowing::Mip => (&mut view.mip, resource.texture.is_some(), "mips"),
+            Narrowing::Layer => (&mut view.layer, resource.texture.is_some_and(|it| it.is_layered()), "layers"),
         };
         if index.is_some() {
             return self.problems.error(term.span, format!("`{name}` is already one of the {plural}")).none();
@@ -196,7 +196,7 @@ impl<'a> Resolver<'a> {
             return self.problems.error(term.span, message).also(resource.span, "declared here").none();
         }
         // The first of only one is the whole texture.
-        let has_only_one = !has_any || (kind == Subresource::Mip && matches!(resource.size.mips, Mips::One));
+        let has_only_one = !has_any || (kind == Narrowing::Mip && matches!(resource.size.mips, Mips::One));
         if !(has_only_one && is_first) {
             *index = Some(formula);
         }

@@ -1,7 +1,7 @@
 //! The values of one row or rule, as the numbers that expressions and shaders see.
 
 use super::{Column, Table};
-use crate::model::{Env, Formula, Outside};
+use crate::model::{Env, External, Formula};
 use crate::syntax::value::Value;
 
 /// In a `Row` field, the row that holds the field.
@@ -95,9 +95,9 @@ impl Record {
         test.expr.holds(env, &|input| self.input(columns, input))
     }
 
-    fn input(&self, columns: &[Column], input: &Outside) -> f64 {
+    fn input(&self, columns: &[Column], input: &External) -> f64 {
         match *input {
-            Outside::Column(index, lane) => self.lanes(&columns[index])[lane],
+            External::Column(index, lane) => self.lanes(&columns[index])[lane],
             _ => f64::NAN,
         }
     }

@@ -14,7 +14,7 @@ use crate::layout::Layout;
 use crate::model::resolve::resolver::split_field;
 use crate::model::resolve::scope::{Entity, Found};
 use crate::model::resolve::steps::PendingPass;
-use crate::model::{Binding, Bound, How, Pass, ResourceId, SCREEN, SamplerId, Texture, Use, View};
+use crate::model::{Binding, BindingSource, Pass, ResourceId, SCREEN, SamplerId, Texture, Use, UseKind, View};
 use crate::shader::{Entry, Global, GlobalKind};
 use crate::source::Span;
 use crate::syntax::node::Name;
@@ -71,7 +71,9 @@ impl Binder<'_, '_> {
             given = Some(target.as_ref()?);
         }
         let (ty, source) = self.bind_global(pass, global, given, uses)?;
-        if visibility.contains(ShaderStages::VERTEX) && matches!(source, Bound::Use(index) if uses[index].writable) {
+        if visibility.contains(ShaderStages::VERTEX)
+            && matches!(source, BindingSource::Use(index) if uses[index].writable)
+        {
             let message = format!("a vertex shader cannot use `{}`, which is declared writable", global.name);
             let problem = self.resolver.problems.error(global.span, message);
             problem.also(self.resolver.model.passes[pass.id].span, "in this pass");
@@ -90,7 +92,7 @@ impl Binder<'_, '_> {
         let filtering = BindingType::Sampler(SamplerBindingType::Filtering);
         let sampler = bound.bindings.iter().find(|other| samplers.contains(&other.name) && other.ty == filtering);
         let Some(sampler_span) = sampler.map(|sampler| sampler.span) else { return Some(()) };
-        let Binding { ty: BindingType::Texture { sample_type, .. }, source: Bound::Use(used), .. } =
+        let Binding { ty: BindingType::Texture { sample_type, .. }, source: BindingSource::Use(used), .. } =
             &mut bound.bindings[index]
         else {
             return Some(());
@@ -115,7 +117,7 @@ impl Binder<'_, '_> {
         global: &Global,
         given: Option<&Target>,
         uses: &mut Vec<Use>,
-    ) -> Option<(BindingType, Bound)> {
+    ) -> Option<(BindingType, BindingSource)> {
         let site = pending.context.site;
         let pass = &self.resolver.model.passes[pending.id];
         let target = given.cloned().unwrap_or_else(|| Target::whole(&global.name, pass.span));
@@ -127,7 +129,7 @@ impl Binder<'_, '_> {
         {
             let slots = uniform_block(self.resolver, pending, global, layout, used.as_ref())?;
             let size = layout.size(0).next_multiple_of(16);
-            return Some((buffer_type(BufferBindingType::Uniform, true, size), Bound::Values { size, slots }));
+            return Some((buffer_type(BufferBindingType::Uniform, true, size), BindingSource::Values { size, slots }));
         }
         let Some(found) = found else {
             // A `bind` entry that names nothing has been reported already.
@@ -157,7 +159,7 @@ impl Binder<'_, '_> {
         };
         let Global { reads, writes, span, .. } = *global;
         uses.push(Use { view, how, reads, writes, writable, overwrites: false, global: Some(span) });
-        Some((ty, Bound::Use(uses.len() - 1)))
+        Some((ty, BindingSource::Use(uses.len() - 1)))
     }
 
     fn may_be_buffer(&self, found: &Found) -> bool {
@@ -176,7 +178,7 @@ impl Binder<'_, '_> {
         problem.help(format!("declare it, or add `bind: {{\"{}\": \"resource\"}}`", global.name));
     }
 
-    fn bind_sampler(&mut self, id: SamplerId, name: &Name, global: &Global) -> Option<(BindingType, Bound)> {
+    fn bind_sampler(&mut self, id: SamplerId, name: &Name, global: &Global) -> Option<(BindingType, BindingSource)> {
         let sampler = self.resolver.model.samplers[id];
         let ty = match (&global.kind, sampler.compare) {
             (GlobalKind::Sampler { comparison: true }, Some(_)) => SamplerBindingType::Comparison,
@@ -189,32 +191,32 @@ impl Binder<'_, '_> {
                 return self.resolver.problems.error(global.span, message).also(name.span, "bound here").none();
             }
         };
-        Some((BindingType::Sampler(ty), Bound::Sampler(id)))
+        Some((BindingType::Sampler(ty), BindingSource::Sampler(id)))
     }
 
-    fn binding_type(&mut self, view: &mut View, pairing: &Pairing) -> Option<(BindingType, How)> {
+    fn binding_type(&mut self, view: &mut View, pairing: &Pairing) -> Option<(BindingType, UseKind)> {
         let id = view.resource;
         match (&pairing.global.kind, self.resources[id].texture) {
             (GlobalKind::Uniform { layout, .. }, None) => {
                 self.give_type(id, layout, pairing.global)?;
                 let size = layout.size(0).next_multiple_of(16);
-                Some((buffer_type(BufferBindingType::Uniform, false, size), How::Uniform))
+                Some((buffer_type(BufferBindingType::Uniform, false, size), UseKind::Uniform))
             }
             (GlobalKind::Storage { layout, writable }, None) => {
                 self.give_type(id, layout, pairing.global)?;
-                Some((buffer_type(BufferBindingType::Storage { read_only: !writable }, false, 0), How::Storage))
+                Some((buffer_type(BufferBindingType::Storage { read_only: !writable }, false, 0), UseKind::Storage))
             }
             (&GlobalKind::Texture { dimension, sample, .. }, Some(texture)) => {
                 self.check_sample_type(id, texture, sample, pairing)?;
                 self.check_dimension(view, dimension, pairing)?;
                 let ty = BindingType::Texture { sample_type: sample, view_dimension: dimension, multisampled: false };
-                Some((ty, How::Sampled))
+                Some((ty, UseKind::Sampled))
             }
             (&GlobalKind::StorageTexture { dimension, format, access }, Some(texture)) => {
                 self.check_storage_format(id, texture, format, access, pairing)?;
                 self.check_dimension(view, dimension, pairing)?;
                 self.resolver.narrow_to_one_mip(view);
-                Some((BindingType::StorageTexture { access, format, view_dimension: dimension }, How::Storage))
+                Some((BindingType::StorageTexture { access, format, view_dimension: dimension }, UseKind::Storage))
             }
             (kind, texture) => {
                 let declared = match kind {

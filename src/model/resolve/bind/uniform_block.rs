@@ -9,7 +9,7 @@ use crate::model::resolve::expr::{Site, round};
 use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::{ComputedUniform, FoundUniform};
 use crate::model::resolve::steps::{KeyedTerms, PendingPass};
-use crate::model::{Builtin, Expr, Formula, Slot, UniformId, Var};
+use crate::model::{Builtin, Expr, Formula, UniformId, UniformScalar, Var};
 use crate::shader::Global;
 use crate::source::Span;
 
@@ -63,7 +63,7 @@ pub fn uniform_block(
     global: &Global,
     layout: &Layout,
     read: Option<&HashSet<String>>,
-) -> Option<Vec<Slot>> {
+) -> Option<Vec<UniformScalar>> {
     if layout.size(0) > limits::SHADER_VALUE_BYTES as usize {
         let limit = limits::SHADER_VALUE_BYTES >> 10;
         let message = format!("`{}` is over the limit of {limit} KiB for a uniform", global.name);
@@ -84,7 +84,7 @@ pub fn uniform_block(
     let mut slots = Vec::new();
     for (leaf, values) in leaves.iter().zip(values).filter(|(leaf, _)| leaf.is_read) {
         for ((scalar, offset), value) in leaf.scalars().into_iter().zip(values) {
-            slots.push(Slot { offset, scalar, varies: value.expr.varies(), value });
+            slots.push(UniformScalar { offset, scalar, varies: value.expr.varies(), value });
         }
     }
     Some(slots)

@@ -3,7 +3,7 @@
 use super::names::{self, Names, Typed};
 use crate::diagnostic::{Problems, unknown};
 use crate::layout::{Layout, Region};
-use crate::model::{Builtin, Expr, Formula, Measure, Model, Outside, Reading, ResourceId, SCREEN, Table, Var};
+use crate::model::{Builtin, Expr, External, Formula, Measure, Model, Reading, ResourceId, SCREEN, Table, Var};
 use crate::source::Span;
 use crate::syntax::expr::Term;
 use crate::syntax::field_path::{FieldPath, Part};
@@ -87,7 +87,7 @@ pub fn readback_field(
     let parts: Result<Vec<_>, _> = path.parts.iter().map(|part| with_row_id(part, &model.tables)).collect();
     match parts.and_then(|parts| resource.layout.select(&parts, model.env.shapes[buffer].count())) {
         Ok(Region { layout: Layout::Scalar(scalar), offset, repeats: None }) => {
-            let field = Outside::Field { name: path.to_string(), buffer, offset, scalar, start: false };
+            let field = External::Field { name: path.to_string(), buffer, offset, scalar, start: false };
             Some(Expr::Var(Var::Outside(field)))
         }
         Ok(_) => {

@@ -4,7 +4,7 @@ use super::names::{self, Names, Typed};
 use crate::diagnostic::Problems;
 use crate::model::resolve::variable::TypeResolver;
 use crate::model::table::{Column, Table};
-use crate::model::{Expr, Formula, Measure, Outside, Var};
+use crate::model::{Expr, External, Formula, Measure, Var};
 use crate::source::Span;
 use crate::syntax::expr::Term;
 use crate::syntax::field_path::FieldPath;
@@ -39,7 +39,7 @@ impl Names for InRow<'_, '_> {
             let column = &columns[index];
             self.refer(span, column.span);
             let lane = self.lane(path, column.variable.width(), span)?;
-            return Some(Typed::of_variable(Expr::Var(Var::Outside(Outside::Column(index, lane))), &column.variable));
+            return Some(Typed::of_variable(Expr::Var(Var::Outside(External::Column(index, lane))), &column.variable));
         }
         if let Some(constant) = names::constant(path) {
             return Some(Typed::plain(constant));

@@ -6,7 +6,7 @@ use super::{Purpose, Site};
 use crate::diagnostic::{Problems, all};
 use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::{Entity, FoundUniform};
-use crate::model::{Builtin, Expr, Formula, Measure, Outside, Table, Var, View};
+use crate::model::{Builtin, Expr, External, Formula, Measure, Table, Var, View};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term};
 use crate::syntax::field_path::{FieldPath, Part};
@@ -72,7 +72,7 @@ impl Names for InScope<'_, '_> {
                 round(loops)
             }
             None if name == "ticks_per_second" && purpose == Purpose::Overlay => {
-                Expr::Var(Var::Outside(Outside::TicksPerSecond))
+                Expr::Var(Var::Outside(External::TicksPerSecond))
             }
             None => self.resource_path(path, span)?,
         };

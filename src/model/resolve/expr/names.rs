@@ -5,7 +5,7 @@ use super::tags::{has_tag, reference_test};
 use crate::diagnostic::{Problems, all, nearest};
 use crate::layout::{self, Scalar};
 use crate::model::expr::functions::{self, FUNCTIONS, Function};
-use crate::model::{Builtin, Expr, Measure, Outside, Table, UniformId, ValueType, Var, Variable};
+use crate::model::{Builtin, Expr, External, Measure, Table, UniformId, ValueType, Var, Variable};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term, TermKind};
 use crate::syntax::field_path::{FieldPath, Part};
@@ -64,8 +64,8 @@ impl Typed {
     /// Its value as the float field `other` would hold it. `0.1` is not an `f32`, so no `f32` field would equal it.
     fn rounded_like(&self, term: &Term, other: &Expr) -> Expr {
         let rounding = match other.bare() {
-            Expr::Var(Var::Outside(Outside::Field { scalar: Scalar::F32, .. })) => &functions::TO_F32,
-            Expr::Var(Var::Outside(Outside::Field { scalar: Scalar::F16, .. })) => &functions::TO_F16,
+            Expr::Var(Var::Outside(External::Field { scalar: Scalar::F32, .. })) => &functions::TO_F32,
+            Expr::Var(Var::Outside(External::Field { scalar: Scalar::F16, .. })) => &functions::TO_F16,
             _ => return self.expr.clone(),
         };
         let is_fraction = term.literal().is_some_and(|value| value.fract() != 0.0);
@@ -250,7 +250,7 @@ pub trait Names {
     /// Only readback fields are remembered from the start, so anything else that changes would have its value of now.
     fn start(&mut self, arguments: &[Term], span: Span) -> Option<Expr> {
         let values = all(arguments.iter().map(|argument| self.resolve(argument)))?;
-        let reads_field = |value: &Expr| value.any_var(|var| matches!(var, Var::Outside(Outside::Field { .. })));
+        let reads_field = |value: &Expr| value.any_var(|var| matches!(var, Var::Outside(External::Field { .. })));
         let value = match &values[..] {
             [value] if reads_field(value) => value,
             _ => return self.problems().error(span, "`start` takes one value that uses a readback field").none(),
@@ -330,7 +330,7 @@ fn at_start(expr: &Expr) -> Expr {
     match expr {
         Expr::Var(Var::Outside(field)) => {
             let mut field = field.clone();
-            if let Outside::Field { start, .. } = &mut field {
+            if let External::Field { start, .. } = &mut field {
                 *start = true;
             }
             Expr::Var(Var::Outside(field))

@@ -2,7 +2,7 @@
 
 use super::names::{Names, Typed};
 use crate::model::table::{OTHER, REFERENCE_LANE, Reference, THIS};
-use crate::model::{Expr, Outside, Table, ValueType, Var, Variable};
+use crate::model::{Expr, External, Table, ValueType, Var, Variable};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term, TermKind};
 
@@ -29,7 +29,7 @@ pub fn has_tag(names: &mut (impl Names + ?Sized), arguments: &[Term], span: Span
 /// The two sides of a comparison of a table's `Row` field with `'This'`, `'Other'` or `'None'`. It is about what the
 /// field says, and not about the id that this comes to.
 pub fn reference_test(value: &Expr, variable: Option<&Variable>, word: &str, tables: &[Table]) -> Option<[Expr; 2]> {
-    let Expr::Var(Var::Outside(Outside::Column(column, _))) = *value else { return None };
+    let Expr::Var(Var::Outside(External::Column(column, _))) = *value else { return None };
     let ValueType::Row(table) = variable?.ty else { return None };
     let reference = match word {
         THIS => Reference::This,
@@ -37,5 +37,5 @@ pub fn reference_test(value: &Expr, variable: Option<&Variable>, word: &str, tab
         "None" if tables[table].id(word).is_none() => Reference::None,
         _ => return None,
     };
-    Some([Expr::Var(Var::Outside(Outside::Column(column, REFERENCE_LANE))), Expr::Number(reference.code())])
+    Some([Expr::Var(Var::Outside(External::Column(column, REFERENCE_LANE))), Expr::Number(reference.code())])
 }

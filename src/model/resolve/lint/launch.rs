@@ -1,13 +1,13 @@
 //! Launches that do not fit the ids that their shader looks at.
 
 use crate::diagnostic::Problems;
-use crate::model::{Formula, Launch, Model, Pass, Program};
+use crate::model::{DispatchSize, Formula, Model, Pass, Program};
 use crate::shader::Code;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Warns where threads cannot tell one another apart, and so do the same work.
-pub fn lint_launch(model: &Model, pass: &Pass, program: &Program, launch: &Launch, problems: &mut Problems) {
+pub fn lint_launch(model: &Model, pass: &Pass, program: &Program, launch: &DispatchSize, problems: &mut Problems) {
     let code = &program.code[0];
     let ids = code.ids;
     let size = code.entry().workgroup_size;
@@ -21,7 +21,7 @@ pub fn lint_launch(model: &Model, pass: &Pass, program: &Program, launch: &Launc
             (size[axis], "threads of a workgroup", help)
         } else if workgroups[axis] > 1 && !ids.workgroup[axis] && !shares_out(ids.workgroup) {
             let other_launch = match launch {
-                Launch::Over(view) if axis > 0 && model.resources[view.resource].texture.is_none() => {
+                DispatchSize::Over(view) if axis > 0 && model.resources[view.resource].texture.is_none() => {
                     format!("for one flat index, write `threads: \"count({})\"`", model.resources[view.resource].name)
                 }
                 _ => format!("launch one workgroup along {name}"),
@@ -37,7 +37,7 @@ pub fn lint_launch(model: &Model, pass: &Pass, program: &Program, launch: &Launc
         problems.warning(pass.span, message).also(code.span, "in this entry point").help(help);
         return;
     }
-    if let Launch::Over(view) = launch {
+    if let DispatchSize::Over(view) = launch {
         lint_flat_buffer(pass, &model.resources[view.resource], code, problems);
     }
 }
@@ -59,14 +59,14 @@ fn lint_flat_buffer(pass: &Pass, resource: &crate::model::Resource, code: &Code,
 }
 
 /// With the values that the pipeline starts with. `None` if they are not known, or are reported elsewhere as wrong.
-fn workgroups(model: &Model, launch: &Launch, size: [u32; 3]) -> Option<[u32; 3]> {
+fn workgroups(model: &Model, launch: &DispatchSize, size: [u32; 3]) -> Option<[u32; 3]> {
     let counts =
         |axes: &[Formula]| [0, 1, 2].map(|axis| axes.get(axis).map_or(1, |count| count.value(&model.env) as u32));
     let threads = match launch {
-        Launch::Indirect(_) => return None,
-        Launch::Workgroups(axes) => return Some(counts(axes)),
-        Launch::Threads(axes) => counts(axes),
-        Launch::Over(view) => {
+        DispatchSize::Indirect(_) => return None,
+        DispatchSize::Workgroups(axes) => return Some(counts(axes)),
+        DispatchSize::Threads(axes) => counts(axes),
+        DispatchSize::Over(view) => {
             let part = view.part(&model.env, &mut Problems::default())?;
             part.size(&model.resources[view.resource], model.env.shapes[view.resource])
         }

@@ -1,7 +1,7 @@
 //! An `overwrites` that helps some of what a pass writes, but is wrong or idle for a part of it.
 
 use crate::diagnostic::Problems;
-use crate::model::{Bound, How, Model, Pass, Role, Use};
+use crate::model::{BindingSource, Model, Pass, Role, Use, UseKind};
 use crate::syntax::resource::FlagOrNames;
 
 /// Whether the promise saves zeroing or copying the resource that `written` is of.
@@ -26,9 +26,9 @@ pub fn lint_overwrites(model: &Model, pass: &Pass, promise: &FlagOrNames, proble
             }
             continue;
         }
-        let binding = program.bindings.iter().find(|it| matches!(it.source, Bound::Use(used) if used == index));
+        let binding = program.bindings.iter().find(|it| matches!(it.source, BindingSource::Use(used) if used == index));
         let early_read = binding.and_then(|binding| binding.early_read);
-        if early_read.is_some() || (written.how == How::Attachment && written.reads) {
+        if early_read.is_some() || (written.how == UseKind::Attachment && written.reads) {
             let message = format!("pass \"{}\" `overwrites` `{name}`, but reads what it is about to write", pass.name);
             let problem = problems.warning(pass.span, message).also(early_read, "this may get stale contents");
             problem.help("remove `overwrites`; or read the old contents through a read-only global, and do not blend");

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Linter, launch, overwrites, render};
 use crate::diagnostic::Problems;
 use crate::model::resolve::steps::PendingPass;
-use crate::model::{Bound, Model, Pass, PassKind};
+use crate::model::{BindingSource, Model, Pass, PassKind};
 use crate::source::Span;
 use crate::syntax::pass::{Body, Passes, ShaderUse};
 use crate::syntax::resource::FlagOrNames;
@@ -68,7 +68,7 @@ impl Linter<'_> {
         let mut filled = HashSet::new();
         let programs = self.model.passes.iter().filter_map(|pass| pass.kind.program());
         for binding in programs.flat_map(|program| &program.bindings) {
-            if let Bound::Values { slots, .. } = &binding.source {
+            if let BindingSource::Values { slots, .. } = &binding.source {
                 filled.extend(slots.iter().map(|slot| slot.value.span));
             }
         }
@@ -144,7 +144,7 @@ fn lint_skipped_values(model: &Model, pass: &Pass, problems: &mut Problems) {
         values.extend(fill.pattern.iter().map(|value| (value, fill.scalar)));
     }
     for binding in pass.kind.program().iter().flat_map(|program| &program.bindings) {
-        if let Bound::Values { slots, .. } = &binding.source {
+        if let BindingSource::Values { slots, .. } = &binding.source {
             values.extend(slots.iter().map(|slot| (&slot.value, slot.scalar)));
         }
     }

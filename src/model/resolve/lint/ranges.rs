@@ -1,7 +1,7 @@
 //! Interval arithmetic: what an expression may come to, whatever its uniforms and fields hold.
 
 use crate::layout::Scalar;
-use crate::model::{Builtin, Expr, Model, Outside, ValueType, Var};
+use crate::model::{Builtin, Expr, External, Model, ValueType, Var};
 use crate::syntax::expr::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,7 +104,7 @@ fn of_var(var: &Var, model: &Model) -> Option<Interval> {
         Var::Builtin(Builtin::Tick | Builtin::Seed | Builtin::SampleIndex, _) | Var::Round(_) | Var::Measure(..) => {
             Interval::of_scalar(Scalar::U32)
         }
-        Var::Outside(Outside::Field { scalar, .. }) => Interval::of_scalar(scalar),
+        Var::Outside(External::Field { scalar, .. }) => Interval::of_scalar(scalar),
         Var::Builtin(..) | Var::Outside(_) => None,
     }
 }

@@ -4,7 +4,7 @@ use crate::diagnostic::Problems;
 use crate::model::resolve::bind::{TablePart, TableUsage};
 use crate::model::resolve::table::LaterRule;
 use crate::model::table::{Column, Record};
-use crate::model::{Formula, Outside, Table, TableId, ValueType, Var};
+use crate::model::{External, Formula, Table, TableId, ValueType, Var};
 use crate::source::Span;
 
 pub fn unused_table_data(tables: &[Table], later_rules: &[LaterRule], usage: &TableUsage, problems: &mut Problems) {
@@ -89,7 +89,7 @@ fn is_set(column: &Column, record: &Record, tables: &[Table]) -> bool {
 fn columns_read(part: TablePart, columns: &[Column], test: Option<&Formula>, usage: &TableUsage) -> Vec<bool> {
     let mark_inputs = |formula: Option<&Formula>, read: &mut [bool]| {
         for var in formula.iter().flat_map(|formula| formula.expr.vars()) {
-            if let Var::Outside(Outside::Column(input, _)) = var {
+            if let Var::Outside(External::Column(input, _)) = var {
                 read[*input] = true;
             }
         }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::Linter;
 use crate::model::resolve::scope::{Entity, MAIN};
 use crate::model::resolve::steps::PendingPass;
-use crate::model::{Bound, Builtin, Expr, Model, SamplerId, UniformId, Var};
+use crate::model::{BindingSource, Builtin, Expr, Model, SamplerId, UniformId, Var};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Body;
@@ -28,15 +28,15 @@ impl ShaderInputs {
         let programs = model.passes.iter().filter_map(|pass| pass.kind.program());
         for binding in programs.flat_map(|program| &program.bindings) {
             match &binding.source {
-                Bound::Sampler(id) => {
+                BindingSource::Sampler(id) => {
                     inputs.samplers.insert(*id);
                 }
-                Bound::Values { slots, .. } => {
+                BindingSource::Values { slots, .. } => {
                     for slot in slots {
                         inputs.add(&slot.value.expr);
                     }
                 }
-                Bound::Use(_) => {}
+                BindingSource::Use(_) => {}
             }
         }
         inputs

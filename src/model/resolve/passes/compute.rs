@@ -4,7 +4,7 @@ use super::{PassResolver, ResolvedPass};
 use crate::diagnostic::all;
 use crate::model::resolve::bind::BoundProgram;
 use crate::model::resolve::scope::Entity;
-use crate::model::{Formula, Launch, PassKind};
+use crate::model::{DispatchSize, Formula, PassKind};
 use crate::syntax::pass::{ComputeDecl, LaunchDecl, Target};
 use crate::syntax::resource::Axes;
 
@@ -12,19 +12,19 @@ impl PassResolver<'_, '_> {
     pub(super) fn compute(&mut self, decl: &ComputeDecl, program: Option<BoundProgram>) -> Option<ResolvedPass> {
         let launch = self.launch(decl.launch.as_ref());
         let (program, mut uses) = self.fill_overrides(program?)?;
-        if let Some(Launch::Indirect(counts)) = launch {
+        if let Some(DispatchSize::Indirect(counts)) = launch {
             self.use_indirect(counts, &mut uses)?;
         }
         self.promise_overwrites(&decl.shader.overwrites, &mut uses)?;
         Some(ResolvedPass { kind: PassKind::Compute(program, launch?), uses })
     }
 
-    fn launch(&mut self, decl: Option<&LaunchDecl>) -> Option<Launch> {
+    fn launch(&mut self, decl: Option<&LaunchDecl>) -> Option<DispatchSize> {
         let defaults = &self.resolver.scopes[self.site().scope].decl.defaults;
         match decl {
-            Some(LaunchDecl::Threads(axes)) => self.counts(axes, "a thread count").map(Launch::Threads),
-            Some(LaunchDecl::Workgroups(axes)) => self.counts(axes, "a workgroup count").map(Launch::Workgroups),
-            Some(LaunchDecl::Indirect(name)) => self.resolver.words(name, 3, self.site()).map(Launch::Indirect),
+            Some(LaunchDecl::Threads(axes)) => self.counts(axes, "a thread count").map(DispatchSize::Threads),
+            Some(LaunchDecl::Workgroups(axes)) => self.counts(axes, "a workgroup count").map(DispatchSize::Workgroups),
+            Some(LaunchDecl::Indirect(name)) => self.resolver.words(name, 3, self.site()).map(DispatchSize::Indirect),
             Some(LaunchDecl::Over(target)) => self.launch_over(target),
             None if let Some(target) = &defaults.over => self.launch_over(target),
             None => {
@@ -38,12 +38,12 @@ impl PassResolver<'_, '_> {
         all(axes.0.iter().map(|term| self.resolver.count(term, what, u32::MAX, self.context.site)))
     }
 
-    fn launch_over(&mut self, target: &Target) -> Option<Launch> {
+    fn launch_over(&mut self, target: &Target) -> Option<DispatchSize> {
         let found = self.resolver.require(self.site().scope, &target.name)?;
         if let Entity::Table(table) = found.entity {
             let rows = self.resolver.model.tables[table].max;
-            return Some(Launch::Threads(vec![Formula::number(rows as f64, target.name.span)]));
+            return Some(DispatchSize::Threads(vec![Formula::number(rows as f64, target.name.span)]));
         }
-        self.resolver.view_of(found, target, self.site()).map(Launch::Over)
+        self.resolver.view_of(found, target, self.site()).map(DispatchSize::Over)
     }
 }

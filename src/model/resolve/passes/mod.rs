@@ -15,7 +15,7 @@ use super::expr::Site;
 use super::resolver::Resolver;
 use super::steps::{PassContext, Pending};
 use crate::diagnostic::all;
-use crate::model::{How, LoopId, Pass, PassId, PassKind, ResourceId, Role, Use, View, Words};
+use crate::model::{LoopId, Pass, PassId, PassKind, ResourceId, Role, Use, UseKind, View, Words};
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Body, Target};
 use crate::syntax::resource::FlagOrNames;
@@ -111,7 +111,7 @@ impl PassResolver<'_, '_> {
 
     /// Adds the buffer that the pass takes its counts from to `uses`.
     fn use_indirect(&mut self, counts: Words, uses: &mut Vec<Use>) -> Option<()> {
-        let draws = uses.iter().any(|used| used.how == How::Attachment);
+        let draws = uses.iter().any(|used| used.how == UseKind::Attachment);
         let clashes = |used: &&Use| used.view.resource == counts.buffer && (used.writes || (draws && used.writable));
         if let Some(clash) = uses.iter().find(clashes) {
             let buffer = &self.resolver.model.resources[counts.buffer].name;
@@ -119,7 +119,7 @@ impl PassResolver<'_, '_> {
             let problem = self.resolver.problems.error(counts.span, message).also(clash.global, "written here");
             return problem.help("write the counts in an earlier pass").none();
         }
-        uses.push(Use::read(View::whole(counts.buffer, counts.span), How::Indirect));
+        uses.push(Use::read(View::whole(counts.buffer, counts.span), UseKind::Indirect));
         Some(())
     }
 

@@ -7,7 +7,7 @@ use super::{PassResolver, ResolvedPass};
 use crate::diagnostic::{Problems, all};
 use crate::layout::{Layout, Scalar};
 use crate::model::resolve::bind::BoundProgram;
-use crate::model::{Depth, Draw, DrawCounts, Formula, How, PassKind, Use, View};
+use crate::model::{Depth, Draw, DrawCounts, Formula, PassKind, Use, UseKind, View};
 use crate::shader::{Entry, Varying};
 use crate::source::Span;
 use crate::syntax::expr::Term;
@@ -62,7 +62,7 @@ impl PassResolver<'_, '_> {
         for (view, blend) in color_views?.into_iter().zip(&blends) {
             let reads = *blend != Blend::Replace && clear.is_none();
             targets.push(uses.len());
-            uses.push(Use { reads, ..Use::write(view, How::Attachment, clear.is_some()) });
+            uses.push(Use { reads, ..Use::write(view, UseKind::Attachment, clear.is_some()) });
         }
         let depth = match depth_view.zip(decl.depth.as_ref()) {
             Some((view, depth)) => Some(use_depth(view?, depth, &mut uses)),
@@ -173,7 +173,7 @@ impl PassResolver<'_, '_> {
 
 fn use_depth(view: View, decl: &DepthDecl, uses: &mut Vec<Use>) -> Depth {
     let clears = decl.clear.is_some();
-    uses.push(Use { reads: !clears, writes: decl.write || clears, ..Use::write(view, How::Attachment, clears) });
+    uses.push(Use { reads: !clears, writes: decl.write || clears, ..Use::write(view, UseKind::Attachment, clears) });
     Depth { target: uses.len() - 1, compare: decl.compare, write: decl.write, clear: decl.clear }
 }
 

@@ -4,7 +4,7 @@ use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::{PassResolver, ResolvedPass};
 use crate::layout::{Layout, Region, Scalar};
-use crate::model::{Fill, FillRegion, Formula, How, Model, PassKind, ResourceId, Use, View};
+use crate::model::{Fill, FillRegion, Formula, Model, PassKind, ResourceId, Use, UseKind, View};
 use crate::syntax::expr::Term;
 use crate::syntax::node::Spanned;
 use crate::syntax::pass::Target;
@@ -70,7 +70,7 @@ impl PassResolver<'_, '_> {
             }
         };
         self.check_skippable(&view)?;
-        let uses = vec![Use::write(view, How::Transfer, fill.region.is_none())];
+        let uses = vec![Use::write(view, UseKind::Transfer, fill.region.is_none())];
         Some(ResolvedPass { kind: PassKind::Clear(fill), uses })
     }
 
@@ -90,7 +90,7 @@ impl PassResolver<'_, '_> {
             return problem.also(source.span, "declared here").also(target.span, "declared here").none();
         }
         self.check_skippable(&to)?;
-        let uses = vec![Use::read(from, How::Transfer), Use::write(to, How::Transfer, true)];
+        let uses = vec![Use::read(from, UseKind::Transfer), Use::write(to, UseKind::Transfer, true)];
         Some(ResolvedPass { kind: PassKind::Copy, uses })
     }
 

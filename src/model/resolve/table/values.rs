@@ -3,7 +3,7 @@
 use super::Reader;
 use super::schema::Holder;
 use crate::model::table::{Column, NO_ROW, OTHER, Record, THIS};
-use crate::model::{Expr, Outside, ValueType, Var};
+use crate::model::{Expr, External, ValueType, Var};
 use crate::source::Span;
 use crate::syntax::expr::Operator;
 use crate::syntax::node::{Kind, Spanned};
@@ -159,7 +159,7 @@ fn rounded_away<'a>(index: usize, columns: &'a [Column], record: &Record) -> Opt
 /// Whether `expr` is the column at `index`, multiplied or divided by numbers.
 fn is_scaled(expr: &Expr, index: usize) -> bool {
     match expr {
-        Expr::Var(Var::Outside(Outside::Column(column, _))) => *column == index,
+        Expr::Var(Var::Outside(External::Column(column, _))) => *column == index,
         Expr::Binary(operator, sides) => match (operator, &**sides) {
             (Operator::Multiply | Operator::Divide, [scaled, Expr::Number(_)]) => is_scaled(scaled, index),
             (Operator::Multiply, [Expr::Number(_), scaled]) => is_scaled(scaled, index),
