@@ -32,6 +32,8 @@
 // Parts of the runtime serve only the viewer and the command line; the full build still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(not(target_family = "wasm"))]
+mod blocking;
 #[cfg(feature = "cli")]
 mod cli;
 mod data;
@@ -45,6 +47,7 @@ mod layout;
 mod limits;
 mod model;
 mod plan;
+mod platform;
 mod runtime;
 mod shader;
 mod source;

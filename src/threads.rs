@@ -1,10 +1,12 @@
 //! Sharing data and work among threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Room for naga's recursion over the deepest expression that a shader may have.
-pub const DEEP_STACK: usize = 64 << 20;
+use rayon::prelude::*;
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
+
+pub use crate::platform::DEEP_STACK;
+
 pub const USUAL_STACK: usize = 2 << 20;
 
 pub fn cores() -> usize {
@@ -16,29 +18,24 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Maps `items` in order. Each thread takes the next item when it is free, since some take far longer than others.
+/// Maps `items` in order, on up to `threads` threads with `stack` bytes each. Where there is no need for a second
+/// thread, or none can be had, as in a browser, the caller's thread does all of it.
+///
+/// The threads end with the call, so a host that forks, as Python does, is not left with a pool that has no workers.
 pub fn in_parallel<'a, T: Sync, R: Send>(
     items: &'a [T],
     threads: usize,
     stack: usize,
     work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
-    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let take_items = || {
-        for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < items.len())
-        {
-            let result = work(&items[index]);
-            lock(&done).push((index, result));
+    let threads = threads.min(items.len());
+    if threads > 1 {
+        // Items are handed out one at a time, since some take far longer than others.
+        let map = |pool: &ThreadPool| pool.install(|| items.par_iter().with_max_len(1).map(&work).collect());
+        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(stack);
+        if let Ok(results) = builder.build_scoped(ThreadBuilder::run, map) {
+            return results;
         }
-    };
-    std::thread::scope(|scope| {
-        for _ in 1..threads.min(items.len()) {
-            // If one cannot start, the others take its share.
-            _ = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, take_items);
-        }
-        take_items();
-    });
-    let mut done = std::mem::take(&mut *lock(&done));
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
+    }
+    items.iter().map(work).collect()
 }

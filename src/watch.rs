@@ -13,7 +13,7 @@ use notify::{RecursiveMode, Watcher as _};
 
 use crate::Gpu;
 use crate::error::Result;
-use crate::runtime::{Loader, Prepared};
+use crate::runtime::{Loader, Prepared, block_on};
 use crate::source::{Root, Sources};
 use crate::threads::lock;
 
@@ -81,7 +81,7 @@ impl WatchThread {
             self.folders.watch(folders(&self.seen));
             let noticed = self.wait_for_change()?;
             let mut loader = self.latest_loader()?.reread();
-            let outcome = loader.load_and_remember().and_then(|pipeline| pipeline.prepare(&self.gpu));
+            let outcome = loader.load_and_remember().and_then(|pipeline| block_on(pipeline.prepare(&self.gpu)));
             self.seen = loader.sources;
             while outcome.is_err() && noticed.elapsed() < ERROR_DELAY && !self.seen.changed() {
                 _ = self.events.recv_timeout(DEBOUNCE);

@@ -8,7 +8,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::model::Lens;
-use crate::runtime::{GraphFormat, Loader, Pipeline};
+use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
 use crate::source::builtin_names;
 use crate::syntax::value::Value;
 
@@ -255,7 +255,7 @@ impl Target {
 
 impl Device {
     pub fn open(&self) -> crate::Result<crate::Gpu> {
-        let gpu = crate::Gpu::open(self.adapter.as_deref())?;
+        let gpu = block_on(crate::Gpu::open(self.adapter.as_deref()))?;
         Ok(match self.deadline {
             Some(deadline) => gpu.with_deadline(deadline),
             None => gpu,

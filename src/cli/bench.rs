@@ -11,7 +11,7 @@ use super::outputs::{self, Flag, OutputPath, Paths};
 use super::{Status, print, say};
 use crate::error::{Error, Result};
 use crate::model::Role;
-use crate::runtime::{LoopReport, PassTime, Simulation};
+use crate::runtime::{LoopReport, PassTime, Simulation, block_on};
 
 const WARM_UP: Duration = Duration::from_millis(500);
 const MEASURE: Duration = Duration::from_secs(2);
@@ -58,8 +58,8 @@ fn cost_per_tick(times: Vec<f64>) -> f64 {
 /// Runs ticks to their end on the GPU, and returns the milliseconds for each.
 fn time(simulation: &mut Simulation, ticks: u64) -> Result<f64> {
     let start = Instant::now();
-    simulation.advance(ticks)?;
-    simulation.finish()?;
+    block_on(simulation.advance(ticks))?;
+    block_on(simulation.finish())?;
     Ok(start.elapsed().as_secs_f64() * 1e3 / ticks as f64)
 }
 
@@ -84,11 +84,11 @@ pub fn bench(options: &Bench) -> Result<Status> {
     let cpu_before = simulation.cpu_time();
     let samples = take_samples(&mut simulation, ticks)?;
     let cpu_ms_per_tick = (simulation.cpu_time() - cpu_before).as_secs_f64() * 1e3 / ticks as f64;
-    let loops = simulation.loops()?;
+    let loops = block_on(simulation.loops())?;
     let readback = readback(&mut simulation)?;
 
     let profiled = if simulation.can_time() { PROFILED.min(ticks) } else { 0 };
-    let profiles = simulation.timed_ticks(profiled)?;
+    let profiles = block_on(simulation.timed_ticks(profiled))?;
     if let Some(path) = &options.chrome_trace {
         outputs::write(path, chrome_trace(&simulation, &profiles)?.as_bytes())?;
     }
@@ -104,7 +104,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
         ms_per_tick: median(samples),
         cpu_ms_per_tick,
         gpu_bytes: simulation.gpu_bytes(),
-        copy_gb_per_s: simulation.copy_speed()?,
+        copy_gb_per_s: block_on(simulation.copy_speed())?,
         passes: pass_costs(&simulation, &profiles),
         readback,
         loops,
@@ -148,7 +148,7 @@ fn readback(simulation: &mut Simulation) -> Result<IndexMap<String, serde_json::
     let mut buffers = IndexMap::new();
     for id in simulation.readback_buffers() {
         if simulation.is_state(id) || simulation.model().resources[id].role == Role::Cache {
-            buffers.insert(simulation.model().resources[id].name.clone(), simulation.contents(id, 0)?.json());
+            buffers.insert(simulation.model().resources[id].name.clone(), block_on(simulation.contents(id, 0))?.json());
         }
     }
     Ok(buffers)

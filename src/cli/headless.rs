@@ -8,7 +8,7 @@ use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, abandon, interrupted, is_closed_pipe, report_error, say};
 use crate::driver::Observer;
-use crate::runtime::Prepared;
+use crate::runtime::{Prepared, block_on};
 use crate::watch::{Build, Watcher};
 use crate::{Driver, Error, Gpu, Result};
 
@@ -44,11 +44,11 @@ pub fn run(run: &Run) -> Result<Status> {
     super::guard_deadline(&gpu);
     super::catch_interrupts();
     let watcher = run.watch.then(|| Watcher::start(gpu.clone(), loader));
-    let first_build = loaded.and_then(|pipeline| pipeline.prepare(&gpu));
+    let first_build = loaded.and_then(|pipeline| block_on(pipeline.prepare(&gpu)));
     let Some(prepared) = wait_for_good_build(&gpu, first_build, watcher.as_ref())? else {
         return Ok(Status::BadInput);
     };
-    let driver = launch.start_with(&gpu, prepared).inspect_err(abandon_if_lost)?;
+    let driver = block_on(launch.start_with(&gpu, prepared)).inspect_err(abandon_if_lost)?;
     let total = run.ticks.or(script_end.map(|end| end.saturating_sub(driver.ticks())));
     Headless { driver, outputs, gpu, watcher, rate: run.rate, total, bar: ProgressBar::hidden() }.run()
 }
@@ -137,7 +137,7 @@ impl Headless {
                 self.settle_checks()?;
                 continue;
             }
-            match self.driver.run(ticks, &mut self.outputs) {
+            match block_on(self.driver.run(ticks, &mut self.outputs)) {
                 Ok(()) => done += ticks,
                 // An expression that fails only at some tick can be mended like any other mistake.
                 Err(error @ Error::Invalid(_)) if self.watcher.is_some() => {
@@ -156,7 +156,7 @@ impl Headless {
     /// Says whether the build is now running.
     fn reload(&mut self, build: Build) -> Result<bool> {
         self.settle_checks()?;
-        match self.driver.propose(build.outcome).and_then(|_| self.driver.accept()) {
+        match block_on(self.driver.propose(build.outcome)).and_then(|_| block_on(self.driver.accept())) {
             Ok(compiled) => {
                 for warning in self.driver.simulation().pipeline().clone().warnings() {
                     self.log(warning);
@@ -179,7 +179,7 @@ impl Headless {
     }
 
     fn settle_checks(&mut self) -> Result<()> {
-        self.driver.simulation().settle_checks()
+        block_on(self.driver.simulation().settle_checks())
     }
 
     fn update_watcher(&self) {

@@ -7,7 +7,7 @@ use super::{Status, print, say};
 use crate::Gpu;
 use crate::diagnostic::{Diagnostic, Problems, Severity};
 use crate::error::{Error, Result};
-use crate::runtime::{GraphFormat, Loader, Pipeline};
+use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
 use crate::source::builtin_names;
 
 pub fn check(options: &Check) -> Result<Status> {
@@ -34,7 +34,7 @@ pub fn check(options: &Check) -> Result<Status> {
 /// A pipeline's errors and warnings. With a `gpu`, they include what that adapter cannot do.
 fn diagnostics_of(loader: Loader, gpu: Option<&Gpu>) -> Result<Vec<Diagnostic>> {
     let checked = loader.load().and_then(|pipeline| match gpu {
-        Some(gpu) => pipeline.prepare(gpu).map(|prepared| prepared.pipeline),
+        Some(gpu) => block_on(pipeline.prepare(gpu)).map(|prepared| prepared.pipeline),
         None => Ok(pipeline),
     });
     match checked {
@@ -73,7 +73,7 @@ pub fn list() -> Result<Status> {
 }
 
 pub fn adapters() -> Result<Status> {
-    let adapters = Gpu::available();
+    let adapters = block_on(Gpu::available());
     if adapters.is_empty() {
         // This fails with advice on which driver to install.
         Gpu::new()?;

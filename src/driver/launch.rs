@@ -16,7 +16,7 @@ use crate::runtime::{Loader, Prepared, Simulation, Snapshot};
 ///
 /// let script = Script::parse(r#"Script(version: 1, events: [Stroke(tick: 5, points: [(2, 2), (9, 2)])])"#)?;
 /// let loader = Pipeline::builtin("life").set("size", 16);
-/// let mut driver = Launch::new(loader).script(script).start(&Gpu::new()?)?;
+/// let mut driver = Launch::new(loader).script(script).start(&Gpu::new()?).await?;
 /// driver.step(10)?;
 /// # Ok::<(), passgraph::Error>(())
 /// ```
@@ -57,11 +57,11 @@ impl Launch {
         Self { recorded: true, ..self }
     }
 
-    /// Loads the pipeline, runs its `init` or restores the snapshot, and plays the events that are due at once.
-    pub fn start(self, gpu: &Gpu) -> Result<Driver> {
-        let prepared = self.loader().load()?.prepare(gpu)?;
-        let mut driver = self.start_with(gpu, prepared)?;
-        driver.simulation.settle_checks()?;
+    /// As [`Self::start`], but it never blocks.
+    pub async fn start_async(self, gpu: &Gpu) -> Result<Driver> {
+        let prepared = self.loader().load()?.prepare(gpu).await?;
+        let mut driver = self.start_with(gpu, prepared).await?;
+        driver.simulation.settle_checks().await?;
         Ok(driver)
     }
 
@@ -98,7 +98,7 @@ impl Launch {
 
     /// `prepared` comes from [`Self::loader`]. A check that fails just after `init` is held back until the checks are
     /// next settled.
-    pub(crate) fn start_with(self, gpu: &Gpu, prepared: Prepared) -> Result<Driver> {
+    pub(crate) async fn start_with(self, gpu: &Gpu, prepared: Prepared) -> Result<Driver> {
         self.script.check(&prepared.pipeline)?;
         let mut warnings = self.warnings();
         if let Some(snapshot) = &self.snapshot {
@@ -106,8 +106,8 @@ impl Launch {
         }
         let seed = self.seed.or(self.script.contents.seed).unwrap_or(0);
         let mut simulation = match &self.snapshot {
-            Some(snapshot) => Simulation::resume(gpu, prepared, snapshot, self.traced)?,
-            None => Simulation::start(gpu, prepared, seed, self.traced)?,
+            Some(snapshot) => Simulation::resume(gpu, prepared, snapshot, self.traced).await?,
+            None => Simulation::start(gpu, prepared, seed, self.traced).await?,
         };
         for loss in simulation.take_losses() {
             warnings.push(format!("in the snapshot, {loss}"));
@@ -129,7 +129,7 @@ impl Launch {
             warnings,
         };
         if !driver.simulation.has_failed() {
-            driver.play_due_events()?;
+            driver.play_due_events().await?;
         }
         Ok(driver)
     }

@@ -54,10 +54,10 @@ impl Driver {
         self.simulation.ticks()
     }
 
-    /// As [`Simulation::step`], with the script's events that fall before, among and just after those ticks.
-    pub fn step(&mut self, ticks: u32) -> Result<()> {
-        self.advance(ticks.into())?;
-        self.simulation.settle_checks()
+    /// As [`Self::step`], but it never blocks.
+    pub async fn step_async(&mut self, ticks: u32) -> Result<()> {
+        self.advance(ticks.into()).await?;
+        self.simulation.settle_checks().await
     }
 
     /// The inputs since the run began or was last reset, if it was launched with [`Launch::record`].
@@ -76,11 +76,11 @@ impl Driver {
     }
 
     /// Runs `ticks` ticks, and stops for `observer` whenever it is due. The last ticks may still be untested.
-    pub(crate) fn run(&mut self, ticks: u64, observer: &mut dyn Observer) -> Result<()> {
+    pub(crate) async fn run(&mut self, ticks: u64, observer: &mut dyn Observer) -> Result<()> {
         let mut left = ticks;
         while left > 0 {
             let ticks = left.min(observer.due_in(self.ticks()));
-            self.advance(ticks)?;
+            self.advance(ticks).await?;
             observer.observe(self)?;
             left -= ticks;
         }
@@ -88,37 +88,37 @@ impl Driver {
     }
 
     /// Runs one tick, and returns the GPU time of each of its passes.
-    pub(crate) fn timed_tick(&mut self) -> Result<Vec<PassTime>> {
+    pub(crate) async fn timed_tick(&mut self) -> Result<Vec<PassTime>> {
         self.marks.forget_after(self.ticks());
-        self.play_due_events()?;
-        self.simulation.settle_checks()?;
-        let times = self.simulation.timed_ticks(1)?.concat();
-        self.play_due_events()?;
+        self.play_due_events().await?;
+        self.simulation.settle_checks().await?;
+        let times = self.simulation.timed_ticks(1).await?.concat();
+        self.play_due_events().await?;
         Ok(times)
     }
 
-    fn advance(&mut self, ticks: u64) -> Result<()> {
+    async fn advance(&mut self, ticks: u64) -> Result<()> {
         if ticks > 0 {
             self.marks.forget_after(self.ticks());
         }
         let mut left = ticks;
         loop {
-            self.play_due_events()?;
+            self.play_due_events().await?;
             let ticks = self.player.next_tick().map_or(left, |next| left.min(next - self.ticks()));
             if ticks == 0 {
                 return Ok(());
             }
-            self.simulation.advance(ticks)?;
+            self.simulation.advance(ticks).await?;
             left -= ticks;
         }
     }
 
-    fn play_due_events(&mut self) -> Result<()> {
+    async fn play_due_events(&mut self) -> Result<()> {
         while self.player.next_tick().is_some_and(|next| next <= self.ticks()) {
             // If a check failed in an earlier tick, the run ends there and the event stays in its future.
-            self.simulation.settle_checks()?;
+            self.simulation.settle_checks().await?;
             if let Some(event) = self.player.pop() {
-                self.simulation.apply(event)?;
+                self.simulation.apply(event).await?;
             }
         }
         Ok(())

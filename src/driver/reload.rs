@@ -11,9 +11,9 @@ impl Driver {
     }
 
     /// Holds a new build ready in place of any earlier one, and returns what accepting it would lose.
-    pub(crate) fn propose(&mut self, build: Result<Prepared>) -> Result<Vec<String>> {
+    pub(crate) async fn propose(&mut self, build: Result<Prepared>) -> Result<Vec<String>> {
         self.proposed = None;
-        let prepared = self.simulation.refresh(build?)?;
+        let prepared = self.simulation.refresh(build?).await?;
         let losses = self.simulation.losses_to(&prepared.pipeline);
         self.proposed = Some(prepared);
         Ok(losses)
@@ -21,12 +21,12 @@ impl Driver {
 
     /// Swaps the proposed build in. It returns how many GPU pipelines were compiled for that, or `None` if nothing
     /// was proposed. On an error, the old pipeline runs on.
-    pub(crate) fn accept(&mut self) -> Result<Option<usize>> {
+    pub(crate) async fn accept(&mut self) -> Result<Option<usize>> {
         let Some(prepared) = self.proposed.take() else { return Ok(None) };
         // The user may have changed a value while deciding.
-        let prepared = self.simulation.refresh(prepared)?;
+        let prepared = self.simulation.refresh(prepared).await?;
         let compiled = prepared.kernels.compiled;
-        self.simulation.adopt(prepared)?;
+        self.simulation.adopt(prepared).await?;
         Ok(Some(compiled))
     }
 

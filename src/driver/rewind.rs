@@ -46,13 +46,13 @@ impl Marks {
 }
 
 impl Driver {
-    /// Keeps a snapshot of this moment, to [rewind](Self::rewind) to. The latest 120 are kept, within 1 GiB.
-    pub fn mark(&mut self) -> Result<()> {
+    /// As [`Self::mark`], but it never blocks.
+    pub async fn mark_async(&mut self) -> Result<()> {
         if self.simulation.log().is_none() {
             self.simulation.begin_log();
         }
         self.forget_marks_of_earlier_runs();
-        let snapshot = self.simulation.snapshot()?;
+        let snapshot = self.simulation.snapshot_async().await?;
         let Some(log) = self.simulation.log_mut() else { return Ok(()) };
         self.marks.push(Mark { snapshot, events: log.events.len() });
         if !self.keeps_recording {
@@ -73,31 +73,28 @@ impl Driver {
         self.marks.list.iter().map(|mark| mark.snapshot.ticks()).collect()
     }
 
-    /// Goes back to one of the [marks](Self::marks), or forward again, in the files as they now are. The inputs that
-    /// came after it will be played again.
-    ///
-    /// The result says what in the snapshot has no place in the pipeline any more.
-    pub fn rewind(&mut self, tick: u64) -> Result<Vec<String>> {
+    /// As [`Self::rewind`], but it never blocks.
+    pub async fn rewind_async(&mut self, tick: u64) -> Result<Vec<String>> {
         self.forget_marks_of_earlier_runs();
         let Some(mark) = self.marks.list.iter().find(|mark| mark.snapshot.ticks() == tick) else {
             return Err(Error::Input(format!("there is no mark at tick {tick} to rewind to")));
         };
-        let losses = self.simulation.restore(&mark.snapshot)?;
+        let losses = self.simulation.restore_async(&mark.snapshot).await?;
         self.replay_from(mark.events);
         Ok(losses)
     }
 
     /// After the device has been lost, goes on with another from the latest mark; with none, from the start.
-    pub(crate) fn move_to(&mut self, gpu: &Gpu) -> Result<()> {
+    pub(crate) async fn move_to(&mut self, gpu: &Gpu) -> Result<()> {
         self.forget_marks_of_earlier_runs();
         self.proposed = None;
         let mut loader = self.simulation.loader();
         let mut revived = match self.marks.list.back() {
             Some(mark) => {
                 mark.snapshot.configure(&mut loader);
-                Simulation::resume(gpu, loader.load()?.prepare(gpu)?, &mark.snapshot, false)?
+                Simulation::resume(gpu, loader.load()?.prepare(gpu).await?, &mark.snapshot, false).await?
             }
-            None => Simulation::start(gpu, loader.load()?.prepare(gpu)?, self.simulation.seed(), false)?,
+            None => Simulation::start(gpu, loader.load()?.prepare(gpu).await?, self.simulation.seed(), false).await?,
         };
         revived.take_over(&mut self.simulation);
         // Dropping the old one could wait for its device.

@@ -16,7 +16,7 @@ pub struct PhysicalInput {
 
 impl Driver {
     /// While inputs are being played, moving the pointer is ignored. Any other input ends the playing.
-    pub(crate) fn user_input(&mut self, event: Event) -> Result<()> {
+    pub(crate) async fn user_input(&mut self, event: Event) -> Result<()> {
         match &event {
             Event::Pointer { buttons, .. } => self.physical_input.buttons = *buttons,
             Event::Key { key, down: true } => _ = self.physical_input.keys.insert(key.clone()),
@@ -26,58 +26,58 @@ impl Driver {
         if self.player.is_playing() && matches!(event, Event::Pointer { buttons: 0, .. }) {
             return Ok(());
         }
-        self.begin_new_future()?;
-        self.simulation.apply(event)
+        self.begin_new_future().await?;
+        self.simulation.apply(event).await
     }
 
     /// Samples the pointer again if a button is down, so that holding it still keeps painting.
-    pub(crate) fn repeat_pointer(&mut self) -> Result<()> {
+    pub(crate) async fn repeat_pointer(&mut self) -> Result<()> {
         if self.physical_input.buttons == 0 || self.player.is_playing() {
             return Ok(());
         }
-        self.simulation.pointer(self.simulation.env().input.pointer, self.physical_input.buttons)
+        self.simulation.pointer_async(self.simulation.env().input.pointer, self.physical_input.buttons).await
     }
 
     /// `None` gives every uniform its default.
-    pub(crate) fn choose_preset(&mut self, preset: Option<String>) -> Result<()> {
-        self.begin_new_future()?;
-        self.simulation.choose_preset(preset)
+    pub(crate) async fn choose_preset(&mut self, preset: Option<String>) -> Result<()> {
+        self.begin_new_future().await?;
+        self.simulation.choose_preset(preset).await
     }
 
-    pub(crate) fn reset(&mut self, seed: u32) -> Result<()> {
-        self.begin_new_future()?;
-        self.simulation.reset(seed)
+    pub(crate) async fn reset(&mut self, seed: u32) -> Result<()> {
+        self.begin_new_future().await?;
+        self.simulation.reset_async(seed).await
     }
 
     /// Leaves this run for the one in a snapshot. The result says what in it has no place in the pipeline.
-    pub(crate) fn load(&mut self, snapshot: &Snapshot) -> Result<Vec<String>> {
-        let losses = self.simulation.restore(snapshot)?;
+    pub(crate) async fn load(&mut self, snapshot: &Snapshot) -> Result<Vec<String>> {
+        let losses = self.simulation.restore_async(snapshot).await?;
         self.player.stop();
         self.simulation.begin_log();
-        self.release_inputs()?;
+        self.release_inputs().await?;
         Ok(losses)
     }
 
     /// Lets go of the keys and buttons that are down in the simulation, but not under the user's hands.
-    pub(crate) fn release_inputs(&mut self) -> Result<()> {
+    pub(crate) async fn release_inputs(&mut self) -> Result<()> {
         for key in self.simulation.keys_down() {
             if !self.physical_input.keys.contains(&key) {
-                self.simulation.key(&key, false)?;
+                self.simulation.key_async(&key, false).await?;
             }
         }
         let input = self.simulation.env().input;
         if input.buttons & !self.physical_input.buttons != 0 {
-            self.simulation.pointer(input.pointer, input.buttons & self.physical_input.buttons)?;
+            self.simulation.pointer_async(input.pointer, input.buttons & self.physical_input.buttons).await?;
         }
         Ok(())
     }
 
-    fn begin_new_future(&mut self) -> Result<()> {
+    async fn begin_new_future(&mut self) -> Result<()> {
         self.marks.forget_after(self.ticks());
         if self.player.is_playing() {
             // The inputs that are dropped may include the release of a key or button.
             self.player.stop();
-            self.release_inputs()?;
+            self.release_inputs().await?;
         }
         Ok(())
     }

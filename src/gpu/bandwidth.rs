@@ -1,13 +1,12 @@
 //! The device's own copy speed, which a pass's time can be held against.
 
-use std::time::Instant;
-
 use wgpu::BufferUsages;
 
-use super::flight::Flights;
-use super::kernels::{Compiled, compute};
+use super::kernels::{RawPipeline, compute};
+use super::submissions::Submissions;
 use super::{Gpu, memory};
 use crate::error::{Error, Result};
+use crate::platform::Instant;
 
 pub(super) const SHADER: &str = "
     @group(0) @binding(0) var<storage> source: array<vec4u>;
@@ -16,7 +15,7 @@ pub(super) const SHADER: &str = "
     fn main(@builtin(global_invocation_id) id: vec3u) { let at = id.y * 1024u + id.x; copy[at] = source[at]; }";
 
 /// Gigabytes read plus written each second by a compute shader that copies one `vec4u` a thread.
-pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
+pub async fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
     let (side, copies) = if gpu.is_software() { (1024, 4) } else { (4096, 40) };
     let bytes = (16 * side * side).min(gpu.device.limits().max_storage_buffer_binding_size >> 14 << 14);
     let (built, groups) = gpu.guarded("the copy benchmark", || {
@@ -29,17 +28,19 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
         let noise: Vec<u32> = (0..bytes as u32 / 4).map(|at| (at ^ at >> 11).wrapping_mul(0x9e37_79b9)).collect();
         gpu.queue.write_buffer(&buffers[0], 0, bytemuck::cast_slice(&noise));
         let groups = [0, 1].map(|from| {
-            gpu.turns.own(built.bind(gpu, [buffers[from].as_entire_binding(), buffers[1 - from].as_entire_binding()]))
+            gpu.context_lock
+                .wrap(built.bind(gpu, [buffers[from].as_entire_binding(), buffers[1 - from].as_entire_binding()]))
         });
         (built, groups)
     })?;
-    let Compiled::Compute(pipeline) = &*built.pipeline else {
+    let RawPipeline::Compute(pipeline) = &*built.raw else {
         return Err(Error::Gpu("the copy benchmark did not build".into()));
     };
-    let mut flights = Flights::new(gpu, 0)?;
-    let time = |_| {
+    let mut submissions = Submissions::new(gpu, 0)?;
+    let mut seconds = Vec::new();
+    for _ in 0..4 {
         let start = Instant::now();
-        flights.submit(gpu, "the copy benchmark".into(), 0, |encoder| {
+        submissions.submit(gpu, "the copy benchmark".into(), 0, |encoder| {
             encoder.compute(None, |pass| {
                 pass.set_pipeline(pipeline);
                 for group in groups.iter().cycle().take(copies) {
@@ -49,10 +50,11 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
             });
             Ok(())
         })?;
-        flights.wait_until(gpu, 0).map(|()| start.elapsed().as_secs_f64())
-    };
+        submissions.wait_until(gpu, 0).await?;
+        seconds.push(start.elapsed().as_secs_f64());
+    }
     // The first run warms up; the median of the other three counts.
-    let mut seconds = (0..4).map(time).collect::<Result<Vec<_>>>()?.split_off(1);
+    seconds.remove(0);
     seconds.sort_by(f64::total_cmp);
     Ok(2.0 * bytes as f64 * copies as f64 / seconds[1] / 1e9)
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use wgpu::{LoadOp, Operations, StoreOp, TextureViewDimension};
 
-use super::encoder::{Encoded, Encoder};
+use super::encoder::{EncodeResult, Encoder};
 use super::engine::{BindGroup, Engine};
-use super::kernels::Compiled;
+use super::kernels::RawPipeline;
 use super::opengl::StandIn;
-use super::timing::{Stamp, Stamps};
+use super::timing::{TimestampPair, TimestampQueries};
 use crate::model::{Model, Part, PassKind};
 use crate::plan::{Action, Call, Command, Groups, Kernel, Place, Primitives, Recording};
 
@@ -33,8 +33,8 @@ impl Engine {
         recording: &Recording,
         range: Range<usize>,
         encoder: &mut Encoder,
-        mut stamps: Option<&mut Stamps>,
-    ) -> Encoded {
+        mut stamps: Option<&mut TimestampQueries>,
+    ) -> EncodeResult {
         let timed = stamps.is_some();
         let is_plain_dispatch = |command: &Command| {
             matches!(command.action, Action::Dispatch(..)) && self.stand_ins_of(recording, command).is_empty()
@@ -44,7 +44,7 @@ impl Engine {
         for commands in recording.commands[range].chunk_by(share_a_pass) {
             let first = &commands[0];
             let stamp = match (&first.action, &mut stamps) {
-                (Action::Mark { .. } | Action::ClearTexture { .. }, _) | (_, None) => None,
+                (Action::Probe { .. } | Action::ClearTexture { .. }, _) | (_, None) => None,
                 (_, Some(stamps)) => Some(stamps.next(&self.gpu, first.owner)),
             };
             let stand_ins = self.stand_ins_of(recording, first);
@@ -58,7 +58,7 @@ impl Engine {
                 Action::CopyTexture { from, to, size } => {
                     self.copy_texture(from, to, size[2], encoder, stamp.as_ref())?
                 }
-                Action::Mark { .. } => {}
+                Action::Probe { .. } => {}
             }
             for stand_in in stand_ins {
                 stand_in.write_back(encoder)?;
@@ -67,9 +67,9 @@ impl Engine {
         Ok(())
     }
 
-    fn bound(&self, recording: &Recording, call: &Call) -> (&Compiled, &BindGroup) {
-        let ready = &self.ready[&call.kernel];
-        (&ready.built.pipeline, &ready.groups[&recording.places[call.places.clone()]])
+    fn bound(&self, recording: &Recording, call: &Call) -> (&RawPipeline, &BindGroup) {
+        let ready = &self.bound_kernels[&call.kernel];
+        (&ready.built.raw, &ready.groups[&recording.places[call.places.clone()]])
     }
 
     fn stand_ins_of(&self, recording: &Recording, command: &Command) -> &[StandIn] {
@@ -82,8 +82,14 @@ impl Engine {
         }
     }
 
-    fn dispatches(&self, recording: &Recording, commands: &[Command], encoder: &mut Encoder, stamp: Option<&Stamp>) {
-        encoder.compute(stamp.map(Stamp::around_compute), |pass| {
+    fn dispatches(
+        &self,
+        recording: &Recording,
+        commands: &[Command],
+        encoder: &mut Encoder,
+        stamp: Option<&TimestampPair>,
+    ) {
+        encoder.compute(stamp.map(TimestampPair::around_compute), |pass| {
             for command in commands {
                 if let Action::Dispatch(call, groups) = &command.action {
                     self.dispatch(recording, call, *groups, pass);
@@ -93,10 +99,10 @@ impl Engine {
     }
 
     fn dispatch(&self, recording: &Recording, call: &Call, groups: Groups, pass: &mut wgpu::ComputePass) {
-        let (Compiled::Compute(pipeline), group) = self.bound(recording, call) else { return };
+        let (RawPipeline::Compute(pipeline), group) = self.bound(recording, call) else { return };
         let offsets = &recording.offsets[call.offsets.clone()];
         pass.set_pipeline(pipeline);
-        if matches!(call.kernel, Kernel::PassPart(_)) {
+        if matches!(call.kernel, Kernel::SplitPass(_)) {
             let (own, part) = offsets.split_at(offsets.len() - 1);
             pass.set_bind_group(0, &*group.raw, own);
             pass.set_bind_group(1, self.part_group.as_deref(), part);
@@ -117,11 +123,11 @@ impl Engine {
         recording: &Recording,
         action: &Action,
         encoder: &mut Encoder,
-        stamp: Option<&Stamp>,
+        stamp: Option<&TimestampPair>,
     ) {
         let Action::Draw { pass, call, attachments, clear, primitives } = action else { return };
         let PassKind::Render(_, draw) = &model.passes[*pass].kind else { return };
-        let (Compiled::Render(pipeline), group) = self.bound(recording, call) else { return };
+        let (RawPipeline::Render(pipeline), group) = self.bound(recording, call) else { return };
         let attachment = |place: &Place| self.object(*place).image().view(place.part(), TextureViewDimension::D2);
         let views: Vec<_> = recording.places[attachments.clone()].iter().map(attachment).collect();
         let (targets, depths) = views.split_at(draw.targets.len());
@@ -129,7 +135,7 @@ impl Engine {
             label: Some(&model.passes[*pass].name),
             color_attachments: &targets.iter().map(|view| Some(color_attachment(view, *clear))).collect::<Vec<_>>(),
             depth_stencil_attachment: depths.first().zip(draw.depth).map(|(view, it)| depth_attachment(view, it.clear)),
-            timestamp_writes: stamp.map(Stamp::around_render),
+            timestamp_writes: stamp.map(TimestampPair::around_render),
             ..Default::default()
         });
         pass.set_pipeline(pipeline);
@@ -146,10 +152,10 @@ impl Engine {
         to: Place,
         slices: u32,
         encoder: &mut Encoder,
-        stamp: Option<&Stamp>,
-    ) -> Encoded {
+        stamp: Option<&TimestampPair>,
+    ) -> EncodeResult {
         // Only passes can be timed everywhere, so one stands on either side. Metal stamps no pass that is empty, but
-        // there each has its receipt.
+        // there each ends with a dispatch that counts it.
         if let Some(stamp) = stamp {
             encoder.compute(Some(stamp.start_after_compute()), |_| {});
         }

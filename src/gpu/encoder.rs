@@ -1,8 +1,8 @@
 //! The one way in which work reaches the queue.
 
+use super::context_lock::LockOnDrop;
 use super::image::{Band, Level, extent};
-use super::receipts::Receipts;
-use super::turns::Owned;
+use super::pass_counter::PassCounter;
 use super::{Gpu, memory, opengl};
 
 /// The most wgpu passes in one submission. On Metal each pass takes two command buffers, a copy between passes takes a
@@ -10,20 +10,26 @@ use super::{Gpu, memory, opengl};
 pub const MOST_PASSES: usize = 400;
 
 /// Why one of the runtime's own pipelines or textures could not be made.
-pub type Encoded = Result<(), String>;
+pub type EncodeResult = Result<(), String>;
 
 /// A command encoder that submits what it holds whenever that reaches [`MOST_PASSES`].
 pub struct Encoder<'a> {
     pub gpu: &'a Gpu,
     raw: wgpu::CommandEncoder,
     passes: usize,
-    receipts: Option<&'a mut Receipts>,
-    scratch: Option<Owned<wgpu::Buffer>>,
+    pass_counter: Option<&'a mut PassCounter>,
+    scratch: Option<LockOnDrop<wgpu::Buffer>>,
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(gpu: &'a Gpu, receipts: Option<&'a mut Receipts>) -> Self {
-        Self { gpu, raw: gpu.device.create_command_encoder(&Default::default()), passes: 0, receipts, scratch: None }
+    pub fn new(gpu: &'a Gpu, pass_counter: Option<&'a mut PassCounter>) -> Self {
+        Self {
+            gpu,
+            raw: gpu.device.create_command_encoder(&Default::default()),
+            passes: 0,
+            pass_counter,
+            scratch: None,
+        }
     }
 
     /// For commands that are not passes.
@@ -39,8 +45,8 @@ impl<'a> Encoder<'a> {
         self.count_pass();
         let mut pass = self.raw.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         record(&mut pass);
-        if let Some(receipts) = &mut self.receipts {
-            receipts.sign(&mut pass);
+        if let Some(counter) = &mut self.pass_counter {
+            counter.count(&mut pass);
         }
     }
 
@@ -51,11 +57,11 @@ impl<'a> Encoder<'a> {
 
     /// Submits the rest. `what` names the work for messages, and `done` is called once the GPU has finished it.
     pub fn submit(mut self, what: &str, done: impl FnOnce() + Send + 'static) -> wgpu::SubmissionIndex {
-        if self.receipts.is_some() {
+        if self.pass_counter.is_some() {
             self.compute(None, |_| {});
         }
-        if let Some(receipts) = &self.receipts {
-            receipts.check(self.gpu, &mut self.raw, what);
+        if let Some(counter) = &self.pass_counter {
+            counter.check(self.gpu, &mut self.raw, what);
         }
         self.raw.on_submitted_work_done(done);
         self.gpu.queue.submit([self.raw.finish()])
@@ -73,14 +79,14 @@ impl<'a> Encoder<'a> {
     }
 
     /// A buffer of at least `bytes`, which the next caller may overwrite.
-    pub fn scratch(&mut self, bytes: u64) -> Owned<wgpu::Buffer> {
+    pub fn scratch(&mut self, bytes: u64) -> LockOnDrop<wgpu::Buffer> {
         self.scratch.take_if(|buffer| buffer.size() < bytes);
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
         self.scratch.get_or_insert_with(|| memory::buffer(self.gpu, "scratch", bytes, usage)).clone()
     }
 
     /// Copies `slices` layers, or all of a 3D texture's depth, between levels of one format, width and height.
-    pub fn copy_texture(&mut self, from: Level, to: Level, slices: u32) -> Encoded {
+    pub fn copy_texture(&mut self, from: Level, to: Level, slices: u32) -> EncodeResult {
         if self.gpu.is_gl() && !opengl::copies_directly(from, to) {
             return opengl::copy_texture(self, from, to, slices);
         }
@@ -95,7 +101,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Copies a band to the start of `buffer`.
-    pub fn read_band(&mut self, from: Level, band: Band, buffer: &wgpu::Buffer) -> Encoded {
+    pub fn read_band(&mut self, from: Level, band: Band, buffer: &wgpu::Buffer) -> EncodeResult {
         if self.gpu.is_gl() && !opengl::reads_directly(from.image.texture.format) {
             return opengl::read_band(self, from, band, buffer);
         }

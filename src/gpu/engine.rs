@@ -6,41 +6,42 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, BufferUsages};
 
-use super::encoder::{Encoded, Encoder};
-use super::flight::Flights;
+use super::context_lock::LockOnDrop;
+use super::encoder::{EncodeResult, Encoder};
 use super::image::Image;
-use super::kernels::{Built, Job, Kernels};
+use super::kernels::{CompileJob, GpuPipeline, Kernels};
 use super::memory::{self, Memory, Object};
 use super::opengl::{StandIn, StandIns};
-use super::turns::Owned;
+use super::submissions::Submissions;
 use super::uniform_layout::may_bind_as_storage;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::model::{Env, Model, Part, Step};
-use crate::plan::{Action, Bounds, CONTROL_WORDS_PER_LOOP, Call, Kernel, Place, Plan, Recording, Side, SlotId};
+use crate::plan::{Action, CONTROL_WORDS_PER_LOOP, Call, DeviceLimits, Kernel, Place, Plan, Recording, Side, SlotId};
+use crate::platform::Instant;
 
 /// A kernel, with a bind group for each set of places that it has been called with.
-pub(super) struct Ready {
-    pub built: Arc<Built>,
+pub(super) struct BoundKernel {
+    pub built: Arc<GpuPipeline>,
     pub groups: FxHashMap<Box<[Place]>, BindGroup>,
 }
 
 pub(super) struct BindGroup {
-    pub raw: Owned<wgpu::BindGroup>,
+    pub raw: LockOnDrop<wgpu::BindGroup>,
     pub stand_ins: Vec<StandIn>,
 }
 
 pub struct Engine {
     pub gpu: Gpu,
-    pub(super) flights: Flights,
+    pub(super) submissions: Submissions,
     /// By slot.
     memory: Vec<Memory>,
-    samplers: Vec<Owned<wgpu::Sampler>>,
+    samplers: Vec<LockOnDrop<wgpu::Sampler>>,
     kernels: Kernels,
-    pub(super) ready: FxHashMap<Kernel, Ready>,
+    pub(super) bound_kernels: FxHashMap<Kernel, BoundKernel>,
     /// Group 1 of a dispatch that is split.
-    pub(super) part_group: Option<Owned<wgpu::BindGroup>>,
+    pub(super) part_group: Option<LockOnDrop<wgpu::BindGroup>>,
     values: Object,
     arguments: Object,
     control: Object,
@@ -55,7 +56,7 @@ fn scratch(gpu: &Gpu, label: &str, size: usize, usage: BufferUsages) -> Object {
 }
 
 impl Engine {
-    /// Its slots have no memory until [`Self::allocate`] or [`Self::adopt`].
+    /// Its slots have no memory until [`Self::allocate`] or [`Self::set_memory`].
     pub fn new(gpu: &Gpu, model: &Model, plan: &Plan, env: &Env, kernels: Kernels) -> Result<Self> {
         let sampler = |it: &crate::syntax::resource::Sampler| {
             let [address_mode_u, address_mode_v, address_mode_w] = it.address;
@@ -71,16 +72,16 @@ impl Engine {
                 ..Default::default()
             })
         };
-        let flights = Flights::new(gpu, model.passes.len())?;
+        let submissions = Submissions::new(gpu, model.passes.len())?;
         let mut values_usage = BufferUsages::UNIFORM;
         values_usage.set(BufferUsages::STORAGE, may_bind_as_storage(gpu.backend));
         gpu.guarded("start-up", || Self {
             gpu: gpu.clone(),
-            flights,
+            submissions,
             memory: plan.slots.iter().map(|slot| Memory::describe(model, env, slot)).collect(),
-            samplers: model.samplers.iter().map(|it| gpu.turns.own(sampler(it))).collect(),
+            samplers: model.samplers.iter().map(|it| gpu.context_lock.wrap(sampler(it))).collect(),
             kernels,
-            ready: FxHashMap::default(),
+            bound_kernels: FxHashMap::default(),
             part_group: None,
             values: scratch(gpu, "values", 0, values_usage),
             arguments: scratch(gpu, "arguments", 0, BufferUsages::STORAGE | BufferUsages::INDIRECT),
@@ -96,13 +97,13 @@ impl Engine {
         })
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub fn limits(&self) -> DeviceLimits {
         let limits = self.gpu.device.limits();
         let mut alignment = limits.min_uniform_buffer_offset_alignment;
         if may_bind_as_storage(self.gpu.backend) {
             alignment = alignment.max(limits.min_storage_buffer_offset_alignment);
         }
-        Bounds { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment: alignment as usize }
+        DeviceLimits { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment: alignment as usize }
     }
 
     pub fn kernels(&self) -> &Kernels {
@@ -114,68 +115,71 @@ impl Engine {
     }
 
     /// Gives a slot other memory.
-    pub fn adopt(&mut self, slot: SlotId, memory: Memory) {
+    pub fn set_memory(&mut self, slot: SlotId, memory: Memory) {
         self.memory[slot] = memory;
         self.forget_groups();
     }
 
     /// Gives memory to each slot that has none. What is sized from the screen waits until a frame is drawn.
-    pub fn allocate(&mut self, model: &Model, plan: &Plan, problems: &mut Problems) {
+    pub async fn allocate(&mut self, model: &Model, plan: &Plan, problems: &mut Problems) {
         for (slot, memory) in plan.slots.iter().zip(&mut self.memory) {
             let resource = &model.resources[slot.resource];
-            let sides = if resource.window_sized { 0 } else { 1 + usize::from(slot.doubled) };
-            if let Err(cause) =
-                [Side::Front, Side::Back][..sides].iter().try_for_each(|&side| memory.allocate(&self.gpu, side))
-            {
-                problems.error(resource.span, format!("cannot allocate `{}`: {cause}", resource.name));
-                return;
+            if resource.window_sized {
+                continue;
+            }
+            let sides: &[Side] = if slot.doubled { &[Side::Front, Side::Back] } else { &[Side::Front] };
+            for &side in sides {
+                if let Err(cause) = self.gpu.checked(|| memory.allocate(&self.gpu, side)).await.flatten() {
+                    problems.error(resource.span, format!("cannot allocate `{}`: {cause}", resource.name));
+                    return;
+                }
             }
         }
     }
 
     /// How many ticks one submission should hold.
     pub fn batch(&self) -> u32 {
-        if self.gpu.has_short_deadline() { 1 } else { self.flights.batch() }
+        if self.gpu.has_short_deadline() { 1 } else { self.submissions.batch() }
     }
 
     /// Takes in the tick that is recorded from command `first` on, and says whether it may be much slower than those
     /// before. If so, call [`Self::restart_pacing`], and then submit it alone.
     pub fn is_new_work(&mut self, recording: &Recording, first: usize) -> bool {
-        self.flights.pacing.is_new_work(recording, first)
+        self.submissions.pacing.is_new_work(recording, first)
     }
 
     /// Makes the next tick count as new work, after a change that its commands may not show.
     pub fn forget_work(&mut self) {
-        self.flights.pacing.forget_work();
+        self.submissions.pacing.forget_work();
     }
 
     /// Submits one tick at a time, until it is known again how long a tick takes.
     pub fn restart_pacing(&mut self) {
-        self.flights.restart_pacing();
+        self.submissions.restart_pacing();
     }
 
     /// All the time so far in which the CPU waited for the GPU.
     pub fn waited(&self) -> std::time::Duration {
-        self.flights.waited
+        self.submissions.waited
     }
 
     pub fn is_slow(&self) -> bool {
-        self.flights.pacing.is_slow()
+        self.submissions.pacing.is_slow()
     }
 
     /// Waits until the GPU has done all that was submitted.
-    pub fn finish(&mut self) -> Result<()> {
-        self.flights.wait_until(&self.gpu, 0)
+    pub async fn finish(&mut self) -> Result<()> {
+        self.submissions.wait_until(&self.gpu, 0).await
     }
 
     /// Uploads a recording's values, and makes all that its commands need.
-    pub fn prepare(&mut self, model: &Model, recording: &Recording) -> Result<()> {
+    pub fn upload(&mut self, model: &Model, recording: &Recording) -> Result<()> {
         let gpu = self.gpu.clone();
         let outcome = gpu.guarded("an upload", || {
             let arguments = bytemuck::cast_slice(&recording.arguments);
-            self.upload(Place::Values, recording.values.len(), &recording.values);
-            self.upload(Place::Arguments, arguments.len(), arguments);
-            self.upload(Place::History, recording.history_bytes, &[]);
+            self.write_scratch(Place::Values, recording.values.len(), &recording.values);
+            self.write_scratch(Place::Arguments, arguments.len(), arguments);
+            self.write_scratch(Place::History, recording.history_bytes, &[]);
             for command in &recording.commands {
                 match &command.action {
                     Action::Dispatch(call, _) => self.prepare_call(model, recording, call)?,
@@ -183,7 +187,7 @@ impl Engine {
                         self.prepare_call(model, recording, call)?;
                         self.ensure(&recording.places[attachments.clone()])?;
                     }
-                    Action::ClearTexture { place, .. } | Action::Mark { place, .. } => self.ensure(&[*place])?,
+                    Action::ClearTexture { place, .. } | Action::Probe { place, .. } => self.ensure(&[*place])?,
                     Action::CopyTexture { from, to, .. } => self.ensure(&[*from, *to])?,
                 }
             }
@@ -192,8 +196,8 @@ impl Engine {
         outcome?.map_err(|cause: String| Error::Gpu(format!("the GPU failed: {cause}")))
     }
 
-    /// Submits some commands of a prepared recording. `ticks` counts the ticks that end among them.
-    pub fn submit(
+    /// Submits some commands of an uploaded recording. `ticks` counts the ticks that end among them.
+    pub async fn submit(
         &mut self,
         model: &Model,
         recording: &Recording,
@@ -201,38 +205,66 @@ impl Engine {
         what: String,
         ticks: u32,
     ) -> Result<()> {
-        self.submit_with(what, ticks, |engine, encoder| engine.encode(model, recording, commands, encoder, None))
+        self.submit_with(what, ticks, |engine, encoder| engine.encode(model, recording, commands, encoder, None)).await
     }
 
     /// Submits each step on its own and waits for it, so that a hang or a loss can be blamed on one.
-    pub fn submit_stepwise(&mut self, model: &Model, recording: &Recording, what: &str, ticks: u32) -> Result<()> {
+    pub async fn submit_stepwise(
+        &mut self,
+        model: &Model,
+        recording: &Recording,
+        what: &str,
+        ticks: u32,
+    ) -> Result<()> {
         let outermost =
             |step: Option<Step>| std::iter::successors(step, |&step| model.parent(step).map(Step::Loop)).last();
-        self.finish()?;
-        let (mut start, started) = (0, std::time::Instant::now());
+        self.finish().await?;
+        let started = Instant::now();
+        let mut start = 0;
         for group in recording.commands.chunk_by(|a, b| outermost(a.owner) == outermost(b.owner)) {
             let what = outermost(group[0].owner)
                 .map_or(what.into(), |step| format!("pass \"{}\" in {what}", model.step_name(step)));
             let end = start + group.len();
-            self.submit(model, recording, start..end, what, 0)?;
-            self.finish()?;
+            self.submit(model, recording, start..end, what, 0).await?;
+            self.finish().await?;
             start = end;
         }
         if ticks > 0 {
-            self.flights.pacing.note(ticks, started.elapsed());
+            self.submissions.pacing.note(ticks, started.elapsed());
         }
         Ok(())
     }
 
-    pub(super) fn submit_with(
+    /// Submits all of an uploaded recording of `frame`, and does not wait afterwards. What follows it does, so that a
+    /// canvas's texture, which expires when a page yields, can be drawn into first.
+    pub async fn submit_frame(&mut self, model: &Model, recording: &Recording) -> Result<()> {
+        let all = 0..recording.commands.len();
+        self.submissions.wait_to_submit(&self.gpu).await?;
+        self.submit_now("`frame`".into(), 0, |engine, encoder| engine.encode(model, recording, all, encoder, None))
+    }
+
+    /// Submits what `encode` records, and then waits if too much is in flight.
+    pub(super) async fn submit_with(
         &mut self,
         what: String,
         ticks: u32,
-        encode: impl FnOnce(&Self, &mut Encoder) -> Encoded,
+        encode: impl FnOnce(&Self, &mut Encoder) -> EncodeResult,
     ) -> Result<()> {
-        let mut flights = std::mem::take(&mut self.flights);
-        let outcome = flights.submit(&self.gpu, what, ticks, |encoder| encode(self, encoder));
-        self.flights = flights;
+        self.submissions.wait_to_submit(&self.gpu).await?;
+        self.submit_now(what, ticks, encode)?;
+        self.submissions.throttle(&self.gpu).await
+    }
+
+    fn submit_now(
+        &mut self,
+        what: String,
+        ticks: u32,
+        encode: impl FnOnce(&Self, &mut Encoder) -> EncodeResult,
+    ) -> Result<()> {
+        // They are taken out so that `encode` can borrow the rest of the engine.
+        let mut submissions = std::mem::take(&mut self.submissions);
+        let outcome = submissions.submit(&self.gpu, what, ticks, |encoder| encode(self, encoder));
+        self.submissions = submissions;
         outcome
     }
 
@@ -267,7 +299,7 @@ impl Engine {
     }
 
     fn forget_groups(&mut self) {
-        for ready in self.ready.values_mut() {
+        for ready in self.bound_kernels.values_mut() {
             ready.groups.clear();
         }
         self.stand_ins = StandIns::default();
@@ -275,7 +307,7 @@ impl Engine {
     }
 
     /// Grows a scratch buffer to `size` if need be, and writes `bytes` at its start.
-    fn upload(&mut self, place: Place, size: usize, bytes: &[u8]) {
+    fn write_scratch(&mut self, place: Place, size: usize, bytes: &[u8]) {
         let object = match place {
             Place::Values => &mut self.values,
             Place::Arguments => &mut self.arguments,
@@ -296,27 +328,28 @@ impl Engine {
 
     fn prepare_call(&mut self, model: &Model, recording: &Recording, call: &Call) -> std::result::Result<(), String> {
         let places = &recording.places[call.places.clone()];
-        if call.repeated || self.ready.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places)) {
+        if call.repeated || self.bound_kernels.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places))
+        {
             return Ok(());
         }
         self.ensure(places)?;
-        let built = match (self.ready.get(&call.kernel), call.kernel) {
+        let built = match (self.bound_kernels.get(&call.kernel), call.kernel) {
             (Some(ready), _) => Some(Ok(ready.built.clone())),
             (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
-            (_, Kernel::PassPart(id)) => {
-                Job::of(&self.gpu, model, &model.passes[id], true).map(|job| job.run(&self.gpu))
+            (_, Kernel::SplitPass(id)) => {
+                CompileJob::of(&self.gpu, model, &model.passes[id], true).map(|job| job.run(&self.gpu))
             }
             (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
         };
         let built = built.expect("only passes with shaders are called")?;
-        if matches!(call.kernel, Kernel::PassPart(_)) {
+        if matches!(call.kernel, Kernel::SplitPass(_)) {
             let layout = internal::parameters_layout(&self.gpu);
             self.part_group = Some(self.bind_group(&layout, &[internal::PARAMETERS], &[Place::Values]).raw);
         }
         let group = self.bind_group(&built.layout, &built.bindings, places);
-        self.ready
+        self.bound_kernels
             .entry(call.kernel)
-            .or_insert(Ready { built, groups: FxHashMap::default() })
+            .or_insert(BoundKernel { built, groups: FxHashMap::default() })
             .groups
             .insert(places.into(), group);
         Ok(())
@@ -337,7 +370,7 @@ impl Engine {
             entries.push(wgpu::BindGroupEntry { binding: binding as u32, resource });
         }
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        BindGroup { raw: self.gpu.turns.own(self.gpu.device.create_bind_group(&descriptor)), stand_ins }
+        BindGroup { raw: self.gpu.context_lock.wrap(self.gpu.device.create_bind_group(&descriptor)), stand_ins }
     }
 
     /// `None` for a binding that is no texture. `places` is all that the call binds.

@@ -2,18 +2,18 @@
 
 use wgpu::{TextureUsages, TextureViewDimension};
 
-use super::turns::Owned;
+use super::context_lock::LockOnDrop;
 use super::{Gpu, opengl};
 use crate::model::{Part, Shape, Texture};
 
-/// Bounds a staging buffer, since a texture may be larger than any buffer can be.
+/// DeviceLimits a staging buffer, since a texture may be larger than any buffer can be.
 pub const STAGING_BYTES: usize = 64 << 20;
 
 /// Clones share the texture.
 #[derive(Clone, Debug)]
 pub struct Image {
     /// On OpenGL it may have a spare layer, which `shape` does not count.
-    pub raw: Owned<wgpu::Texture>,
+    pub raw: LockOnDrop<wgpu::Texture>,
     pub texture: Texture,
     pub shape: Shape,
 }
@@ -54,7 +54,7 @@ impl Image {
             usage,
             view_formats: &[],
         });
-        Self { raw: gpu.turns.own(raw), texture, shape }
+        Self { raw: gpu.context_lock.wrap(raw), texture, shape }
     }
 
     pub fn is_volume(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
-use super::kernels::{self, Built};
+use super::kernels::{self, GpuPipeline};
 use super::{Gpu, opengl};
 use crate::model::Texture;
 use crate::plan::{Internal, PARAMETER_WORDS};
@@ -35,7 +35,7 @@ pub fn parameters_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     kernels::group_layout(gpu, &[(ShaderStages::COMPUTE, PARAMETERS)])
 }
 
-pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<Built>, String> {
+pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<GpuPipeline>, String> {
     gpu.cached(fingerprint(&kernel), || {
         let (source, bindings) = source(kernel, gpu.is_gl());
         let parameters = (!matches!(kernel, Internal::ZeroWords { .. } | Internal::Count)).then_some(PARAMETERS);
@@ -50,7 +50,7 @@ pub fn source(kernel: Internal, is_gl: bool) -> (String, Vec<BindingType>) {
         Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
         Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
         Internal::Count => (include_str!("wgsl/count.wgsl").into(), vec![WRITE]),
-        Internal::Bound => (include_str!("wgsl/bound.wgsl").into(), vec![READ, WRITE, WRITE]),
+        Internal::ValidateIndirect => (include_str!("wgsl/validate_indirect.wgsl").into(), vec![READ, WRITE, WRITE]),
         Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),
         Internal::CopyWords { wide } => (with_item(wide, include_str!("wgsl/copy_words.wgsl")), vec![READ, WRITE]),
         Internal::FillTexture(texture) => texel_kernel(texture, false, is_gl),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::context_lock::LockOnDrop;
 use super::guards::VulkanRules;
 use super::opengl::Adaptation;
 use super::render_state::RenderState;
 use super::substitute::substitute;
-use super::turns::Owned;
 use super::uniform_layout::StoredUniforms;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
@@ -22,22 +22,23 @@ use crate::threads::{USUAL_STACK, cores, in_parallel, lock};
 const SPARE_PIPELINES: usize = 64;
 
 /// Least recently used first.
-pub(super) type Cache = IndexMap<u64, Arc<Built>>;
+pub(super) type Cache = IndexMap<u64, Arc<GpuPipeline>>;
 
+/// A wgpu pipeline, with the layout of its bind group.
 #[derive(Debug)]
-pub struct Built {
-    pub(super) pipeline: Owned<Compiled>,
+pub struct GpuPipeline {
+    pub(super) raw: LockOnDrop<RawPipeline>,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) bindings: Vec<wgpu::BindingType>,
 }
 
 #[derive(Debug)]
-pub(super) enum Compiled {
+pub(super) enum RawPipeline {
     Compute(wgpu::ComputePipeline),
     Render(wgpu::RenderPipeline),
 }
 
-impl Built {
+impl GpuPipeline {
     /// A bind group of `resources`, in the order of their binding numbers.
     pub(super) fn bind<const N: usize>(&self, gpu: &Gpu, resources: [wgpu::BindingResource; N]) -> wgpu::BindGroup {
         let entries: Vec<_> =
@@ -54,33 +55,44 @@ impl Built {
 #[derive(Clone, Debug)]
 pub struct Kernels {
     /// By pass.
-    pub(super) passes: Vec<Option<Arc<Built>>>,
+    pub(super) passes: Vec<Option<Arc<GpuPipeline>>>,
     /// How many were not in the cache.
     pub compiled: usize,
 }
 
 impl Kernels {
-    pub fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
+    pub async fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
         let cores = cores();
-        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| Job::of(gpu, model, pass, false));
+        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| CompileJob::of(gpu, model, pass, false));
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
         let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
         // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
         // thread that has ever opened an error scope, so the usual small edit starts none.
         let threads = if gpu.is_gl() || compiled <= 2 { 1 } else { cores };
-        let outcomes = in_parallel(&jobs, threads, USUAL_STACK, |job| job.as_ref().map(|job| job.run(gpu)));
-        let keep = |(pass, outcome): (&Pass, Option<Result<_, String>>)| {
-            let report =
-                |cause| _ = problems.error(pass.span, format!("this adapter cannot build \"{}\": {cause}", pass.name));
-            outcome?.map_err(report).ok()
-        };
-        let passes = model.passes.iter().zip(outcomes).map(keep).collect();
+        let outcomes = in_parallel(&jobs, threads, USUAL_STACK, |job| {
+            let job = job.as_ref()?;
+            Some((job.key, gpu.checked(|| job.run(gpu))))
+        });
+        let mut passes = Vec::new();
+        for (pass, outcome) in model.passes.iter().zip(outcomes) {
+            let Some((key, outcome)) = outcome else {
+                passes.push(None);
+                continue;
+            };
+            let outcome = outcome.await.flatten();
+            if let Err(cause) = &outcome {
+                // A browser reports the error only after the pipeline has been cached.
+                gpu.evict(key);
+                problems.error(pass.span, format!("this adapter cannot build \"{}\": {cause}", pass.name));
+            }
+            passes.push(outcome.ok());
+        }
         Self { passes, compiled }
     }
 }
 
 /// All that decides one pass's pipeline.
-pub(super) struct Job<'a> {
+pub(super) struct CompileJob<'a> {
     name: &'a str,
     program: &'a Program,
     entries: Vec<(wgpu::ShaderStages, wgpu::BindingType)>,
@@ -88,13 +100,13 @@ pub(super) struct Job<'a> {
     stored_uniforms: StoredUniforms,
     /// On OpenGL.
     adaptation: Option<Adaptation>,
-    in_parts: bool,
+    is_split: bool,
     key: u64,
 }
 
-impl<'a> Job<'a> {
-    /// `None` for a pass with no shader. `in_parts` gives the form for a dispatch that is split.
-    pub fn of(gpu: &Gpu, model: &Model, pass: &'a Pass, in_parts: bool) -> Option<Self> {
+impl<'a> CompileJob<'a> {
+    /// `None` for a pass with no shader. `is_split` gives the form for a dispatch that is split.
+    pub fn of(gpu: &Gpu, model: &Model, pass: &'a Pass, is_split: bool) -> Option<Self> {
         let program = pass.kind.program()?;
         let adaptation = gpu.is_gl().then(|| Adaptation::of(model, pass, program));
         let stored_uniforms = StoredUniforms::of(gpu.backend, program);
@@ -106,18 +118,18 @@ impl<'a> Job<'a> {
         let code: Vec<_> = program.code.iter().map(|code| code.key()).collect();
         let state =
             if let PassKind::Render(_, draw) = &pass.kind { Some(RenderState::of(model, pass, draw)) } else { None };
-        let key = fingerprint(&(code, &entries, &state, &adaptation, in_parts));
-        Some(Self { name: &pass.name, program, entries, state, stored_uniforms, adaptation, in_parts, key })
+        let key = fingerprint(&(code, &entries, &state, &adaptation, is_split));
+        Some(Self { name: &pass.name, program, entries, state, stored_uniforms, adaptation, is_split, key })
     }
 
-    pub fn run(&self, gpu: &Gpu) -> Result<Arc<Built>, String> {
+    pub fn run(&self, gpu: &Gpu) -> Result<Arc<GpuPipeline>, String> {
         gpu.try_cached(self.key, || {
             let mut modules = self.modules(gpu)?;
             let source = |module| wgpu::ShaderSource::Naga(Cow::Owned(module));
             let Some(state) = &self.state else {
                 let whole = modules.swap_remove(0);
-                let module = if self.in_parts { with_workgroup_base(&whole) } else { whole };
-                return Ok(compute(gpu, self.name, source(module), &self.entries, self.in_parts));
+                let module = if self.is_split { with_workgroup_base(&whole) } else { whole };
+                return Ok(compute(gpu, self.name, source(module), &self.entries, self.is_split));
             };
             let mut stages = [None, None];
             for code in modules {
@@ -154,13 +166,22 @@ impl Gpu {
         self.scoped(|| catch_translator_panic(build))?.map_err(|panic| panic.to_string())
     }
 
-    pub(super) fn cached(&self, key: u64, build: impl FnOnce() -> Built) -> Result<Arc<Built>, String> {
+    pub(super) fn cached(&self, key: u64, build: impl FnOnce() -> GpuPipeline) -> Result<Arc<GpuPipeline>, String> {
         self.try_cached(key, || Ok(build()))
     }
 
-    fn try_cached(&self, key: u64, build: impl FnOnce() -> Result<Built, String>) -> Result<Arc<Built>, String> {
-        // Eviction needs the turn, which must come before the lock on the cache.
-        let _turn = self.turns.take();
+    fn evict(&self, key: u64) {
+        let _context = self.context_lock.lock();
+        lock(&self.cache).shift_remove(&key);
+    }
+
+    fn try_cached(
+        &self,
+        key: u64,
+        build: impl FnOnce() -> Result<GpuPipeline, String>,
+    ) -> Result<Arc<GpuPipeline>, String> {
+        // Eviction needs the context lock, which must be taken before the one on the cache.
+        let _context = self.context_lock.lock();
         let known = lock(&self.cache).get(&key).cloned();
         let built = known.map_or_else(|| self.compile(build)?.map(Arc::new), Ok)?;
         let mut cache = lock(&self.cache);
@@ -185,17 +206,18 @@ pub(super) fn group_layout(gpu: &Gpu, entries: &Entries) -> wgpu::BindGroupLayou
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-pub(super) fn built(
+pub(super) fn with_layout(
     gpu: &Gpu,
     entries: &Entries,
-    in_parts: bool,
-    make: impl FnOnce(&wgpu::PipelineLayout) -> Compiled,
-) -> Built {
-    let (layout, part) = (group_layout(gpu, entries), in_parts.then(|| internal::parameters_layout(gpu)));
-    let groups: Vec<_> = [&layout].into_iter().chain(&part).map(Some).collect();
+    is_split: bool,
+    make: impl FnOnce(&wgpu::PipelineLayout) -> RawPipeline,
+) -> GpuPipeline {
+    let layout = group_layout(gpu, entries);
+    let split_layout = is_split.then(|| internal::parameters_layout(gpu));
+    let groups: Vec<_> = [&layout].into_iter().chain(&split_layout).map(Some).collect();
     let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
-    Built {
-        pipeline: gpu.turns.own(make(&gpu.device.create_pipeline_layout(&descriptor))),
+    GpuPipeline {
+        raw: gpu.context_lock.wrap(make(&gpu.device.create_pipeline_layout(&descriptor))),
         bindings: entries.iter().map(|it| it.1).collect(),
         layout,
     }
@@ -205,9 +227,15 @@ pub(super) fn module(gpu: &Gpu, source: wgpu::ShaderSource) -> wgpu::ShaderModul
     gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }
 
-pub(super) fn compute(gpu: &Gpu, label: &str, source: wgpu::ShaderSource, entries: &Entries, in_parts: bool) -> Built {
-    built(gpu, entries, in_parts, |layout| {
-        Compiled::Compute(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+pub(super) fn compute(
+    gpu: &Gpu,
+    label: &str,
+    source: wgpu::ShaderSource,
+    entries: &Entries,
+    is_split: bool,
+) -> GpuPipeline {
+    with_layout(gpu, entries, is_split, |layout| {
+        RawPipeline::Compute(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: Some(layout),
             module: &module(gpu, source),

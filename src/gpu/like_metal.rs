@@ -13,7 +13,7 @@ use crate::shader::ir::Value;
 thread_local! {
     /// The passes that this thread has encoded: in all, and the most in one submission.
     pub static PASSES: Cell<[usize; 2]> = const { Cell::new([0; 2]) };
-    /// Whether the next compute pass is to end before its receipt, as one does that the system stops.
+    /// Whether the next compute pass is to end before it is counted, as one does that the system stops.
     pub static STOPS_NEXT_PASS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -22,9 +22,9 @@ pub fn note_passes(in_submission: usize) {
     PASSES.set([all + 1, most.max(in_submission)]);
 }
 
-pub fn with_receipts() -> Gpu {
+pub fn with_pass_counter() -> Gpu {
     let mut gpu = Gpu::new().unwrap();
-    gpu.needs_receipts = true;
+    gpu.counts_passes = true;
     gpu
 }
 

@@ -3,8 +3,8 @@
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::Gpu;
+use super::context_lock::LockOnDrop;
 use super::image::Image;
-use super::turns::Owned;
 use crate::model::{Env, Model, Shape, Texture};
 use crate::plan::{Side, Slot};
 
@@ -18,7 +18,7 @@ enum Descriptor {
 #[derive(Clone, Debug)]
 pub(super) enum Object {
     /// The buffer is padded, so that a uniform block fits; the size is that of its contents.
-    Buffer(Owned<wgpu::Buffer>, u64),
+    Buffer(LockOnDrop<wgpu::Buffer>, u64),
     Texture(Image),
 }
 
@@ -73,9 +73,9 @@ impl Memory {
     }
 }
 
-pub(super) fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Owned<wgpu::Buffer> {
+pub(super) fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> LockOnDrop<wgpu::Buffer> {
     let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-    gpu.turns.own(gpu.device.create_buffer(&descriptor))
+    gpu.context_lock.wrap(gpu.device.create_buffer(&descriptor))
 }
 
 /// The model has checked that each resource is used as its own kind.

@@ -2,16 +2,16 @@
 
 mod adapter;
 mod bandwidth;
+mod context_lock;
 mod deadline;
 mod device;
 mod encode;
 mod encoder;
 mod engine;
+mod errors;
 mod fit;
-mod flight;
 mod guards;
 mod image;
-mod info;
 mod internal;
 mod kernels;
 #[cfg(test)]
@@ -19,16 +19,17 @@ pub mod like_metal;
 mod memory;
 mod opengl;
 mod pacing;
-mod receipts;
+mod pass_counter;
 mod render_state;
 mod screen;
+mod submissions;
 mod substitute;
 mod timing;
 mod transfer;
 #[cfg(test)]
 mod translation_tests;
-mod turns;
 mod uniform_layout;
+mod waiting;
 
 pub use adapter::{adapters, instance};
 pub use bandwidth::copy_bandwidth;
@@ -40,3 +41,4 @@ pub use kernels::Kernels;
 pub use memory::Memory;
 pub use timing::{Interval, Timings};
 pub use transfer::Download;
+pub use waiting::block_on;

@@ -2,7 +2,7 @@
 
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
 
-use super::kernels::{Built, Compiled, Entries, built, module};
+use super::kernels::{Entries, GpuPipeline, RawPipeline, module, with_layout};
 use super::{Gpu, internal};
 use crate::model::{Draw, Model, Pass};
 use crate::syntax::pass::Blend;
@@ -40,12 +40,12 @@ impl RenderState {
         stages: [Option<wgpu::ShaderModule>; 2],
         constants: &[(&str, f64)],
         entries: &Entries,
-    ) -> Built {
+    ) -> GpuPipeline {
         let [vertex, fragment] = stages;
         let vertex = vertex.unwrap_or_else(|| module(gpu, internal::SCREEN_SHADER));
         let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        built(gpu, entries, false, |layout| {
-            Compiled::Render(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        with_layout(gpu, entries, false, |layout| {
+            RawPipeline::Render(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(label),
                 layout: Some(layout),
                 vertex: wgpu::VertexState {

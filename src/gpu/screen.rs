@@ -4,7 +4,7 @@ use wgpu::{BindingType, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::engine::Engine;
 use super::image::Image;
-use super::kernels::{Compiled, module};
+use super::kernels::{RawPipeline, module};
 use super::render_state::RenderState;
 use super::transfer::Download;
 use super::{encode, internal};
@@ -20,7 +20,7 @@ const FLOAT_FORMATS: [TextureFormat; 7] = {
 };
 
 impl Engine {
-    pub fn show(&mut self, screen: Place, target: &wgpu::TextureView, format: TextureFormat) -> Result<()> {
+    pub async fn show(&mut self, screen: Place, target: &wgpu::TextureView, format: TextureFormat) -> Result<()> {
         let sample_type = wgpu::TextureSampleType::Float { filterable: false };
         let binding =
             BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false };
@@ -39,7 +39,7 @@ impl Engine {
         });
         let built = built.map_err(|cause| Error::Input(format!("cannot render into a {format:?} texture: {cause}")))?;
         self.submit_with("a frame".into(), 0, |engine, encoder| {
-            let Compiled::Render(pipeline) = &*built.pipeline else { return Ok(()) };
+            let RawPipeline::Render(pipeline) = &*built.raw else { return Ok(()) };
             let source = engine.object(screen).image().view(Part::default(), TextureViewDimension::D2);
             let group = built.bind(&engine.gpu, [wgpu::BindingResource::TextureView(&source)]);
             let color_attachments = &[Some(encode::color_attachment(target, Some([0.0; 4])))];
@@ -49,23 +49,26 @@ impl Engine {
             pass.draw(0..3, 0..1);
             Ok(())
         })
+        .await
     }
 
     /// Starts to download the screen as sRGB RGBA, followed by `others`.
-    pub fn download_picture(&mut self, screen: Place, others: &[Place]) -> Result<Download> {
+    pub async fn download_picture(&mut self, screen: Place, others: &[Place]) -> Result<Download> {
         let shape = Shape { size: self.object(screen).image().shape.size, mips: 1 };
         let texture = Texture { format: TextureFormat::Rgba8Unorm, dimension: TextureViewDimension::D2 };
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let kept = self.picture.take().filter(|picture| picture.shape == shape);
         let (view, picture) = self.gpu.guarded("a frame", || {
             let picture = kept.unwrap_or_else(|| Image::new(&self.gpu, "picture", texture, shape, usage));
-            (self.gpu.turns.own(picture.view(Part::default(), texture.dimension)), picture)
+            (self.gpu.context_lock.wrap(picture.view(Part::default(), texture.dimension)), picture)
         })?;
-        self.show(screen, &view, texture.format)?;
-        let download = self.read_back(others, |engine, download, encoder| {
-            download.add_texture(encoder, picture.mip(0))?;
-            engine.add_downloads(download, others, encoder)
-        })?;
+        self.show(screen, &view, texture.format).await?;
+        let download = self
+            .read_back(others, |engine, download, encoder| {
+                download.add_texture(encoder, picture.mip(0))?;
+                engine.add_downloads(download, others, encoder)
+            })
+            .await?;
         self.picture = Some(picture);
         Ok(download)
     }

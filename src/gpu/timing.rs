@@ -2,9 +2,9 @@
 
 use wgpu::BufferUsages;
 
+use super::context_lock::LockOnDrop;
 use super::engine::Engine;
 use super::transfer::Download;
-use super::turns::Owned;
 use super::{Gpu, memory};
 use crate::error::Result;
 use crate::model::{Model, Step};
@@ -14,31 +14,31 @@ const STAMPS_PER_SET: u32 = 1024;
 
 /// Hands out pairs of timestamp queries.
 #[derive(Default)]
-pub(super) struct Stamps {
-    sets: Vec<Owned<wgpu::QuerySet>>,
+pub(super) struct TimestampQueries {
+    sets: Vec<LockOnDrop<wgpu::QuerySet>>,
     owners: Vec<Option<Step>>,
 }
 
 /// The queries for the start and the end of one interval.
-pub(super) struct Stamp {
+pub(super) struct TimestampPair {
     set: wgpu::QuerySet,
     start: u32,
 }
 
-impl Stamps {
-    pub fn next(&mut self, gpu: &Gpu, owner: Option<Step>) -> Stamp {
+impl TimestampQueries {
+    pub fn next(&mut self, gpu: &Gpu, owner: Option<Step>) -> TimestampPair {
         let start = 2 * self.owners.len() as u32 % STAMPS_PER_SET;
         self.owners.push(owner);
         if start == 0 {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS_PER_SET };
-            self.sets.push(gpu.turns.own(gpu.device.create_query_set(&descriptor)));
+            self.sets.push(gpu.context_lock.wrap(gpu.device.create_query_set(&descriptor)));
         }
-        Stamp { set: wgpu::QuerySet::clone(&self.sets[self.sets.len() - 1]), start }
+        TimestampPair { set: wgpu::QuerySet::clone(&self.sets[self.sets.len() - 1]), start }
     }
 }
 
-impl Stamp {
+impl TimestampPair {
     pub fn around_render(&self) -> wgpu::RenderPassTimestampWrites<'_> {
         wgpu::RenderPassTimestampWrites {
             query_set: &self.set,
@@ -83,9 +83,9 @@ pub struct Interval {
 }
 
 impl Timings {
-    pub fn wait(self, engine: &mut Engine) -> Result<Vec<Interval>> {
+    pub async fn wait(self, engine: &mut Engine) -> Result<Vec<Interval>> {
         let period = f64::from(engine.gpu.queue.get_timestamp_period()) * 1e-6;
-        let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.download.wait(engine)?.concat());
+        let stamps: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&self.download.wait(engine).await?.concat());
         let interval = |(&step, [start, end]): (_, [u64; 2])| Interval {
             step,
             start: start as f64 * period,
@@ -113,25 +113,34 @@ impl Engine {
     }
 
     /// Submits a prepared recording with each step in wgpu passes of its own, which is slower but can be timed.
-    pub fn submit_timed(&mut self, model: &Model, recording: &Recording, what: String, ticks: u32) -> Result<Timings> {
-        let mut stamps = Stamps::default();
+    pub async fn submit_timed(
+        &mut self,
+        model: &Model,
+        recording: &Recording,
+        what: String,
+        ticks: u32,
+    ) -> Result<Timings> {
+        let mut stamps = TimestampQueries::default();
         self.submit_with(what, ticks, |engine, encoder| {
             engine.encode(model, recording, 0..recording.commands.len(), encoder, Some(&mut stamps))
-        })?;
+        })
+        .await?;
         // Metal gives zeros for the stamps of work that had not finished when they were resolved.
         if self.gpu.is_metal() {
-            self.finish()?;
+            self.finish().await?;
         }
-        let download = self.read_back(&[], |engine, download, encoder| {
-            for (set, owners) in stamps.sets.iter().zip(stamps.owners.chunks(STAMPS_PER_SET as usize / 2)) {
-                let bytes = 16 * owners.len();
-                let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
-                let resolved = memory::buffer(&engine.gpu, "stamps", bytes as u64, usage);
-                encoder.transfers().resolve_query_set(set, 0..2 * owners.len() as u32, &resolved, 0);
-                download.add_buffer(encoder, &resolved, bytes);
-            }
-            Ok(())
-        })?;
+        let download = self
+            .read_back(&[], |engine, download, encoder| {
+                for (set, owners) in stamps.sets.iter().zip(stamps.owners.chunks(STAMPS_PER_SET as usize / 2)) {
+                    let bytes = 16 * owners.len();
+                    let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+                    let resolved = memory::buffer(&engine.gpu, "stamps", bytes as u64, usage);
+                    encoder.transfers().resolve_query_set(set, 0..2 * owners.len() as u32, &resolved, 0);
+                    download.add_buffer(encoder, &resolved, bytes);
+                }
+                Ok(())
+            })
+            .await?;
         Ok(Timings { download, owners: stamps.owners })
     }
 }

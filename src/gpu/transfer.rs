@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use wgpu::BufferUsages;
 
-use super::encoder::{Encoded, Encoder};
+use super::context_lock::LockOnDrop;
+use super::encoder::{EncodeResult, Encoder};
 use super::engine::Engine;
 use super::image::{Level, STAGING_BYTES, extent};
 use super::memory::{self, Object};
-use super::turns::Owned;
 use crate::error::{Error, Result};
 use crate::plan::Place;
 
@@ -21,7 +21,7 @@ struct Item {
 
 /// A staging buffer, and where its rows belong in the item.
 struct Piece {
-    buffer: Owned<wgpu::Buffer>,
+    buffer: LockOnDrop<wgpu::Buffer>,
     row_bytes: usize,
     /// The bytes from one row to the next in the buffer.
     stride: usize,
@@ -59,14 +59,13 @@ impl Download {
     }
 
     /// The bytes of each thing asked for, with no padding.
-    pub fn wait(self, engine: &mut Engine) -> Result<Vec<Vec<u8>>> {
+    pub async fn wait(self, engine: &mut Engine) -> Result<Vec<Vec<u8>>> {
         if !self.is_ready() {
-            engine.finish()?;
+            engine.finish().await?;
         }
-        // If another thread polled first, the callbacks may still be running there.
+        // The callbacks that map the buffers may come after the one that ends the submission.
         while !self.is_ready() {
-            engine.gpu.wait(None, "a readback", || self.is_ready())?;
-            std::thread::yield_now();
+            engine.gpu.wait(None, "a readback", || self.is_ready()).await?;
         }
         let items =
             engine.gpu.guarded("a readback", || self.items.iter().map(Item::assemble).collect::<Option<_>>())?;
@@ -85,7 +84,7 @@ impl Download {
         self.items.push(Item { bytes, pieces });
     }
 
-    pub(super) fn add_texture(&mut self, encoder: &mut Encoder, level: Level) -> Encoded {
+    pub(super) fn add_texture(&mut self, encoder: &mut Encoder, level: Level) -> EncodeResult {
         let [_, height, slices] = level.size();
         let row_bytes = level.row_bytes();
         let offset = |slice: u32, row: u32| (slice as usize * height as usize + row as usize) * row_bytes;
@@ -104,43 +103,51 @@ impl Download {
     /// Maps a staging buffer once the commands so far have run. No later command may write it.
     fn map(&self, encoder: &mut Encoder, buffer: &wgpu::Buffer) {
         let unmapped = self.unmapped.clone();
+        let waiters = encoder.gpu.waiters.clone();
         unmapped.fetch_add(1, Ordering::AcqRel);
         encoder.transfers().map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |_| {
             unmapped.fetch_sub(1, Ordering::AcqRel);
+            waiters.wake_all();
         });
     }
 }
 
-fn staging(encoder: &Encoder, bytes: u64) -> Owned<wgpu::Buffer> {
+fn staging(encoder: &Encoder, bytes: u64) -> LockOnDrop<wgpu::Buffer> {
     memory::buffer(encoder.gpu, "staging", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
 }
 
 impl Engine {
     /// Starts to download each place: a buffer, or one mip of a texture.
-    pub fn download(&mut self, places: &[Place]) -> Result<Download> {
-        self.read_back(places, |engine, download, encoder| engine.add_downloads(download, places, encoder))
+    pub async fn download(&mut self, places: &[Place]) -> Result<Download> {
+        self.read_back(places, |engine, download, encoder| engine.add_downloads(download, places, encoder)).await
     }
 
     /// Starts to download a buffer's first bytes.
-    pub fn download_start(&mut self, buffer: Place, bytes: usize) -> Result<Download> {
+    pub async fn download_start(&mut self, buffer: Place, bytes: usize) -> Result<Download> {
         self.read_back(&[buffer], |engine, download, encoder| {
             download.add_buffer(encoder, engine.object(buffer).buffer(), bytes);
             Ok(())
         })
+        .await
     }
 
-    pub(super) fn read_back(
+    pub(super) async fn read_back(
         &mut self,
         places: &[Place],
-        add: impl FnOnce(&Self, &mut Download, &mut Encoder) -> Encoded,
+        add: impl FnOnce(&Self, &mut Download, &mut Encoder) -> EncodeResult,
     ) -> Result<Download> {
         self.ensure(places).map_err(Error::Gpu)?;
         let mut download = Download::default();
-        self.submit_with("a readback".into(), 0, |engine, encoder| add(engine, &mut download, encoder))?;
+        self.submit_with("a readback".into(), 0, |engine, encoder| add(engine, &mut download, encoder)).await?;
         Ok(download)
     }
 
-    pub(super) fn add_downloads(&self, download: &mut Download, places: &[Place], encoder: &mut Encoder) -> Encoded {
+    pub(super) fn add_downloads(
+        &self,
+        download: &mut Download,
+        places: &[Place],
+        encoder: &mut Encoder,
+    ) -> EncodeResult {
         for &place in places {
             match self.object(place) {
                 Object::Buffer(buffer, bytes) => download.add_buffer(encoder, buffer, *bytes as usize),
@@ -151,7 +158,7 @@ impl Engine {
     }
 
     /// Copies the whole of each of another engine's places to one of ours that is like it.
-    pub fn copy_from(&mut self, other: &mut Self, pairs: &[[Place; 2]]) -> Result<()> {
+    pub async fn copy_from(&mut self, other: &mut Self, pairs: &[[Place; 2]]) -> Result<()> {
         for &[from, to] in pairs {
             other.ensure(&[from]).and(self.ensure(&[to])).map_err(Error::Gpu)?;
         }
@@ -161,6 +168,7 @@ impl Engine {
             }
             Ok(())
         })
+        .await
     }
 
     /// Replaces a buffer's contents, or one mip of a texture.
@@ -176,7 +184,7 @@ impl Engine {
 
 impl Encoder<'_> {
     /// Copies all of a buffer or texture to one that is like it.
-    pub(super) fn copy_object(&mut self, from: &Object, to: &Object) -> Encoded {
+    pub(super) fn copy_object(&mut self, from: &Object, to: &Object) -> EncodeResult {
         match from {
             Object::Buffer(from, bytes) => self.transfers().copy_buffer_to_buffer(from, 0, to.buffer(), 0, *bytes),
             Object::Texture(from) => {

@@ -100,7 +100,7 @@ fn every_library_shader_translates() {
 
 #[test]
 fn every_internal_shader_translates() {
-    let mut kernels = vec![Internal::FillWords, Internal::Control, Internal::Bound, Internal::Count];
+    let mut kernels = vec![Internal::FillWords, Internal::Control, Internal::ValidateIndirect, Internal::Count];
     for wide in [false, true] {
         kernels.extend([Internal::ZeroWords { wide }, Internal::CopyWords { wide }]);
     }

@@ -63,7 +63,7 @@ impl Place {
 pub enum Kernel {
     Pass(PassId),
     /// The same with shifted ids, for one part of a dispatch that is too large.
-    PassPart(PassId),
+    SplitPass(PassId),
     Internal(Internal),
 }
 
@@ -83,7 +83,7 @@ pub enum Internal {
     /// Starts a loop, or ends a round of one.
     Control,
     /// Moves a user's indirect counts into the arguments, if they are within the adapter's limit.
-    Bound,
+    ValidateIndirect,
     /// Adds one to a counter.
     Count,
 }
@@ -94,7 +94,7 @@ pub struct Call {
     pub kernel: Kernel,
     /// In [`Recording::places`], one for each binding.
     pub places: Range<usize>,
-    /// In [`Recording::offsets`], one for each [`Place::Values`]. A `PassPart` has one more, for its own block.
+    /// In [`Recording::offsets`], one for each [`Place::Values`]. A `SplitPass` has one more, for its own block.
     pub offsets: Range<usize>,
     /// Whether an earlier call in the recording is known to have this kernel and these places.
     pub repeated: bool,
@@ -150,7 +150,7 @@ pub enum Action {
         size: [u32; 3],
     },
     /// A point at which a resource is to be read. It counts only if the argument at `gate` is still not zero.
-    Mark {
+    Probe {
         resource: ResourceId,
         place: Place,
         gate: Option<usize>,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use petgraph::visit::EdgeRef;
 
-use super::{Action, Bounds, Plan, Recorder, SlotId};
+use super::{Action, DeviceLimits, Plan, Recorder, SlotId};
 use crate::diagnostic::Problems;
 use crate::graph::{Edge, Version, quote};
 use crate::model::{Model, Role, Step};
@@ -47,7 +47,7 @@ fn kind(model: &Model, plan: &Plan, step: Step) -> String {
 
 /// The wgpu pass that each step starts in, counted from 1, at tick 0.
 fn batches(model: &Model, plan: &Plan, stage: Stage) -> HashMap<Step, usize> {
-    let mut recorder = Recorder::new(model, plan, Bounds::default());
+    let mut recorder = Recorder::new(model, plan, DeviceLimits::default());
     recorder.record(model, plan, stage, &mut model.env.clone(), &mut Problems::default());
     let (mut batches, mut count, mut computing) = (HashMap::new(), 0, false);
     for command in recorder.recording.commands.iter().filter(|command| command.owner.is_some()) {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use super::SlotId;
 use super::command::*;
-use super::recorder::Run;
+use super::recorder::StageRecorder;
 use crate::graph::flow;
 use crate::limits;
 use crate::model::{Loop, LoopId, Part, Step, Words};
@@ -40,7 +40,7 @@ enum Control {
 /// Where the words that are known only after the last round lie in a control dispatch's parameters.
 const ENDING_OFFSET: usize = 32;
 
-impl Run<'_> {
+impl StageRecorder<'_> {
     pub fn repeat(&mut self, id: LoopId) -> Option<()> {
         let it = &self.model.loops[id];
         let rounds = it.max.whole(self.env, "`max`", [0, limits::ROUNDS], self.problems)?;
@@ -59,7 +59,7 @@ impl Run<'_> {
 
     fn round(&mut self, id: LoopId, round: u32) -> Option<()> {
         let errors = self.problems.errors();
-        self.spend()?;
+        self.count_work()?;
         self.env.rounds.push(round);
         self.steps(&self.model.loops[id].steps);
         self.env.rounds.pop();
@@ -93,12 +93,12 @@ impl Run<'_> {
     /// Zeroing at first use would be skipped with the round that it is in, so it is done before the loop, unless the
     /// first round is sure to replace the transient.
     fn prepare_transients(&mut self, id: LoopId, flag: Words) {
-        self.prepare(flag.buffer, false);
+        self.zero_if_first_use(flag.buffer, false);
         for (step, access) in flow::touches(self.model, &self.model.loops[id].steps) {
             let is_sure = self.model.parent(step) == Some(id)
                 && self.recorder.disabled.is_empty()
                 && matches!(step, Step::Pass(id) if self.model.passes[id].when.is_none());
-            self.prepare(access.resource, is_sure && access.replaces && !access.reads);
+            self.zero_if_first_use(access.resource, is_sure && access.replaces && !access.reads);
         }
     }
 

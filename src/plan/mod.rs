@@ -17,7 +17,7 @@ pub use command::*;
 pub use cubes::check_cubes;
 pub use export::{GraphFormat, export};
 pub use loops::{CONTROL_WORDS_PER_LOOP, LoopCount};
-pub use recorder::{Bounds, Marks, Recorder};
+pub use recorder::{DeviceLimits, Probes, Recorder};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::diagnostic::Problems;
@@ -48,7 +48,7 @@ pub struct Plan {
     pub dags: [Dag; 4],
     pub dead: HashSet<PassId>,
     /// By pass: whether its dispatch can be used again.
-    pub steady: Vec<bool>,
+    pub reusable: Vec<bool>,
     /// By pass: the caches to zero after it.
     pub outdated: Vec<Vec<ResourceId>>,
     /// By resource.
@@ -71,7 +71,7 @@ impl Plan {
         let mut plan = Self {
             dags: Stage::ALL.map(|stage| graph::dag(model, stage)),
             dead: Stage::ALL.into_iter().flat_map(|stage| flow::dead_passes(model, stage)).collect(),
-            steady: model.passes.iter().map(|pass| reuse::is_steady(model, pass)).collect(),
+            reusable: model.passes.iter().map(|pass| reuse::is_reusable(model, pass)).collect(),
             outdated: flow::outdated_caches(model),
             slot_of: Vec::new(),
             slots: Vec::new(),
@@ -81,7 +81,7 @@ impl Plan {
         plan.infer_usage(model);
 
         // A dry run finds what is wrong only for these values, and what needs a second side.
-        let mut recorder = Recorder::new(model, &plan, Bounds::default());
+        let mut recorder = Recorder::new(model, &plan, DeviceLimits::default());
         recorder.keep_dead = true;
         for stage in Stage::ALL {
             recorder.record(model, &plan, stage, &mut model.env.clone(), problems);

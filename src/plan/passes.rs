@@ -2,7 +2,7 @@
 
 use super::command::*;
 use super::placement::old_uses;
-use super::recorder::{Marks, Run};
+use super::recorder::{Probes, StageRecorder};
 use crate::model::{
     Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Role, Slot, Words,
 };
@@ -13,7 +13,7 @@ struct Placed {
     swaps: Vec<ResourceId>,
 }
 
-impl Run<'_> {
+impl StageRecorder<'_> {
     pub fn pass(&mut self, id: PassId) -> Option<()> {
         let (pass, key) = (&self.model.passes[id], self.dispatch_key(id));
         if let (PassKind::Compute(program, _), Some(first)) = (&pass.kind, key.and_then(|key| self.known_dispatch(key)))
@@ -59,12 +59,12 @@ impl Run<'_> {
             self.recorder.sides[slot] = side.other();
         }
         for &cache in &self.plan.outdated[id] {
-            if self.spend().is_none() {
+            if self.count_work().is_none() {
                 return;
             }
             self.zero(cache);
         }
-        self.mark(id);
+        self.probe(id);
     }
 
     fn workgroups(&mut self, program: &Program, launch: &Launch) -> Option<[u32; 3]> {
@@ -89,7 +89,7 @@ impl Run<'_> {
         let uses_of = |resource: ResourceId| pass.uses.iter().filter(move |it| it.view.resource == resource);
         for used in &pass.uses {
             let resource = used.view.resource;
-            self.prepare(
+            self.zero_if_first_use(
                 resource,
                 uses_of(resource).any(|it| it.replaces_resource()) && !uses_of(resource).any(|it| it.reads),
             );
@@ -141,32 +141,32 @@ impl Run<'_> {
     }
 
     fn dispatch_in_parts(&mut self, id: PassId, program: &Program, call: Call, groups: [u32; 3]) -> Option<()> {
-        let (most, size) = (self.bounds().workgroups, program.code[0].entry().workgroup_size);
+        let (most, size) = (self.limits().workgroups, program.code[0].entry().workgroup_size);
         if groups.iter().all(|&count| count <= most) {
             self.dispatch(call, groups);
             return Some(());
         }
         let starts = |axis: usize| (0..groups[axis]).step_by(most as usize);
         for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
-            self.spend()?;
+            self.count_work()?;
             let offsets = &mut self.recorder.recording.offsets;
             let start = offsets.len();
             offsets.extend_from_within(call.offsets.clone());
             let thread = [0, 1, 2].map(|axis| first[axis].wrapping_mul(size[axis]));
             self.parameters([first, thread, groups].map(|[x, y, z]| [x, y, z, 0]).as_flattened());
             let part =
-                Call { kernel: Kernel::PassPart(id), offsets: start..start + call.offsets.len() + 1, ..call.clone() };
+                Call { kernel: Kernel::SplitPass(id), offsets: start..start + call.offsets.len() + 1, ..call.clone() };
             self.dispatch(part, [0, 1, 2].map(|axis| most.min(groups[axis] - first[axis])));
         }
         Some(())
     }
 
-    /// wgpu's own validation of indirect counts is off, since it triples the cost of a skipped round. This bounds them.
+    /// wgpu's own validation of indirect counts is off, since it triples the cost of a skipped round. This limits them.
     fn dispatch_indirect(&mut self, id: PassId, call: Call, words: Words) {
         let argument = self.argument([1; 3]);
-        let parameters = [argument as u32, words.offset as u32 / 4, self.bounds().workgroups, id.0 as u32];
+        let parameters = [argument as u32, words.offset as u32 / 4, self.limits().workgroups, id.0 as u32];
         let places = [self.place(words.buffer, Part::default()), Place::Arguments, Place::Control];
-        let (bound, _) = self.internal(Internal::Bound, &parameters, &places);
+        let (bound, _) = self.internal(Internal::ValidateIndirect, &parameters, &places);
         self.push(Action::Dispatch(bound, Groups::Direct([1; 3])));
         self.push(Action::Dispatch(call, Groups::Indirect(argument)));
     }
@@ -203,19 +203,19 @@ impl Run<'_> {
         Some(())
     }
 
-    fn mark(&mut self, id: PassId) {
-        let resources = match self.recorder.marks {
-            Marks::Outputs => {
+    fn probe(&mut self, id: PassId) {
+        let resources = match self.recorder.probes {
+            Probes::Outputs => {
                 let accesses = crate::graph::accesses(self.model, crate::model::Step::Pass(id));
                 let written = accesses.iter().filter(|access| access.writes).map(|access| access.resource);
                 written.filter(|&id| self.model.resources[id].role != Role::Cache).collect()
             }
-            Marks::After(pass, resource) if pass == id => vec![resource],
+            Probes::After(pass, resource) if pass == id => vec![resource],
             _ => return,
         };
         for resource in resources {
             let gate = self.gated.then(|| self.argument([1; 3]));
-            self.push(Action::Mark { resource, place: self.place(resource, Part::default()), gate });
+            self.push(Action::Probe { resource, place: self.place(resource, Part::default()), gate });
         }
     }
 }

@@ -15,12 +15,12 @@ use crate::syntax::pipeline::Stage;
 
 /// The adapter's limits that shape a recording.
 #[derive(Clone, Copy, Debug)]
-pub struct Bounds {
+pub struct DeviceLimits {
     pub workgroups: u32,
     pub uniform_alignment: usize,
 }
 
-impl Default for Bounds {
+impl Default for DeviceLimits {
     fn default() -> Self {
         Self { workgroups: 65_535, uniform_alignment: 256 }
     }
@@ -34,19 +34,19 @@ pub struct Recorder {
     pub disabled: HashSet<Step>,
     /// Dead passes also run while any step is disabled, since that may be the one that hid their writes.
     pub keep_dead: bool,
-    pub marks: Marks,
+    pub probes: Probes,
     /// Whether something changed from outside, so that the next stage starts by zeroing the caches.
-    pub disturbed: bool,
+    pub caches_are_stale: bool,
     /// By loop.
     pub counts: Vec<LoopCount>,
     /// By stage: tells one run from the next.
     pub serials: [u32; 4],
-    bounds: Bounds,
+    limits: DeviceLimits,
 }
 
-/// Where to put [`Action::Mark`]s.
+/// Where to put [`Action::Probe`]s.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Marks {
+pub enum Probes {
     None,
     /// On everything that each pass writes.
     Outputs,
@@ -55,7 +55,7 @@ pub enum Marks {
 }
 
 /// One run of a stage being recorded.
-pub(super) struct Run<'a> {
+pub(super) struct StageRecorder<'a> {
     pub model: &'a Model,
     pub plan: &'a Plan,
     pub env: &'a mut Env,
@@ -75,17 +75,17 @@ pub(super) struct Run<'a> {
 }
 
 impl Recorder {
-    pub fn new(model: &Model, plan: &Plan, bounds: Bounds) -> Self {
+    pub fn new(model: &Model, plan: &Plan, limits: DeviceLimits) -> Self {
         Self {
             recording: Recording::default(),
             sides: vec![Side::Front; plan.slots.len()],
             disabled: HashSet::new(),
             keep_dead: false,
-            marks: Marks::None,
-            disturbed: true,
+            probes: Probes::None,
+            caches_are_stale: true,
             counts: vec![LoopCount::default(); model.loops.len()],
             serials: [0; 4],
-            bounds,
+            limits,
         }
     }
 
@@ -100,7 +100,7 @@ impl Recorder {
         self.serials[stage as usize] = self.serials[stage as usize].wrapping_add(1);
         env.rounds.clear();
         let mut run = self.run(model, plan, env, problems);
-        if run.recorder.disturbed {
+        if run.recorder.caches_are_stale {
             model.resource_ids().filter(|&id| model.resources[id].role == Role::Cache).for_each(|id| run.zero(id));
         }
         if stage == Stage::Frame {
@@ -111,12 +111,19 @@ impl Recorder {
             self.recording.commands.truncate(commands);
             self.sides = sides;
         } else {
-            self.disturbed = false;
+            self.caches_are_stale = false;
         }
     }
 
     /// Appends `bytes` of a buffer to the history.
-    pub fn remember(&mut self, model: &Model, plan: &Plan, env: &mut Env, buffer: ResourceId, bytes: Range<usize>) {
+    pub fn append_to_history(
+        &mut self,
+        model: &Model,
+        plan: &Plan,
+        env: &mut Env,
+        buffer: ResourceId,
+        bytes: Range<usize>,
+    ) {
         let (from, at) = (self.place(plan, buffer), self.recording.history_bytes);
         self.recording.history_bytes += bytes.len();
         self.run(model, plan, env, &mut Problems::default()).copy_words(
@@ -132,8 +139,8 @@ impl Recorder {
         plan: &'a Plan,
         env: &'a mut Env,
         problems: &'a mut Problems,
-    ) -> Run<'a> {
-        Run {
+    ) -> StageRecorder<'a> {
+        StageRecorder {
             model,
             plan,
             env,
@@ -149,7 +156,7 @@ impl Recorder {
     }
 }
 
-impl Run<'_> {
+impl StageRecorder<'_> {
     pub fn steps(&mut self, steps: &[Step]) {
         for &step in steps {
             let (when, dead) = match step {
@@ -158,9 +165,9 @@ impl Run<'_> {
                 }
                 Step::Loop(id) => (&self.model.loops[id].when, false),
             };
-            let Recorder { disabled, keep_dead, marks, .. } = &*self.recorder;
+            let Recorder { disabled, keep_dead, probes, .. } = &*self.recorder;
             let skipped = if disabled.is_empty() {
-                dead && !keep_dead && *marks == Marks::None
+                dead && !keep_dead && *probes == Probes::None
             } else {
                 disabled.contains(&step)
             };
@@ -170,7 +177,7 @@ impl Run<'_> {
             }
             if !skipped && when.as_ref().is_none_or(|when| when.is_true(self.env)) {
                 match step {
-                    Step::Pass(id) => _ = self.spend().and_then(|()| self.pass(id)),
+                    Step::Pass(id) => _ = self.count_work().and_then(|()| self.pass(id)),
                     Step::Loop(id) => _ = self.repeat(id),
                 }
             }
@@ -178,7 +185,7 @@ impl Run<'_> {
     }
 
     /// Counts one piece of work against the limit. Only the first failure is reported.
-    pub fn spend(&mut self) -> Option<()> {
+    pub fn count_work(&mut self) -> Option<()> {
         self.work += 1;
         if self.work == limits::WORK_PER_STAGE + 1 {
             self.refuse(format!("takes more than the limit of {} dispatches and rounds", limits::WORK_PER_STAGE));
@@ -211,8 +218,8 @@ impl Run<'_> {
         problem.help("lower the `max` of the loops around it, or spread the work over several ticks");
     }
 
-    pub fn bounds(&self) -> Bounds {
-        self.recorder.bounds
+    pub fn limits(&self) -> DeviceLimits {
+        self.recorder.limits
     }
 
     pub fn slot(&self, resource: ResourceId) -> (SlotId, Side) {
@@ -226,7 +233,7 @@ impl Run<'_> {
     }
 
     /// A transient may share memory, so unless it is about to be replaced whole, it is zeroed at its first use.
-    pub fn prepare(&mut self, resource: ResourceId, replaced: bool) {
+    pub fn zero_if_first_use(&mut self, resource: ResourceId, replaced: bool) {
         if self.model.resources[resource].role == Role::Transient && self.written.insert(resource) && !replaced {
             self.zero(resource);
         }
@@ -245,8 +252,8 @@ impl Run<'_> {
 
     /// Adds a zeroed uniform block and its dynamic offset, and returns where it starts.
     pub fn block(&mut self, size: usize) -> usize {
-        let Recorder { recording, bounds, .. } = self.recorder;
-        let start = recording.values.len().next_multiple_of(bounds.uniform_alignment);
+        let Recorder { recording, limits, .. } = self.recorder;
+        let start = recording.values.len().next_multiple_of(limits.uniform_alignment);
         recording.values.resize(start + size, 0);
         recording.offsets.push(start as u32);
         start

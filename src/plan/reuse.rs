@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::command::{Call, DispatchKey, Dispatched};
-use super::recorder::Run;
+use super::recorder::StageRecorder;
 use crate::model::{Bound, Formula, Launch, Model, Pass, PassId, PassKind, Program, ResourceId, Role, View};
 use crate::plan::Side;
 
 /// Whether its places and workgroups depend only on which side each of its resources is on.
-pub fn is_steady(model: &Model, pass: &Pass) -> bool {
+pub fn is_reusable(model: &Model, pass: &Pass) -> bool {
     let fixed = |formulas: &[Formula]| !formulas.iter().any(|it| it.expr.varies());
     let fixed_view = |view: &View| fixed(view.mip.as_slice()) && fixed(view.layer.as_slice());
     let fixed_launch = match &pass.kind {
@@ -23,10 +23,10 @@ pub fn is_steady(model: &Model, pass: &Pass) -> bool {
     fixed_launch && fixed_uses && pass.uses.len() <= u64::BITS as usize
 }
 
-impl Run<'_> {
-    /// `None` for a pass that is not steady.
+impl StageRecorder<'_> {
+    /// `None` for a pass that is not reusable.
     pub fn dispatch_key(&self, pass: PassId) -> Option<DispatchKey> {
-        let uses = self.plan.steady[pass].then(|| &self.model.passes[pass].uses)?;
+        let uses = self.plan.reusable[pass].then(|| &self.model.passes[pass].uses)?;
         let is_back = |resource: ResourceId| self.slot(resource).1 == Side::Back;
         let sides = uses.iter().fold(0, |sides, it| sides << 1 | u64::from(is_back(it.view.resource)));
         Some(DispatchKey { pass, sides })

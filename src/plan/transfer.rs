@@ -3,7 +3,7 @@
 use wgpu::TextureViewDimension;
 
 use super::command::*;
-use super::recorder::Run;
+use super::recorder::StageRecorder;
 use crate::layout::Scalar;
 use crate::model::{Fill, Part, Pass, ResourceId, Texture};
 
@@ -22,7 +22,7 @@ fn bits(scalar: Scalar, value: f64) -> u32 {
     u32::from_le_bytes(word)
 }
 
-impl Run<'_> {
+impl StageRecorder<'_> {
     pub fn size_of(&self, resource: ResourceId, part: Part) -> [u32; 3] {
         part.size(&self.model.resources[resource], self.env.shapes[resource])
     }
@@ -143,7 +143,7 @@ impl Run<'_> {
     /// Workgroups for a thread an item, in as few rows as the adapter allows.
     fn groups_for(&self, items: usize) -> [u32; 3] {
         let groups = (items as u32).div_ceil(BUFFER_WORKGROUP).max(1);
-        let rows = groups.div_ceil(self.bounds().workgroups);
+        let rows = groups.div_ceil(self.limits().workgroups);
         [groups.div_ceil(rows), rows, 1]
     }
 

@@ -9,9 +9,9 @@ use crate::model::{Part, ResourceId, Role};
 use crate::plan::Place;
 
 impl Simulation {
-    /// A buffer's contents, or a texture's largest mip with no row padding, after all ticks so far.
-    pub fn read<T: Pod>(&mut self, resource: &str) -> Result<Vec<T>> {
-        let bytes = self.contents(self.readable(resource)?, 0)?.bytes;
+    /// As [`Self::read`], but it never blocks.
+    pub(crate) async fn read_async<T: Pod>(&mut self, resource: &str) -> Result<Vec<T>> {
+        let bytes = self.contents(self.readable(resource)?, 0).await?.bytes;
         if size_of::<T>() == 0 || bytes.len() % size_of::<T>() != 0 {
             let (total, size) = (bytes.len(), size_of::<T>());
             return Err(Error::Input(format!(
@@ -97,7 +97,7 @@ impl Simulation {
     pub(super) fn note_outside_write(&mut self, id: ResourceId) {
         self.forget_starts_after(&[id]);
         self.checkpoint.invalidate();
-        self.recorder.disturbed = true;
+        self.recorder.caches_are_stale = true;
     }
 
     pub(super) fn can_read(&self, id: ResourceId) -> bool {
@@ -120,19 +120,23 @@ impl Simulation {
         Place::Slot(slot, self.recorder.sides[slot], Part { mip: Some(mip), layer: None })
     }
 
-    pub(crate) fn contents(&mut self, id: ResourceId, mip: u32) -> Result<Contents> {
-        self.contents_at(id, self.place(id, mip))
+    pub(crate) async fn contents(&mut self, id: ResourceId, mip: u32) -> Result<Contents> {
+        self.contents_at(id, self.place(id, mip)).await
     }
 
-    pub(super) fn contents_at(&mut self, id: ResourceId, place: Place) -> Result<Contents> {
-        let bytes = self.engine.download(&[place])?.wait(&mut self.engine)?.swap_remove(0);
+    pub(super) async fn contents_at(&mut self, id: ResourceId, place: Place) -> Result<Contents> {
+        let bytes = self.engine.download(&[place]).await?.wait(&mut self.engine).await?.swap_remove(0);
         let mip = if let Place::Slot(.., part) = place { part.mip.unwrap_or(0) } else { 0 };
         Ok(self.model().resources[id].holding(self.env.shapes[id], mip, bytes))
     }
 
     /// Every mip, the largest first.
-    pub(crate) fn levels(&mut self, id: ResourceId) -> Result<Vec<Contents>> {
-        (0..self.env.shapes[id].mips).map(|mip| self.contents(id, mip)).collect()
+    pub(crate) async fn levels(&mut self, id: ResourceId) -> Result<Vec<Contents>> {
+        let mut levels = Vec::new();
+        for mip in 0..self.env.shapes[id].mips {
+            levels.push(self.contents(id, mip).await?);
+        }
+        Ok(levels)
     }
 
     pub(super) fn upload_tables(&mut self) -> Result<()> {

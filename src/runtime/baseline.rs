@@ -3,7 +3,7 @@
 //! Resizing or overwriting a resource may rightly change what a check conserves. Only the readback buffers that
 //! depend on such a resource get a new start, so the other checks miss nothing.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -16,8 +16,8 @@ use crate::syntax::pipeline::Stage;
 
 impl Simulation {
     /// Takes every readback buffer, as it is now, for its start.
-    pub(super) fn take_baseline(&mut self) -> Result<()> {
-        let now = self.readings()?.now;
+    pub(super) async fn take_baseline(&mut self) -> Result<()> {
+        let now = self.readings().await?.now;
         self.checks.readings.start = now.clone();
         self.checks.readings.now = now;
         self.checks.unstarted.clear();
@@ -40,10 +40,14 @@ impl Simulation {
     }
 
     /// Continues with the starts of an earlier build. The `changed` resources are new, or have a new shape or type.
-    pub(super) fn restore_baseline(&mut self, old: &IndexMap<String, Contents>, changed: &[ResourceId]) -> Result<()> {
-        self.take_baseline()?;
+    pub(super) async fn restore_baseline(
+        &mut self,
+        old: &IndexMap<String, Contents>,
+        changed: &[ResourceId],
+    ) -> Result<()> {
+        self.take_baseline().await?;
         self.forget_starts_after(changed);
-        self.measure_starts()?;
+        self.measure_starts().await?;
         let affected = dependents(self.model(), changed);
         for id in self.readback_buffers() {
             if affected.contains(&id) || !self.is_state(id) {
@@ -73,7 +77,7 @@ impl Simulation {
     ///
     /// The measuring passes run twice on a copy of the state. A buffer that comes out the same both times holds a
     /// measurement of that state, and not a running count.
-    fn measure_starts(&mut self) -> Result<()> {
+    async fn measure_starts(&mut self) -> Result<()> {
         let pipeline = self.pipeline.clone();
         let model = pipeline.model();
         let (measuring, others) = split_measuring_steps(model);
@@ -82,16 +86,8 @@ impl Simulation {
         if wanted.is_empty() {
             return Ok(());
         }
-        let measure_twice = || -> Result<_> {
-            let mut copy = self.duplicate()?;
-            copy.recorder.disabled.extend(others);
-            copy.run_once(Stage::Tick)?;
-            let first = copy.readings()?.now;
-            copy.run_once(Stage::Tick)?;
-            Ok((first, copy.readings()?.now))
-        };
         // With no memory for the copy, the starts are taken after the next tick.
-        let Ok((first, second)) = { measure_twice }() else { return self.engine.gpu.health() };
+        let Ok([first, second]) = self.measure_twice(others).await else { return self.engine.gpu.health() };
         for id in wanted {
             if first[&id] == second[&id] {
                 self.checks.readings.start.insert(id, first[&id].clone());
@@ -99,6 +95,17 @@ impl Simulation {
             }
         }
         Ok(())
+    }
+
+    /// The readback buffers after each of two ticks on a copy of the state, with the `skipped` steps switched off.
+    async fn measure_twice(&mut self, skipped: Vec<Step>) -> Result<[HashMap<ResourceId, Vec<u8>>; 2]> {
+        let mut copy = self.duplicate().await?;
+        copy.recorder.disabled.extend(skipped);
+        copy.run_once(Stage::Tick).await?;
+        let first = copy.readings().await?.now;
+        copy.run_once(Stage::Tick).await?;
+        let second = copy.readings().await?.now;
+        Ok([first, second])
     }
 }
 

@@ -10,7 +10,7 @@ use crate::model::{Input, ResourceId};
 
 /// All of a run's state but its resources and uniforms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct RunState {
     pub ticks: u64,
     pub seed: u32,
     pub input: Input,
@@ -48,10 +48,11 @@ pub fn losses(old: &Outlines, new: &Pipeline) -> Vec<String> {
 }
 
 impl Simulation {
-    pub(super) fn moment(&mut self) -> Result<Moment> {
+    pub(super) async fn moment(&mut self) -> Result<RunState> {
         // A skipped dispatch is no reason to refuse the edit that mends it.
-        let loops = self.loops().or_else(|_| self.engine.gpu.health().map(|()| IndexMap::new()))?;
-        Ok(Moment {
+        let loops = self.loops().await.unwrap_or_default();
+        self.engine.gpu.health()?;
+        Ok(RunState {
             ticks: self.env.tick,
             seed: self.env.seed,
             input: self.env.input,
@@ -63,7 +64,7 @@ impl Simulation {
     }
 
     /// Overwrites a resource with what it has in common with `old`, mip by mip.
-    pub(super) fn migrate(&mut self, id: ResourceId, old: &[Contents]) -> Result<()> {
+    pub(super) async fn migrate(&mut self, id: ResourceId, old: &[Contents]) -> Result<()> {
         let outline = self.model().resources[id].outline(self.env.shapes[id]);
         let is_same_type = Outline::of(old).has_type_of(&outline);
         let mut misfits = Misfits::default();
@@ -72,7 +73,7 @@ impl Simulation {
                 self.engine.write(self.place(id, mip), &old.bytes)?;
                 continue;
             }
-            let mut new = self.contents(id, mip)?;
+            let mut new = self.contents(id, mip).await?;
             data::carry_over(old, &mut new, &mut misfits);
             self.engine.write(self.place(id, mip), &new.bytes)?;
         }
@@ -82,9 +83,9 @@ impl Simulation {
     }
 
     /// Finishes a move, once the resources are in place. The `changed` ones are new, or have a new shape or type.
-    pub(super) fn continue_from(
+    pub(super) async fn continue_from(
         &mut self,
-        moment: &Moment,
+        moment: &RunState,
         baseline: &IndexMap<String, Contents>,
         changed: &[ResourceId],
     ) -> Result<()> {
@@ -93,9 +94,9 @@ impl Simulation {
         self.held_keys = moment.held_keys.clone();
         self.latest_events = moment.latest_events.clone();
         self.disable(&moment.disabled);
-        self.recorder.disturbed = true;
+        self.recorder.caches_are_stale = true;
         self.restore_loops(&moment.loops)?;
-        self.restore_baseline(baseline, changed)
+        self.restore_baseline(baseline, changed).await
     }
 
     /// Becomes `next`, keeping the session.

@@ -64,7 +64,7 @@ impl Checkpoint {
 impl Simulation {
     /// Says whether the next submission may run before earlier ticks have been tested, and if so makes sure that
     /// there is a checkpoint to go back to. `ticks_left` are wanted in all.
-    pub(super) fn prepare_to_run_ahead(&mut self, ticks_left: u64) -> Result<bool> {
+    pub(super) async fn prepare_to_run_ahead(&mut self, ticks_left: u64) -> Result<bool> {
         if self.model().checks.is_empty() {
             return Ok(true);
         }
@@ -74,12 +74,12 @@ impl Simulation {
             position.submissions_since += 1;
             return Ok(true);
         }
-        self.settle_checks()?;
+        self.settle_checks().await?;
         if ticks_left < FEWEST_TICKS_AHEAD {
             self.checkpoint.invalidate();
             return Ok(false);
         }
-        self.checkpoint = match self.take_checkpoint() {
+        self.checkpoint = match self.take_checkpoint().await {
             Ok(checkpoint) => checkpoint,
             Err(error) if self.engine.gpu.health().is_err() => return Err(error),
             Err(_) => Checkpoint::Unavailable,
@@ -87,7 +87,7 @@ impl Simulation {
         Ok(self.checkpoint.position().is_some())
     }
 
-    fn take_checkpoint(&mut self) -> Result<Checkpoint> {
+    async fn take_checkpoint(&mut self) -> Result<Checkpoint> {
         let mut copy = match std::mem::take(&mut self.checkpoint) {
             Checkpoint::Unavailable => return Ok(Checkpoint::Unavailable),
             Checkpoint::Made(copy) => copy,
@@ -103,7 +103,7 @@ impl Simulation {
             }
         };
         let pairs = self.live_and_copied_places(&copy);
-        copy.engine.copy_from(&mut self.engine, &pairs)?;
+        copy.engine.copy_from(&mut self.engine, &pairs).await?;
         copy.position = Some(Position {
             tick: self.env.tick,
             loop_counts: self.recorder.counts.clone(),
@@ -114,20 +114,21 @@ impl Simulation {
     }
 
     /// Takes the run back to when `tick` ticks had run. With no checkpoint, it stays where it is.
-    pub(super) fn go_back_to(&mut self, tick: u64) -> Result<()> {
+    pub(super) async fn go_back_to(&mut self, tick: u64) -> Result<()> {
         let Checkpoint::Made(copy) = &self.checkpoint else { return Ok(()) };
         let pairs: Vec<_> =
             self.live_and_copied_places(copy).into_iter().map(|[live, copied]| [copied, live]).collect();
         let Checkpoint::Made(copy) = &mut self.checkpoint else { return Ok(()) };
         let Some(position) = copy.position.take() else { return Ok(()) };
-        self.engine.copy_from(&mut copy.engine, &pairs)?;
+        self.engine.copy_from(&mut copy.engine, &pairs).await?;
         self.env.tick = position.tick;
         self.recorder.counts = position.loop_counts;
         self.recorder.serials = position.serials;
         // The caches describe a later state.
-        self.recorder.disturbed = true;
+        self.recorder.caches_are_stale = true;
         while self.env.tick < tick {
-            self.run_batch((tick - self.env.tick).min(self.engine.batch().into()))?;
+            // It is boxed because running a batch may settle the checks, which leads back here.
+            Box::pin(self.run_batch((tick - self.env.tick).min(self.engine.batch().into()))).await?;
             self.checks.skip_untested();
         }
         Ok(())

@@ -147,10 +147,10 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
 }
 
 impl Simulation {
-    /// Works out an expression over uniforms and readback fields, such as `"stats.mass / stats.objects"`.
-    pub fn value(&mut self, expression: &str) -> Result<f64> {
+    /// As [`Self::value`], but it never blocks.
+    pub(crate) async fn value_async(&mut self, expression: &str) -> Result<f64> {
         let reading = resolve_reading(self.model(), expression).map_err(Error::Input)?;
-        let readings = self.readings()?;
+        let readings = self.readings().await?;
         Ok(reading.formula.expr.read_out(&self.env, &|it| readings.get(it)))
     }
 
@@ -164,9 +164,9 @@ impl Simulation {
         Readings { now, start: self.checks.readings.start.clone(), ticks_per_second: f64::NAN }
     }
 
-    pub(crate) fn readings(&mut self) -> Result<Readings> {
+    pub(crate) async fn readings(&mut self) -> Result<Readings> {
         let places: Vec<_> = self.readback_buffers().into_iter().map(|id| self.place(id, 0)).collect();
-        let buffers = self.engine.download(&places)?.wait(&mut self.engine)?;
+        let buffers = self.engine.download(&places).await?.wait(&mut self.engine).await?;
         Ok(self.readings_of(buffers))
     }
 
@@ -175,38 +175,44 @@ impl Simulation {
         self.checks.test(self.pipeline.model(), &self.env);
     }
 
-    pub(super) fn remember_checked(&mut self) {
+    pub(super) fn append_checked_bytes(&mut self) {
         for (&buffer, bytes) in &self.checks.watched {
-            self.recorder.remember(self.pipeline.model(), self.pipeline.plan(), &mut self.env, buffer, bytes.clone());
+            self.recorder.append_to_history(
+                self.pipeline.model(),
+                self.pipeline.plan(),
+                &mut self.env,
+                buffer,
+                bytes.clone(),
+            );
         }
     }
 
     /// Follows the submission of `ticks` ticks, the first of which was `first`.
-    pub(super) fn fetch_history(&mut self, first: u64, ticks: u32) -> Result<()> {
+    pub(super) async fn fetch_history(&mut self, first: u64, ticks: u32) -> Result<()> {
         if self.checks.awaits_start() && ticks > 0 {
-            let now = self.readings()?.now;
+            let now = self.readings().await?.now;
             for id in self.checks.unstarted.drain() {
                 self.checks.readings.start.insert(id, now[&id].clone());
             }
             self.checks.readings.now = now;
             self.check_now();
         } else if !self.model().checks.is_empty() && ticks > 0 {
-            let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes)?;
+            let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes).await?;
             self.checks.pending.push_back(History { download, env: Env { tick: first, ..self.env.clone() }, ticks });
         }
         Ok(())
     }
 
     /// Waits until every tick so far has been tested. If a check failed, the run is left just after that tick.
-    pub(crate) fn settle_checks(&mut self) -> Result<()> {
-        self.test_histories(true)?;
-        self.stop_at_failure()
+    pub(crate) async fn settle_checks(&mut self) -> Result<()> {
+        self.test_histories(true).await?;
+        self.stop_at_failure().await
     }
 
     /// As [`Self::settle_checks`], for the ticks whose results have arrived.
-    pub(super) fn poll_checks(&mut self) -> Result<()> {
-        self.test_histories(false)?;
-        self.stop_at_failure()
+    pub(super) async fn poll_checks(&mut self) -> Result<()> {
+        self.test_histories(false).await?;
+        self.stop_at_failure().await
     }
 
     /// Whether a check has failed that has not been reported yet.
@@ -214,12 +220,12 @@ impl Simulation {
         self.checks.failure.is_some()
     }
 
-    fn stop_at_failure(&mut self) -> Result<()> {
+    async fn stop_at_failure(&mut self) -> Result<()> {
         let Some(mut failure) = self.checks.failure.take() else { return Ok(()) };
         self.checks.skip_untested();
         if self.env.tick > failure.ticks {
-            self.go_back_to(failure.ticks)?;
-            let again = self.readings()?;
+            self.go_back_to(failure.ticks).await?;
+            let again = self.readings().await?;
             if self.env.tick == failure.ticks && !self.checks.agrees_with(&again) {
                 let hint = failure.hint.map(|hint| hint + "\n").unwrap_or_default();
                 failure.hint = Some(hint + DID_NOT_REPEAT);
@@ -229,8 +235,8 @@ impl Simulation {
     }
 
     /// Hands its unreported failure, and which checks are failing, to the simulation that replaces it.
-    pub(super) fn pass_checks_to(&mut self, next: &mut Self) -> Result<()> {
-        self.test_histories(true)?;
+    pub(super) async fn pass_checks_to(&mut self, next: &mut Self) -> Result<()> {
+        self.test_histories(true).await?;
         next.checks.failure = self.checks.failure.take();
         for (check, failing) in next.pipeline.model().checks.iter().zip(&mut next.checks.failing) {
             *failing = self
@@ -244,12 +250,12 @@ impl Simulation {
     }
 
     /// Tests ticks in order, and stops at the first that fails.
-    fn test_histories(&mut self, wait: bool) -> Result<()> {
+    async fn test_histories(&mut self, wait: bool) -> Result<()> {
         while !self.has_failed()
             && let Some(History { download, mut env, ticks }) =
                 self.checks.pending.pop_front_if(|history| wait || history.download.is_ready())
         {
-            let history = download.wait(&mut self.engine)?.swap_remove(0);
+            let history = download.wait(&mut self.engine).await?.swap_remove(0);
             let mut rest = &history[..];
             let end = env.tick + u64::from(ticks);
             while env.tick < end && !self.has_failed() {

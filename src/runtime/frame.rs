@@ -18,35 +18,33 @@ pub struct Frame {
 }
 
 impl Simulation {
-    /// Runs `frame` at this size, and returns the screen as sRGB RGBA bytes, rows first.
-    pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
-        self.draw(size)?;
-        Ok(self.frame()?.pixels)
+    /// As [`Self::screenshot`], but it never blocks.
+    pub(crate) async fn screenshot_async(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
+        self.draw(size).await?;
+        Ok(self.frame().await?.pixels)
     }
 
-    /// Runs `frame` at the size of the view's texture, and draws the screen into it.
-    ///
-    /// The texture must come from the same device, and allow `RENDER_ATTACHMENT`. `format` is the view's.
-    pub fn render(&mut self, view: &wgpu::TextureView, format: wgpu::TextureFormat) -> Result<()> {
-        self.draw([view.texture().width(), view.texture().height()])?;
-        self.engine.show(self.recorder.place(self.pipeline.plan(), SCREEN), view, format)
+    /// As [`Self::render`], but it never blocks.
+    pub async fn render_async(&mut self, view: &wgpu::TextureView, format: wgpu::TextureFormat) -> Result<()> {
+        self.draw([view.texture().width(), view.texture().height()]).await?;
+        self.engine.show(self.recorder.place(self.pipeline.plan(), SCREEN), view, format).await
     }
 
     pub(crate) fn look(&mut self, gaze: Gaze) {
         self.session.gaze = gaze;
     }
 
-    pub(crate) fn draw(&mut self, size: [u32; 2]) -> Result<()> {
+    pub(crate) async fn draw(&mut self, size: [u32; 2]) -> Result<()> {
         self.aim(size)?;
-        self.run_once(Stage::Frame)
+        self.run_once(Stage::Frame).await
     }
 
     /// What was last drawn.
-    pub(crate) fn frame(&mut self) -> Result<Frame> {
+    pub(crate) async fn frame(&mut self) -> Result<Frame> {
         let buffers = self.readback_buffers().into_iter().map(|id| self.place(id, 0));
         let others: Vec<_> = [Place::Control].into_iter().chain(buffers).collect();
-        let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others)?;
-        let mut items = download.wait(&mut self.engine)?.into_iter();
+        let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others).await?;
+        let mut items = download.wait(&mut self.engine).await?.into_iter();
         let (pixels, control) = (items.next().unwrap_or_default(), items.next().unwrap_or_default());
         Ok(Frame { pixels, loops: self.loops_of(&control)?, readings: self.readings_of(items) })
     }
@@ -74,7 +72,7 @@ impl Simulation {
             for (index, slot) in plan.slots.iter().enumerate() {
                 let memory = Memory::describe(model, &env, slot);
                 if !memory.is_like(self.engine.memory(SlotId(index))) {
-                    self.engine.adopt(SlotId(index), memory);
+                    self.engine.set_memory(SlotId(index), memory);
                 }
             }
             self.env = env;

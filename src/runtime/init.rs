@@ -7,7 +7,7 @@ use super::Simulation;
 use crate::data::StartData;
 use crate::error::Result;
 use crate::model::{Model, Pass, ResourceId, Step};
-use crate::plan::{Marks, Place};
+use crate::plan::{Place, Probes};
 use crate::syntax::pipeline::Stage;
 
 /// Whether what the pass leaves in the resource owes nothing to what was there.
@@ -35,23 +35,23 @@ pub(super) fn init_hides_a_given_file(model: &Model) -> bool {
 }
 
 impl Simulation {
-    pub(super) fn initialise(&mut self) -> Result<()> {
+    pub(super) async fn initialise(&mut self) -> Result<()> {
         self.upload_files()?;
         if !init_hides_a_given_file(self.model()) {
-            return self.run_once(Stage::Init);
+            return self.run_once(Stage::Init).await;
         }
         if self.session.trace.is_some() {
-            self.run_once(Stage::Init)?;
+            self.run_once(Stage::Init).await?;
         } else {
             self.recorder.recording.clear();
-            self.recorder.marks = Marks::Outputs;
+            self.recorder.probes = Probes::Outputs;
             self.record(Stage::Init)?;
-            self.recorder.marks = Marks::None;
-            self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
-            self.submit_marked("`init`", 0, |_, _, _, _| Ok(()))?;
+            self.recorder.probes = Probes::None;
+            self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
+            self.submit_with_probes("`init`", 0, async |_, _, _, _| Ok(())).await?;
         }
         // A cache that such a pass wrote describes the contents that the file replaced.
-        self.recorder.disturbed = true;
+        self.recorder.caches_are_stale = true;
         Ok(())
     }
 
@@ -67,22 +67,22 @@ impl Simulation {
     }
 
     /// Called just after `step` has written a resource, whose mips are at `places`.
-    pub(super) fn restore_given_file(&mut self, step: Step, id: ResourceId, places: &[Place]) -> Result<()> {
+    pub(super) async fn restore_given_file(&mut self, step: Step, id: ResourceId, places: &[Place]) -> Result<()> {
         let pipeline = self.pipeline.clone();
         let Some(file) = &pipeline.model().resources[id].file else { return Ok(()) };
         if !hides_given_file(pipeline.model(), step, id) {
             return Ok(());
         }
-        self.upload_start_data(id, &file.data, places)
+        self.upload_start_data(id, &file.data, places).await
     }
 
     /// Writes `data` over a resource, whose mips are at `places`. Fields that it leaves out stay as they are.
-    pub(super) fn upload_start_data(&mut self, id: ResourceId, data: &StartData, places: &[Place]) -> Result<()> {
+    pub(super) async fn upload_start_data(&mut self, id: ResourceId, data: &StartData, places: &[Place]) -> Result<()> {
         for (mip, &place) in places.iter().enumerate() {
             if data.is_complete() {
                 self.engine.write(place, &data.levels[mip].bytes)?;
             } else {
-                let mut contents = self.contents_at(id, place)?;
+                let mut contents = self.contents_at(id, place).await?;
                 data.overlay(mip, &mut contents);
                 self.engine.write(place, &contents.bytes)?;
             }

@@ -63,17 +63,14 @@ impl Pipeline {
 }
 
 impl Simulation {
-    /// Changes a uniform from the next tick on.
-    ///
-    /// If a size or an override depends on it, the pipeline is rebuilt and the state carries over as in a reload. If it
-    /// is declared with `reset`, the run starts again.
-    pub fn set(&mut self, uniform: &str, value: impl Into<Value>) -> Result<()> {
-        self.apply(Event::Set([(uniform.into(), value.into())].into()))
+    /// As [`Self::set`], but it never blocks.
+    pub(crate) async fn set_async(&mut self, uniform: &str, value: impl Into<Value>) -> Result<()> {
+        self.apply(Event::Set([(uniform.into(), value.into())].into())).await
     }
 
-    /// Changes several uniforms at once, with at most one rebuild. If any value is refused, none changes.
-    pub fn set_many<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, Value)>) -> Result<()> {
-        self.apply(Event::Set(values.into_iter().map(|(uniform, value)| (uniform.to_owned(), value)).collect()))
+    /// As [`Self::set_many`], but it never blocks.
+    pub async fn set_many_async<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, Value)>) -> Result<()> {
+        self.apply(Event::Set(values.into_iter().map(|(uniform, value)| (uniform.to_owned(), value)).collect())).await
     }
 
     /// The value that a uniform has now.
@@ -81,19 +78,19 @@ impl Simulation {
         Ok(&self.values[self.model().uniform(uniform).map_err(Error::Input)?])
     }
 
-    /// Gives the pointer's place in world coordinates and its buttons (1 left, 2 right), and runs `input` once.
-    pub fn pointer(&mut self, at: [f32; 2], buttons: u32) -> Result<()> {
-        self.apply(Event::Pointer { at, buttons })
+    /// As [`Self::pointer`], but it never blocks.
+    pub async fn pointer_async(&mut self, at: [f32; 2], buttons: u32) -> Result<()> {
+        self.apply(Event::Pointer { at, buttons }).await
     }
 
-    /// Presses or releases a key that the pipeline binds, and runs `input` once.
-    pub fn key(&mut self, key: &str, down: bool) -> Result<()> {
-        self.apply(Event::Key { key: key.into(), down })
+    /// As [`Self::key`], but it never blocks.
+    pub async fn key_async(&mut self, key: &str, down: bool) -> Result<()> {
+        self.apply(Event::Key { key: key.into(), down }).await
     }
 
-    /// Switches a pass, a loop or a whole `Include` off, or on again, in every stage but `init`.
-    pub fn enable(&mut self, pass: &str, on: bool) -> Result<()> {
-        self.apply(Event::Enable { pass: pass.into(), on })
+    /// As [`Self::enable`], but it never blocks.
+    pub(crate) async fn enable_async(&mut self, pass: &str, on: bool) -> Result<()> {
+        self.apply(Event::Enable { pass: pass.into(), on }).await
     }
 
     pub(crate) fn values(&self) -> &[Value] {
@@ -125,17 +122,17 @@ impl Simulation {
     }
 
     /// Every tick so far must have been tested.
-    pub(crate) fn apply(&mut self, event: Event) -> Result<()> {
+    pub(crate) async fn apply(&mut self, event: Event) -> Result<()> {
         let tick = self.env.tick;
         self.checkpoint.invalidate();
         let effect = match &event {
-            Event::Set(values) => self.assign(values)?,
-            Event::Key { key, down } => self.move_key(key, *down)?,
+            Event::Set(values) => self.assign(values).await?,
+            Event::Key { key, down } => self.move_key(key, *down).await?,
             Event::Pointer { at, buttons } => {
                 if !at.iter().all(|coordinate| coordinate.is_finite()) {
                     return Err(Error::Input("the pointer's place must be finite".into()));
                 }
-                self.sample(*at, buttons & 3)?;
+                self.sample(*at, buttons & 3).await?;
                 Effect::Continued
             }
             Event::Enable { pass, on } => {
@@ -158,26 +155,26 @@ impl Simulation {
                 self.recorder.disabled.insert(step);
             }
         }
-        self.recorder.disturbed = true;
+        self.recorder.caches_are_stale = true;
         Ok(())
     }
 
-    fn sample(&mut self, pointer: [f32; 2], buttons: u32) -> Result<()> {
+    async fn sample(&mut self, pointer: [f32; 2], buttons: u32) -> Result<()> {
         let before = self.env.input;
         let last_pointer = if before.sample_index == 0 { pointer } else { before.pointer };
         self.env.input = Input { pointer, last_pointer, buttons, last_buttons: before.buttons, ..before };
-        let outcome = self.run_once(Stage::Input);
+        let outcome = self.run_once(Stage::Input).await;
         self.env.input.sample_index = before.sample_index.wrapping_add(1);
         outcome
     }
 
-    fn move_key(&mut self, name: &str, down: bool) -> Result<Effect> {
+    async fn move_key(&mut self, name: &str, down: bool) -> Result<Effect> {
         let pipeline = self.pipeline.clone();
         let key = key(pipeline.model(), name).map_err(Error::Input)?;
         let changes = if down { self.press(key) } else { self.release(key) };
-        let effect = self.assign(&changes)?;
+        let effect = self.assign(&changes).await?;
         if effect == Effect::Continued {
-            self.sample(self.env.input.pointer, self.env.input.buttons)?;
+            self.sample(self.env.input.pointer, self.env.input.buttons).await?;
         }
         Ok(effect)
     }
@@ -214,7 +211,7 @@ impl Simulation {
         restored
     }
 
-    fn assign(&mut self, values: &Values) -> Result<Effect> {
+    async fn assign(&mut self, values: &Values) -> Result<Effect> {
         let pipeline = self.pipeline.clone();
         let model = pipeline.model();
         let checked = values.iter().map(|(name, value)| model.check_value(name, value).map_err(Error::Input));
@@ -223,35 +220,35 @@ impl Simulation {
         if changes.iter().any(|&(id, _)| model.uniforms[id].structural || model.uniforms[id].reset) {
             let mut loader = self.loader();
             loader.settings.values.clone_from(values);
-            return self.rebuild(loader);
+            return self.rebuild(loader).await;
         }
         for (id, value) in changes {
             self.env.uniforms[id] = model.uniforms[id].variable.lanes(&value, &model.tables);
             self.values[id] = value;
-            self.recorder.disturbed = true;
+            self.recorder.caches_are_stale = true;
         }
         Ok(Effect::Continued)
     }
 
-    fn rebuild(&mut self, loader: Loader) -> Result<Effect> {
-        let prepared = loader.load()?.prepare(&self.engine.gpu)?;
+    async fn rebuild(&mut self, loader: Loader) -> Result<Effect> {
+        let prepared = loader.load()?.prepare(&self.engine.gpu).await?;
         let mut changes = self.model().uniforms.iter().zip(self.values.iter().zip(&prepared.pipeline.model().values));
         if changes.any(|(uniform, (old, new))| uniform.reset && old != new) {
-            self.restart(prepared, self.env.seed)?;
+            self.restart(prepared, self.env.seed).await?;
             return Ok(Effect::Restarted);
         }
-        self.adopt(prepared)?;
+        self.adopt(prepared).await?;
         Ok(Effect::Continued)
     }
 
     /// Gives every uniform the preset's value, or with `None` its default.
-    pub(crate) fn choose_preset(&mut self, preset: Option<String>) -> Result<()> {
+    pub(crate) async fn choose_preset(&mut self, preset: Option<String>) -> Result<()> {
         let before = self.values.clone();
         let mut loader = self.loader();
         loader.settings.preset = preset;
         loader.settings.kept_preset = None;
         loader.settings.tuned = IndexMap::new();
-        if self.rebuild(loader)? == Effect::Restarted {
+        if self.rebuild(loader).await? == Effect::Restarted {
             return Ok(());
         }
         // The values are in place. This puts them in the recording.
@@ -261,6 +258,6 @@ impl Simulation {
                 changes.insert(uniform.name.clone(), new.clone());
             }
         }
-        self.apply(Event::Set(changes))
+        self.apply(Event::Set(changes)).await
     }
 }

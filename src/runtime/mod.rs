@@ -41,11 +41,13 @@ pub use report::{LoopReport, Report};
 pub use snapshot::Snapshot;
 pub(crate) use trace::TraceLine;
 
+use crate::diagnostic::Problems;
 use crate::error::Result;
+pub(crate) use crate::gpu::block_on;
 use crate::gpu::{Engine, Gpu};
 use crate::model::{Env, Gaze, Model, Role};
 pub(crate) use crate::plan::GraphFormat;
-use crate::plan::{Marks, Recorder};
+use crate::plan::{Probes, Recorder};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Script;
 use crate::syntax::value::Value;
@@ -67,7 +69,7 @@ pub struct Simulation {
     held_keys: HeldKeys,
     latest_events: LatestEvents,
     /// Whether a tick has run since it was built. The first one is submitted pass by pass.
-    proven: bool,
+    has_ticked: bool,
     session: Session,
 }
 
@@ -89,30 +91,30 @@ struct Session {
 }
 
 impl Simulation {
-    /// Compiles the pipeline and runs its `init`.
-    pub fn new(gpu: &Gpu, pipeline: Pipeline, seed: u32) -> Result<Self> {
-        let mut simulation = Self::start(gpu, pipeline.prepare(gpu)?, seed, false)?;
-        simulation.settle_checks()?;
+    /// As [`Self::new`], but it never blocks.
+    pub(crate) async fn new_async(gpu: &Gpu, pipeline: Pipeline, seed: u32) -> Result<Self> {
+        let mut simulation = Self::start(gpu, pipeline.prepare(gpu).await?, seed, false).await?;
+        simulation.settle_checks().await?;
         Ok(simulation)
     }
 
     /// A check that fails just after `init` is held back until the checks are next settled.
-    pub(crate) fn start(gpu: &Gpu, prepared: Prepared, seed: u32, traced: bool) -> Result<Self> {
-        let mut simulation = Self::bare(gpu, prepared, seed)?;
+    pub(crate) async fn start(gpu: &Gpu, prepared: Prepared, seed: u32, traced: bool) -> Result<Self> {
+        let mut simulation = Self::unallocated(gpu, prepared, seed)?;
         simulation.session.trace = traced.then(Vec::new);
-        simulation.fill()?;
-        simulation.initialise()?;
-        simulation.take_baseline()?;
+        simulation.allocate().await?;
+        simulation.initialise().await?;
+        simulation.take_baseline().await?;
         simulation.check_now();
         Ok(simulation)
     }
 
     /// With no memory yet.
-    fn bare(gpu: &Gpu, Prepared { pipeline, kernels }: Prepared, seed: u32) -> Result<Self> {
+    fn unallocated(gpu: &Gpu, Prepared { pipeline, kernels }: Prepared, seed: u32) -> Result<Self> {
         let (model, plan) = (pipeline.model(), pipeline.plan());
         let engine = Engine::new(gpu, model, plan, &model.env, kernels)?;
         Ok(Self {
-            recorder: Recorder::new(model, plan, engine.bounds()),
+            recorder: Recorder::new(model, plan, engine.limits()),
             env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
             values: model.values.clone(),
             checks: Checks::new(model),
@@ -120,7 +122,7 @@ impl Simulation {
             missing_and_disabled: Vec::new(),
             held_keys: HeldKeys::default(),
             latest_events: LatestEvents::default(),
-            proven: false,
+            has_ticked: false,
             session: Session::default(),
             engine,
             pipeline,
@@ -128,39 +130,40 @@ impl Simulation {
     }
 
     /// A simulation with memory of its own, which can be run without changing this one.
-    fn duplicate(&mut self) -> Result<Self> {
-        let mut copy = self.blank_twin()?;
+    async fn duplicate(&mut self) -> Result<Self> {
+        let mut copy = self.zeroed_copy().await?;
         let mut pairs = Vec::new();
         for id in self.model().resource_ids().filter(|&id| self.model().resources[id].role == Role::Kept) {
             pairs.push([self.place(id, 0), copy.place(id, 0)]);
         }
-        copy.engine.copy_from(&mut self.engine, &pairs)?;
+        copy.engine.copy_from(&mut self.engine, &pairs).await?;
         Ok(copy)
     }
 
     /// As [`Self::duplicate`], but its textures and buffers hold zeros.
-    fn blank_twin(&self) -> Result<Self> {
+    async fn zeroed_copy(&self) -> Result<Self> {
         let prepared = Prepared { pipeline: self.pipeline.clone(), kernels: self.engine.kernels().clone() };
-        let mut twin = Self::bare(&self.engine.gpu, prepared, self.env.seed)?;
+        let mut twin = Self::unallocated(&self.engine.gpu, prepared, self.env.seed)?;
         twin.aim(self.env.lens.screen)?;
-        twin.fill()?;
+        twin.allocate().await?;
         twin.env = self.env.clone();
         twin.recorder.disabled = self.recorder.disabled.clone();
         Ok(twin)
     }
 
     /// Allocates what has no memory, and uploads the tables.
-    fn fill(&mut self) -> Result<()> {
+    async fn allocate(&mut self) -> Result<()> {
         let pipeline = self.pipeline.clone();
-        let allocated =
-            pipeline.reporting(|problems| self.engine.allocate(pipeline.model(), pipeline.plan(), problems));
-        self.engine.gpu.health().and(allocated)?;
+        let mut problems = Problems::default();
+        self.engine.allocate(pipeline.model(), pipeline.plan(), &mut problems).await;
+        self.engine.gpu.health()?;
+        pipeline.fail_on_errors(&problems)?;
         self.upload_tables()
     }
 
-    /// Starts again from `init`, with the uniforms as they are now.
-    pub fn reset(&mut self, seed: u32) -> Result<()> {
-        self.restart(self.loader().load()?.prepare(&self.engine.gpu)?, seed)
+    /// As [`Self::reset`], but it never blocks.
+    pub async fn reset_async(&mut self, seed: u32) -> Result<()> {
+        self.restart(self.loader().load()?.prepare(&self.engine.gpu).await?, seed).await
     }
 
     /// The pipeline as it was last loaded or rebuilt.
@@ -181,11 +184,11 @@ impl Simulation {
     }
 
     fn record(&mut self, stage: Stage) -> Result<()> {
-        if self.recorder.disturbed {
+        if self.recorder.caches_are_stale {
             self.engine.forget_work();
         }
         if self.session.trace.is_some() {
-            self.recorder.marks = if stage == Stage::Frame { Marks::None } else { Marks::Outputs };
+            self.recorder.probes = if stage == Stage::Frame { Probes::None } else { Probes::Outputs };
         }
         let pipeline = &self.pipeline;
         pipeline.reporting(|problems| {
@@ -194,22 +197,26 @@ impl Simulation {
     }
 
     /// Runs a stage other than `tick`.
-    fn run_once(&mut self, stage: Stage) -> Result<()> {
+    async fn run_once(&mut self, stage: Stage) -> Result<()> {
         self.recorder.recording.clear();
         self.record(stage)?;
         if self.recorder.recording.commands.is_empty() {
             return Ok(());
         }
-        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
-        self.submit(stage, format!("`{}`", stage.name()), 0, stage == Stage::Init)
+        self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
+        self.submit(stage, format!("`{}`", stage.name()), 0, stage == Stage::Init).await
     }
 
-    fn submit(&mut self, stage: Stage, what: String, ticks: u32, stepwise: bool) -> Result<()> {
-        let (model, recording) = (self.pipeline.model(), &self.recorder.recording);
-        match (self.recorder.marks, stepwise) {
-            (Marks::None, true) => self.engine.submit_stepwise(model, recording, &what, ticks),
-            (Marks::None, false) => self.engine.submit(model, recording, 0..recording.commands.len(), what, ticks),
-            _ => self.submit_traced(stage, &what, ticks),
+    async fn submit(&mut self, stage: Stage, what: String, ticks: u32, stepwise: bool) -> Result<()> {
+        let model = self.pipeline.model();
+        let recording = &self.recorder.recording;
+        match (self.recorder.probes, stepwise) {
+            (Probes::None, true) => self.engine.submit_stepwise(model, recording, &what, ticks).await,
+            (Probes::None, false) if stage == Stage::Frame => self.engine.submit_frame(model, recording).await,
+            (Probes::None, false) => {
+                self.engine.submit(model, recording, 0..recording.commands.len(), what, ticks).await
+            }
+            _ => self.submit_traced(stage, &what, ticks).await,
         }
     }
 }

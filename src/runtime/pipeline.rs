@@ -9,10 +9,10 @@ use crate::gpu::{Gpu, Kernels, check_fit};
 use crate::graph::Dag;
 use crate::model::{self, Model, ResourceId, Settings};
 use crate::plan::{GraphFormat, Plan, export};
+use crate::platform::with_deep_stack;
 use crate::source::{FilePath, Files, Root, Sources, builtin_names};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::value::Value;
-use crate::threads::DEEP_STACK;
 
 /// Says where a pipeline is and which values it starts with. Finish with [`Loader::load`].
 #[derive(Clone, Debug)]
@@ -82,16 +82,14 @@ impl Loader {
             return Err(Error::Input(unknown("built-in pipeline", &name, builtin_names())));
         }
         let mut problems = Problems::default();
-        let built = std::thread::scope(|scope| {
-            let build = || {
-                let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
-                if problems.errors() == 0 {
-                    super::idle_files::check(&model, &mut problems);
-                }
-                Some((Plan::new(&model, &mut problems), model))
-            };
-            std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, build).ok()?.join().ok()?
-        });
+        let built = with_deep_stack(|| {
+            let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
+            if problems.errors() == 0 {
+                super::idle_files::check(&model, &mut problems);
+            }
+            Some((Plan::new(&model, &mut problems), model))
+        })
+        .flatten();
         if built.as_ref().is_none_or(|(_, model)| model.incomplete) && problems.errors() == 0 {
             problems.error(None, format!("an internal error stopped `{}` from being checked", self.main));
         }
@@ -169,18 +167,28 @@ impl Pipeline {
     pub(crate) fn reporting<T>(&self, work: impl FnOnce(&mut Problems) -> T) -> Result<T> {
         let mut problems = Problems::default();
         let value = work(&mut problems);
-        if problems.errors() == 0 { Ok(value) } else { Err(Error::Invalid(problems.render(&self.loader().sources))) }
+        self.fail_on_errors(&problems)?;
+        Ok(value)
     }
 
-    pub(crate) fn prepare(self, gpu: &Gpu) -> Result<Prepared> {
+    /// `problems` are about this pipeline's files.
+    pub(super) fn fail_on_errors(&self, problems: &Problems) -> Result<()> {
+        if problems.errors() == 0 { Ok(()) } else { Err(Error::Invalid(problems.render(&self.loader().sources))) }
+    }
+
+    /// Checks it against an adapter, and compiles its passes.
+    pub(crate) async fn prepare(mut self, gpu: &Gpu) -> Result<Prepared> {
         if self.model().is_tuned && self.model().env.software != gpu.is_software() {
             let mut loader = self.loader().clone();
-            (loader.settings.software, loader.settings.shaders) = (gpu.is_software(), self.model().shaders.clone());
-            return loader.load()?.prepare(gpu);
+            loader.settings.software = gpu.is_software();
+            loader.settings.shaders = self.model().shaders.clone();
+            self = loader.load()?;
         }
         self.reporting(|problems| check_fit(gpu, self.model(), self.plan(), &self.model().env, problems))?;
-        let kernels = self.reporting(|problems| Kernels::compile(gpu, self.model(), problems));
+        let mut problems = Problems::default();
+        let kernels = Kernels::compile(gpu, self.model(), &mut problems).await;
         gpu.health()?;
-        Ok(Prepared { kernels: kernels?, pipeline: self })
+        self.fail_on_errors(&problems)?;
+        Ok(Prepared { kernels, pipeline: self })
     }
 }

@@ -13,33 +13,34 @@ impl Simulation {
     }
 
     /// Runs `count` ticks with each pass timed. They are submitted back to back, since an idle GPU slows its clock.
-    pub(crate) fn timed_ticks(&mut self, count: u64) -> Result<Vec<Vec<PassTime>>> {
+    pub(crate) async fn timed_ticks(&mut self, count: u64) -> Result<Vec<Vec<PassTime>>> {
         let mut submitted = Vec::new();
         for _ in 0..count {
-            submitted.push(self.submit_timed_tick()?);
+            submitted.push(self.submit_timed_tick().await?);
         }
         let mut ticks = Vec::new();
         for timings in submitted {
-            ticks.push(timings.wait(&mut self.engine)?);
+            ticks.push(timings.wait(&mut self.engine).await?);
         }
-        self.settle_checks()?;
+        self.settle_checks().await?;
         Ok(ticks)
     }
 
     /// As [`Self::draw`], with each pass timed.
-    pub(crate) fn timed_draw(&mut self, size: [u32; 2]) -> Result<Vec<PassTime>> {
+    pub(crate) async fn timed_draw(&mut self, size: [u32; 2]) -> Result<Vec<PassTime>> {
         self.aim(size)?;
         self.recorder.recording.clear();
         self.record(Stage::Frame)?;
-        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
-        let timings = self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0)?;
-        timings.wait(&mut self.engine)
+        self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
+        let timings =
+            self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0).await?;
+        timings.wait(&mut self.engine).await
     }
 
     /// Waits until the GPU has done all the work so far, and the checks have tested it.
-    pub(crate) fn finish(&mut self) -> Result<()> {
-        self.engine.finish()?;
-        self.settle_checks()
+    pub(crate) async fn finish(&mut self) -> Result<()> {
+        self.engine.finish().await?;
+        self.settle_checks().await
     }
 
     /// The bytes of all its textures and buffers.
@@ -48,7 +49,7 @@ impl Simulation {
     }
 
     /// The gigabytes that its adapter reads and writes a second in a plain copy.
-    pub(crate) fn copy_speed(&self) -> Result<f64> {
-        copy_bandwidth(&self.engine.gpu)
+    pub(crate) async fn copy_speed(&self) -> Result<f64> {
+        copy_bandwidth(&self.engine.gpu).await
     }
 }

@@ -17,14 +17,11 @@ enum Origin {
 }
 
 impl Simulation {
-    /// Reads the files again, and carries the state over. On an error, the old pipeline runs on.
-    ///
-    /// Fields carry over by name and grids by their overlap; what is new is as `init` leaves it. The result says what
-    /// could not be carried over. If the edit changes a uniform that is declared with `reset`, the run starts again.
-    pub fn reload(&mut self) -> Result<Vec<String>> {
-        let prepared = self.loader().reread().load()?.prepare(&self.engine.gpu)?;
+    /// As [`Self::reload`], but it never blocks.
+    pub async fn reload_async(&mut self) -> Result<Vec<String>> {
+        let prepared = self.loader().reread().load()?.prepare(&self.engine.gpu).await?;
         self.take_losses();
-        self.adopt(prepared)?;
+        self.adopt(prepared).await?;
         Ok(self.take_losses())
     }
 
@@ -63,7 +60,7 @@ impl Simulation {
     }
 
     /// Brings a build that was made a moment ago up to date with what the user has set since.
-    pub(crate) fn refresh(&self, prepared: Prepared) -> Result<Prepared> {
+    pub(crate) async fn refresh(&self, prepared: Prepared) -> Result<Prepared> {
         let now = self.loader().settings;
         let then = prepared.pipeline.loader();
         if (&now.tuned, &now.kept_preset, &now.pins)
@@ -71,7 +68,7 @@ impl Simulation {
         {
             return Ok(prepared);
         }
-        Loader { settings: now, ..then.clone() }.load()?.prepare(&self.engine.gpu)
+        Loader { settings: now, ..then.clone() }.load()?.prepare(&self.engine.gpu).await
     }
 
     /// What adopting `next` would lose of the resources, as far as that is known beforehand.
@@ -83,17 +80,17 @@ impl Simulation {
     }
 
     /// Continues the run under another build. The session's losses gain [`Self::losses_to`], and then the rest.
-    pub(crate) fn adopt(&mut self, prepared: Prepared) -> Result<()> {
+    pub(crate) async fn adopt(&mut self, prepared: Prepared) -> Result<()> {
         let mut losses = self.losses_to(&prepared.pipeline);
         losses.extend(lost_values(&self.tuned(), self.preset().as_ref(), &prepared.pipeline));
         if self.reason_to_restart(prepared.pipeline.model()).is_some() {
-            self.restart(prepared, self.env.seed)?;
+            self.restart(prepared, self.env.seed).await?;
             self.session.losses.extend(losses);
             return Ok(());
         }
         let old = self.pipeline.clone();
         let new = prepared.pipeline.clone();
-        let mut next = Self::bare(&self.engine.gpu, prepared, self.env.seed)?;
+        let mut next = Self::unallocated(&self.engine.gpu, prepared, self.env.seed)?;
         // A window too large for the new pipeline is reported when a frame is drawn.
         _ = next.aim(self.env.lens.screen);
         next.session.losses = losses;
@@ -119,21 +116,21 @@ impl Simulation {
 
         if !changed.is_empty() {
             // `init` runs in memory of its own, so that what is new gets its contents and nothing else is wiped.
-            next.fill()?;
-            next.initialise()?;
+            next.allocate().await?;
+            next.initialise().await?;
         }
         for (id, before) in shared {
             let slot = new.plan().slot_of[id];
             let old_slot = old.plan().slot_of[before];
-            next.engine.adopt(slot, self.engine.memory(old_slot).clone());
+            next.engine.set_memory(slot, self.engine.memory(old_slot).clone());
             next.recorder.sides[slot] = self.recorder.sides[old_slot];
         }
-        next.fill()?;
+        next.allocate().await?;
         for (id, before) in migrated {
-            next.migrate(id, &self.levels(before)?)?;
+            next.migrate(id, &self.levels(before).await?).await?;
         }
-        next.continue_from(&self.moment()?, &self.baseline(), &changed)?;
-        self.pass_checks_to(&mut next)?;
+        next.continue_from(&self.moment().await?, &self.baseline(), &changed).await?;
+        self.pass_checks_to(&mut next).await?;
         self.replace(next);
         Ok(())
     }
@@ -168,8 +165,8 @@ impl Simulation {
     }
 
     /// Starts the run again from `init`.
-    pub(crate) fn restart(&mut self, prepared: Prepared, seed: u32) -> Result<()> {
-        let mut next = Self::start(&self.engine.gpu, prepared, seed, self.session.trace.is_some())?;
+    pub(crate) async fn restart(&mut self, prepared: Prepared, seed: u32) -> Result<()> {
+        let mut next = Self::start(&self.engine.gpu, prepared, seed, self.session.trace.is_some()).await?;
         next.disable(&self.ever_disabled());
         next.held_keys = self.held_keys.clone();
         next.latest_events = self.latest_events.clone();

@@ -48,21 +48,27 @@ pub(super) fn hash(levels: &[Contents]) -> String {
 }
 
 impl Simulation {
-    /// Waits for the GPU, and reads the whole state back to hash it.
-    pub fn report(&mut self) -> Result<Report> {
-        let (pipeline, info) = (self.pipeline.clone(), self.engine.gpu.adapter.get_info());
-        let (mut readback, mut hashes) = (IndexMap::new(), IndexMap::new());
+    /// As [`Self::report`], but it never blocks.
+    pub async fn report_async(&mut self) -> Result<Report> {
+        let pipeline = self.pipeline.clone();
+        let mut readback = IndexMap::new();
+        let mut hashes = IndexMap::new();
         for &id in &pipeline.plan().state {
-            let (resource, levels) = (&pipeline.model().resources[id], self.levels(id)?);
+            let resource = &pipeline.model().resources[id];
+            let levels = self.levels(id).await?;
             hashes.insert(resource.name.clone(), hash(&levels));
-            readback.extend(resource.readback.then(|| (resource.name.clone(), levels[0].json())));
+            if resource.readback {
+                readback.insert(resource.name.clone(), levels[0].json());
+            }
         }
-        let (backend, loops) = (info.backend.to_str().into(), self.loops()?);
+        let loops = self.loops().await?;
+        let info = self.engine.gpu.info();
+        let backend = info.backend.to_str().into();
         Ok(Report { ticks: self.env.tick, adapter: info.name, backend, readback, hashes, loops })
     }
 
-    pub(crate) fn loops(&mut self) -> Result<IndexMap<String, LoopReport>> {
-        let control = self.engine.download(&[Place::Control])?.wait(&mut self.engine)?;
+    pub(crate) async fn loops(&mut self) -> Result<IndexMap<String, LoopReport>> {
+        let control = self.engine.download(&[Place::Control]).await?.wait(&mut self.engine).await?;
         self.loops_of(&control[0])
     }
 
@@ -70,7 +76,7 @@ impl Simulation {
     pub(super) fn loops_of(&self, control: &[u8]) -> Result<IndexMap<String, LoopReport>> {
         let (model, records): (_, Vec<Record>) = (self.model(), bytemuck::pod_collect_to_vec(control));
         if let [pass, count @ 1..=u32::MAX, ..] = records[0] {
-            let (pass, limit) = (&model.passes[PassId(pass as usize)], self.engine.bounds().workgroups);
+            let (pass, limit) = (&model.passes[PassId(pass as usize)], self.engine.limits().workgroups);
             let message = format!(
                 "pass \"{}\" was skipped: its indirect count of {count} is over this adapter's limit of {limit}",
                 pass.name

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::carry::{Moment, Outlines, losses};
+use super::carry::{Outlines, RunState, losses};
 use super::tuning::{lost_values, missed_resets};
 use super::{Loader, Prepared, Simulation};
 use crate::data::{Contents, Outline};
@@ -25,7 +25,7 @@ pub struct Snapshot {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
-    pub moment: Moment,
+    pub moment: RunState,
     pub preset: Option<String>,
     pub uniforms: IndexMap<String, Tuned>,
     pub tables: Pins,
@@ -68,41 +68,43 @@ impl Snapshot {
 }
 
 impl Simulation {
-    /// Waits for the GPU, and reads the whole state back.
-    pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let (pipeline, settings) = (self.pipeline.clone(), self.loader().settings);
-        let uniforms = pipeline.model().uniforms.iter().zip(self.values.clone());
-        let uniforms = uniforms.map(|(it, value)| (it.name.clone(), Tuned { value, base: it.base.clone() })).collect();
-        let header =
-            Header { moment: self.moment()?, preset: self.preset(), uniforms, tables: settings.pins, origin: None };
-        let state =
-            pipeline.plan().state.iter().map(|&id| Ok((pipeline.model().resources[id].name.clone(), self.levels(id)?)));
-        Ok(Snapshot { resources: state.collect::<Result<_>>()?, header, baseline: self.baseline() })
+    /// As [`Self::snapshot`], but it never blocks.
+    pub async fn snapshot_async(&mut self) -> Result<Snapshot> {
+        let pipeline = self.pipeline.clone();
+        let mut uniforms = IndexMap::new();
+        for (uniform, value) in pipeline.model().uniforms.iter().zip(&self.values) {
+            uniforms.insert(uniform.name.clone(), Tuned { value: value.clone(), base: uniform.base.clone() });
+        }
+        let tables = self.loader().settings.pins;
+        let header = Header { moment: self.moment().await?, preset: self.preset(), uniforms, tables, origin: None };
+        let mut resources = IndexMap::new();
+        for &id in &pipeline.plan().state {
+            resources.insert(pipeline.model().resources[id].name.clone(), self.levels(id).await?);
+        }
+        Ok(Snapshot { header, resources, baseline: self.baseline() })
     }
 
-    /// Continues from a snapshot, with the files as they were last loaded. On an error, nothing changes.
-    ///
-    /// The result says what in the snapshot has no place in this pipeline.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Vec<String>> {
+    /// As [`Self::restore`], but it never blocks.
+    pub async fn restore_async(&mut self, snapshot: &Snapshot) -> Result<Vec<String>> {
         let (mut loader, gpu) = (self.loader(), self.engine.gpu.clone());
         snapshot.configure(&mut loader);
-        let mut next = Self::resume(&gpu, loader.load()?.prepare(&gpu)?, snapshot, false)?;
+        let mut next = Self::resume(&gpu, loader.load()?.prepare(&gpu).await?, snapshot, false).await?;
         let losses = next.take_losses();
         self.replace(next);
         Ok(losses)
     }
 
     /// `prepared` comes from a loader that the snapshot has configured.
-    pub(crate) fn resume(gpu: &Gpu, prepared: Prepared, snapshot: &Snapshot, traced: bool) -> Result<Self> {
+    pub(crate) async fn resume(gpu: &Gpu, prepared: Prepared, snapshot: &Snapshot, traced: bool) -> Result<Self> {
         let pipeline = prepared.pipeline.clone();
         let header = &snapshot.header;
-        let mut simulation = Self::bare(gpu, prepared, header.moment.seed)?;
+        let mut simulation = Self::unallocated(gpu, prepared, header.moment.seed)?;
         simulation.session.losses = losses(&snapshot.outlines(), &pipeline);
         simulation.session.losses.extend(lost_values(&header.uniforms, header.preset.as_ref(), &pipeline));
         simulation.session.losses.extend(missed_resets(&header.uniforms, pipeline.model()));
-        simulation.fill()?;
+        simulation.allocate().await?;
         // What only frames use is not saved, and may need `init` too.
-        simulation.initialise()?;
+        simulation.initialise().await?;
         let mut changed = Vec::new();
         for &id in &pipeline.plan().state {
             let resource = &pipeline.model().resources[id];
@@ -110,12 +112,12 @@ impl Simulation {
                 changed.push(id);
                 continue;
             };
-            simulation.migrate(id, levels)?;
+            simulation.migrate(id, levels).await?;
             if !Outline::of(levels).matches(&resource.outline(simulation.env.shapes[id])) {
                 changed.push(id);
             }
         }
-        simulation.continue_from(&snapshot.header.moment, &snapshot.baseline, &changed)?;
+        simulation.continue_from(&snapshot.header.moment, &snapshot.baseline, &changed).await?;
         simulation.session.trace = traced.then(Vec::new);
         Ok(simulation)
     }

@@ -1,11 +1,12 @@
 //! Running ticks, many in each submission.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Simulation;
 use super::checkpoint::FEWEST_TICKS_AHEAD;
 use crate::error::{Error, Result};
 use crate::gpu::Timings;
+use crate::platform::Instant;
 use crate::syntax::pipeline::Stage;
 
 /// A submission stops taking more ticks at this many commands, or bytes of history.
@@ -28,13 +29,10 @@ fn name_of(first: u64, ticks: u32) -> String {
 }
 
 impl Simulation {
-    /// Runs `ticks` ticks, many in each submission.
-    ///
-    /// With no `checks` in the pipeline, it may return while the GPU is still at work. If a check fails, the
-    /// simulation is left just after the tick that broke it.
-    pub fn step(&mut self, ticks: u32) -> Result<()> {
-        self.advance(ticks.into())?;
-        self.settle_checks()
+    /// As [`Self::step`], but it never blocks.
+    pub async fn step_async(&mut self, ticks: u32) -> Result<()> {
+        self.advance(ticks.into()).await?;
+        self.settle_checks().await
     }
 
     /// The number of ticks run so far.
@@ -44,21 +42,21 @@ impl Simulation {
 
     /// As [`Self::step`], but the last ticks may still be untested when it returns. Call [`Self::settle_checks`]
     /// before anything else looks at the state or changes it.
-    pub(crate) fn advance(&mut self, ticks: u64) -> Result<()> {
+    pub(crate) async fn advance(&mut self, ticks: u64) -> Result<()> {
         if self.has_failed() {
-            return self.settle_checks();
+            return self.settle_checks().await;
         }
         let end = self.env.tick.saturating_add(ticks);
         let started = Instant::now();
         let waited_before = self.engine.waited();
         while self.env.tick < end {
             let left = end - self.env.tick;
-            if self.runs_pass_by_pass() || self.checks.awaits_start() || !self.prepare_to_run_ahead(left)? {
-                self.run_batch(1)?;
-                self.settle_checks()?;
+            if self.runs_pass_by_pass() || self.checks.awaits_start() || !self.prepare_to_run_ahead(left).await? {
+                self.run_batch(1).await?;
+                self.settle_checks().await?;
             } else {
-                self.run_batch(left.min(self.engine.batch().into()))?;
-                self.poll_checks()?;
+                self.run_batch(left.min(self.engine.batch().into())).await?;
+                self.poll_checks().await?;
             }
         }
         self.session.cpu_time += started.elapsed().saturating_sub(self.engine.waited() - waited_before);
@@ -76,50 +74,51 @@ impl Simulation {
     }
 
     /// Runs one tick so that each step can be timed.
-    pub(super) fn submit_timed_tick(&mut self) -> Result<Timings> {
+    pub(super) async fn submit_timed_tick(&mut self) -> Result<Timings> {
         let batch = self.record_batch(1)?;
         let model = self.pipeline.model();
-        let timings = self.engine.submit_timed(
-            model,
-            &self.recorder.recording,
-            name_of(batch.first, batch.ticks),
-            batch.ticks,
-        )?;
-        self.finish_batch(batch)?;
+        let timings = self
+            .engine
+            .submit_timed(model, &self.recorder.recording, name_of(batch.first, batch.ticks), batch.ticks)
+            .await?;
+        self.finish_batch(batch).await?;
         Ok(timings)
     }
 
     /// The first tick and slow ones are submitted pass by pass, so that a hang can be blamed on one.
     fn runs_pass_by_pass(&self) -> bool {
-        !self.proven || self.engine.is_slow() || self.session.trace.is_some()
+        !self.has_ticked || self.engine.is_slow() || self.session.trace.is_some()
     }
 
     /// Submits at most `most` ticks.
-    pub(super) fn run_batch(&mut self, most: u64) -> Result<()> {
+    pub(super) async fn run_batch(&mut self, most: u64) -> Result<()> {
         let batch = self.record_batch(most)?;
         match batch.new_work {
-            Some(start) if batch.ticks > 1 && !self.runs_pass_by_pass() => self.submit_last_alone(&batch, start)?,
+            Some(start) if batch.ticks > 1 && !self.runs_pass_by_pass() => {
+                self.submit_last_alone(&batch, start).await?
+            }
             new_work => {
                 if new_work.is_some() {
                     self.engine.restart_pacing();
                 }
-                self.submit(Stage::Tick, name_of(batch.first, batch.ticks), batch.ticks, self.runs_pass_by_pass())?;
+                self.submit(Stage::Tick, name_of(batch.first, batch.ticks), batch.ticks, self.runs_pass_by_pass())
+                    .await?;
             }
         }
-        self.finish_batch(batch)?;
-        self.proven = true;
+        self.finish_batch(batch).await?;
+        self.has_ticked = true;
         Ok(())
     }
 
     /// The last tick, whose commands begin at `start`, gets a submission of its own, so that it is timed on its own.
-    fn submit_last_alone(&mut self, batch: &Batch, start: usize) -> Result<()> {
+    async fn submit_last_alone(&mut self, batch: &Batch, start: usize) -> Result<()> {
         let model = self.pipeline.model();
         let recording = &self.recorder.recording;
         let earlier = batch.ticks - 1;
-        self.engine.submit(model, recording, 0..start, name_of(batch.first, earlier), earlier)?;
+        self.engine.submit(model, recording, 0..start, name_of(batch.first, earlier), earlier).await?;
         self.engine.restart_pacing();
         let name = name_of(batch.first + u64::from(earlier), 1);
-        self.engine.submit(model, recording, start..recording.commands.len(), name, 1)
+        self.engine.submit(model, recording, start..recording.commands.len(), name, 1).await
     }
 
     fn record_batch(&mut self, most: u64) -> Result<Batch> {
@@ -133,7 +132,7 @@ impl Simulation {
             }
             self.env.tick += 1;
             batch.ticks += 1;
-            self.remember_checked();
+            self.append_checked_bytes();
             let recording = &self.recorder.recording;
             if self.engine.is_new_work(recording, start) {
                 batch.new_work = Some(start);
@@ -143,15 +142,15 @@ impl Simulation {
                 break;
             }
         }
-        self.engine.prepare(self.pipeline.model(), &self.recorder.recording)?;
+        self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
         Ok(batch)
     }
 
-    fn finish_batch(&mut self, batch: Batch) -> Result<()> {
-        self.fetch_history(batch.first, batch.ticks)?;
+    async fn finish_batch(&mut self, batch: Batch) -> Result<()> {
+        self.fetch_history(batch.first, batch.ticks).await?;
         let Some(error) = batch.error else { return Ok(()) };
         // A check that failed in an earlier tick is where the run really ended.
-        self.settle_checks()?;
+        self.settle_checks().await?;
         Err(error)
     }
 }

@@ -8,7 +8,7 @@ use super::report::hash;
 use crate::data::Contents;
 use crate::error::Result;
 use crate::model::{Part, PassId, ResourceId, Step};
-use crate::plan::{Action, Marks, Place};
+use crate::plan::{Action, Place, Probes};
 use crate::syntax::pipeline::Stage;
 
 /// One output of one pass. A pass in a loop has a line for each round that ran.
@@ -28,77 +28,84 @@ impl Simulation {
         self.session.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    pub(super) fn submit_traced(&mut self, stage: Stage, what: &str, ticks: u32) -> Result<()> {
+    pub(super) async fn submit_traced(&mut self, stage: Stage, what: &str, ticks: u32) -> Result<()> {
         let tick = self.env.tick - u64::from(ticks);
-        self.submit_marked(what, ticks, |this, step, id, places| {
-            let Some(levels) = this.levels_at(id, places)? else { return Ok(()) };
+        self.submit_with_probes(what, ticks, async |this, step, id, places| {
+            let Some(levels) = this.levels_at(id, places).await? else { return Ok(()) };
             let (pass, resource) = (this.model().step_name(step).into(), this.model().resources[id].name.clone());
             let line = TraceLine { tick, stage: stage.name().into(), pass, resource, hash: hash(&levels) };
             this.session.trace.get_or_insert_default().push(line);
             Ok(())
         })
+        .await
     }
 
     /// `None` if this adapter cannot read the resource back.
-    fn levels_at(&mut self, id: ResourceId, places: &[Place]) -> Result<Option<Vec<Contents>>> {
+    async fn levels_at(&mut self, id: ResourceId, places: &[Place]) -> Result<Option<Vec<Contents>>> {
         if !self.can_read(id) {
             return Ok(None);
         }
-        places.iter().map(|&place| self.contents_at(id, place)).collect::<Result<_>>().map(Some)
+        let mut levels = Vec::new();
+        for &place in places {
+            levels.push(self.contents_at(id, place).await?);
+        }
+        Ok(Some(levels))
     }
 
     /// Submits the recording piece by piece, and shows `visit` the places of each marked resource's mips.
-    pub(super) fn submit_marked(
+    pub(super) async fn submit_with_probes(
         &mut self,
         what: &str,
         ticks: u32,
-        mut visit: impl FnMut(&mut Self, Step, ResourceId, &[Place]) -> Result<()>,
+        mut visit: impl AsyncFnMut(&mut Self, Step, ResourceId, &[Place]) -> Result<()>,
     ) -> Result<()> {
         let (pipeline, end, mut start) = (self.pipeline.clone(), self.recorder.recording.commands.len(), 0);
         for index in 0..end {
             let command = &self.recorder.recording.commands[index];
-            let (Some(step), &Action::Mark { resource, place: Place::Slot(slot, side, _), gate }) =
+            let (Some(step), &Action::Probe { resource, place: Place::Slot(slot, side, _), gate }) =
                 (command.owner, &command.action)
             else {
                 continue;
             };
             let what = format!("pass \"{}\" in {what}", pipeline.model().step_name(step));
-            self.engine.submit(pipeline.model(), &self.recorder.recording, start..index, what, 0)?;
+            self.engine.submit(pipeline.model(), &self.recorder.recording, start..index, what, 0).await?;
             start = index;
             if let Some(gate) = gate {
-                let arguments = self.engine.download_start(Place::Arguments, 16 * gate + 4)?.wait(&mut self.engine)?;
+                let arguments =
+                    self.engine.download_start(Place::Arguments, 16 * gate + 4).await?.wait(&mut self.engine).await?;
                 if arguments[0].ends_with(&[0; 4]) {
                     continue;
                 }
             }
             let place = |mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None });
             let places: Vec<_> = (0..self.env.shapes[resource].mips).map(place).collect();
-            self.restore_given_file(step, resource, &places)?;
-            visit(self, step, resource, &places)?;
+            self.restore_given_file(step, resource, &places).await?;
+            visit(self, step, resource, &places).await?;
         }
-        self.engine.submit(pipeline.model(), &self.recorder.recording, start..end, what.into(), ticks)
+        self.engine.submit(pipeline.model(), &self.recorder.recording, start..end, what.into(), ticks).await
     }
 
     /// A resource's mips as they would be just after `pass` (its last round, in a loop) if its stage ran now; `None` if
     /// the pass would not run. The stage runs on a copy of the state, so looking changes nothing.
-    pub(crate) fn peek(&mut self, resource: ResourceId, pass: PassId) -> Result<Option<Vec<Contents>>> {
+    pub(crate) async fn peek(&mut self, resource: ResourceId, pass: PassId) -> Result<Option<Vec<Contents>>> {
         let stage = self.model().passes[pass].stage;
-        let mut copy = if stage == Stage::Init { self.blank_twin()? } else { self.duplicate()? };
+        let mut copy = if stage == Stage::Init { self.zeroed_copy().await? } else { self.duplicate().await? };
         if stage == Stage::Init {
             copy.env.tick = 0;
             copy.upload_files()?;
         }
         let restores_files = stage == Stage::Init && init_hides_a_given_file(self.model());
-        copy.recorder.marks = if restores_files { Marks::Outputs } else { Marks::After(pass, resource) };
+        copy.recorder.probes = if restores_files { Probes::Outputs } else { Probes::After(pass, resource) };
         copy.record(stage)?;
-        copy.engine.prepare(copy.pipeline.model(), &copy.recorder.recording)?;
+        copy.engine.upload(copy.pipeline.model(), &copy.recorder.recording)?;
         let mut seen = None;
-        copy.submit_marked("the inspector", 0, |copy, step, id, places| {
+        copy.submit_with_probes("the inspector", 0, async |copy, step, id, places| {
             if step == Step::Pass(pass) && id == resource {
-                seen = copy.levels_at(id, places)?;
+                seen = copy.levels_at(id, places).await?;
             }
             Ok(())
-        })?;
+        })
+        .await?;
         Ok(seen)
     }
 }

@@ -12,6 +12,7 @@ use winit::window::{Window, WindowId};
 use super::ui::Interface;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Gpu};
+use crate::runtime::block_on;
 
 pub fn event_loop() -> Result<EventLoop<()>> {
     EventLoop::new()
@@ -60,7 +61,7 @@ impl Canvas {
             .create_surface(window.clone())
             .map_err(|error| Error::Gpu(format!("cannot draw in the window: {error}")))?;
         let mut outcome = Err(Error::Gpu("no adapter can draw in the window".into()));
-        for adapter in gpu::adapters(&instance) {
+        for adapter in block_on(gpu::adapters(&instance)) {
             if let Some(config) = surface.get_default_config(&adapter, 1, 1) {
                 outcome = Self::configure(&surface, adapter, config, window);
             }
@@ -96,7 +97,7 @@ impl Canvas {
             .find(|it| plain.contains(it))
             .unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let gpu = Gpu::on(adapter)?;
+        let gpu = block_on(Gpu::on(adapter))?;
         [config.width, config.height] = surface_size(window, &gpu).map(|side| side.max(1));
         surface.configure(&gpu.device, &config);
         gpu.health().map_err(|error| Error::Gpu(format!("cannot draw in the window: {error}")))?;

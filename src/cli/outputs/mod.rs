@@ -18,6 +18,7 @@ use crate::data::{DumpFormat, encode_rgba, extension, write_atomically};
 use crate::driver::Observer;
 use crate::error::{Error, Result};
 use crate::limits::SCRIPT_BYTES;
+use crate::runtime::block_on;
 use crate::{Driver, Simulation};
 
 pub struct Outputs {
@@ -135,9 +136,9 @@ impl Outputs {
     fn dump(&self, simulation: &mut Simulation, name: &str, path: &Path) -> Result<()> {
         let id = simulation.readable(name)?;
         if !simulation.is_state(id) {
-            simulation.draw(self.screen)?;
+            block_on(simulation.draw(self.screen))?;
         }
-        let contents = simulation.contents(id, 0)?.into_rgba();
+        let contents = block_on(simulation.contents(id, 0))?.into_rgba();
         write(path, &DumpFormat::of(path).and_then(|format| contents.encode(format)).map_err(Error::Input)?)
     }
 
@@ -219,7 +220,7 @@ impl Observer for Outputs {
         let report_is_due = is_due(self.asked.every);
         if frame_is_due || row_is_due || report_is_due {
             // No output may show a tick that comes after a failed check.
-            simulation.settle_checks()?;
+            block_on(simulation.settle_checks())?;
         }
         if frame_is_due {
             self.add_to_video(simulation)?;
@@ -244,7 +245,7 @@ impl Observer for Outputs {
             self.finish_video(simulation),
             self.report(simulation),
             // Even with nothing to write, the run is over only when the GPU has done it without a fault.
-            simulation.loops().map(drop),
+            block_on(simulation.loops()).map(drop),
         ];
         outcomes.into_iter().filter(|outcome| !outcome.as_ref().is_err_and(is_closed_pipe)).collect()
     }

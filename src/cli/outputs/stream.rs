@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::paths::is_stdout;
 use crate::cli::{STDOUT, say};
 use crate::error::{Error, Result};
-use crate::runtime::Simulation;
+use crate::runtime::{Simulation, block_on};
 
 /// A file or standard output, with its name for messages.
 struct Stream {
@@ -78,7 +78,7 @@ impl Series {
 
 /// The text of each number in the readback buffers, by its full name.
 fn readback_fields(simulation: &mut Simulation) -> Result<IndexMap<String, String>> {
-    let readings = simulation.readings()?;
+    let readings = block_on(simulation.readings())?;
     let mut fields = IndexMap::new();
     for id in simulation.readback_buffers().into_iter().filter(|&id| simulation.is_state(id)) {
         let resource = &simulation.model().resources[id];

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingType, StorageTextureAccess, TextureUsages, TextureViewDimension};
 
 use crate::gpu::Gpu;
-use crate::gpu::encoder::{Encoded, Encoder};
+use crate::gpu::encoder::{EncodeResult, Encoder};
 use crate::gpu::image::{Image, Level};
 use crate::model::{Part, Shape, Texture};
 use crate::plan::Place;
@@ -76,14 +76,14 @@ fn can_sample(dimension: TextureViewDimension, place: Place, image: &Image, plac
 }
 
 impl StandIn {
-    pub fn fill(&self, encoder: &mut Encoder) -> Encoded {
+    pub fn fill(&self, encoder: &mut Encoder) -> EncodeResult {
         for (own, original) in self.levels() {
             encoder.copy_texture(original, own, own.size()[2])?;
         }
         Ok(())
     }
 
-    pub fn write_back(&self, encoder: &mut Encoder) -> Encoded {
+    pub fn write_back(&self, encoder: &mut Encoder) -> EncodeResult {
         if self.written {
             for (own, original) in self.levels() {
                 encoder.copy_texture(own, original, own.size()[2])?;

@@ -6,9 +6,9 @@
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BindingType, ShaderStages, TextureFormat, TextureViewDimension};
 
-use crate::gpu::encoder::{Encoded, Encoder};
+use crate::gpu::encoder::{EncodeResult, Encoder};
 use crate::gpu::image::{Band, Level};
-use crate::gpu::kernels::{self, Compiled};
+use crate::gpu::kernels::{self, RawPipeline};
 use crate::gpu::render_state::RenderState;
 use crate::gpu::{Gpu, encode, internal};
 use crate::model::Part;
@@ -51,7 +51,7 @@ pub fn copies_directly(from: Level, to: Level) -> bool {
     reads_directly(from.image.texture.format) && !from.image.is_volume() && !to.image.is_volume()
 }
 
-pub fn copy_texture(encoder: &mut Encoder, from: Level, to: Level, slices: u32) -> Encoded {
+pub fn copy_texture(encoder: &mut Encoder, from: Level, to: Level, slices: u32) -> EncodeResult {
     if from.image.texture.format.is_depth_stencil_format() {
         return (0..slices).try_for_each(|layer| draw_depth(encoder, from, to, layer));
     }
@@ -65,7 +65,7 @@ pub fn copy_texture(encoder: &mut Encoder, from: Level, to: Level, slices: u32) 
 }
 
 /// Copies a band to the start of `buffer`, by a compute shader.
-pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::Buffer) -> Encoded {
+pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::Buffer) -> EncodeResult {
     let gpu = encoder.gpu;
     let texture = from.image.texture;
     let Some(encoding) = encoding(texture.format) else { return Ok(()) };
@@ -74,7 +74,7 @@ pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::
         let entries = [PARAMETERS, sampled(texture.dimension), internal::storage(false)];
         kernels::compute(gpu, "read texels", source, &entries.map(|ty| (ShaderStages::COMPUTE, ty)), false)
     })?;
-    let Compiled::Compute(pipeline) = &*kernel.pipeline else { return Ok(()) };
+    let RawPipeline::Compute(pipeline) = &*kernel.raw else { return Ok(()) };
 
     let row_words = band.stride / 4;
     let first_slice = from.first_layer + band.first_slice;
@@ -97,7 +97,7 @@ pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::
 }
 
 /// Copies one layer of a depth texture, by drawing it.
-fn draw_depth(encoder: &mut Encoder, from: Level, to: Level, layer: u32) -> Encoded {
+fn draw_depth(encoder: &mut Encoder, from: Level, to: Level, layer: u32) -> EncodeResult {
     let gpu = encoder.gpu;
     let texture = from.image.texture;
     let kernel = gpu.cached(fingerprint(&("copy depth", texture)), || {
@@ -113,7 +113,7 @@ fn draw_depth(encoder: &mut Encoder, from: Level, to: Level, layer: u32) -> Enco
         let entries = [PARAMETERS, sampled(texture.dimension)].map(|ty| (ShaderStages::FRAGMENT, ty));
         state.build(gpu, "copy depth", [None, Some(kernels::module(gpu, source))], &[], &entries)
     })?;
-    let Compiled::Render(pipeline) = &*kernel.pipeline else { return Ok(()) };
+    let RawPipeline::Render(pipeline) = &*kernel.raw else { return Ok(()) };
 
     // The view tells wgpu that the two ends do not overlap. OpenGL binds every layer, so the shader picks one too.
     let part = |level: Level| Part { mip: Some(level.mip), layer: Some(level.first_layer + layer) };

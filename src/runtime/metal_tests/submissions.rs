@@ -41,7 +41,7 @@ fn no_submission_holds_more_passes_than_metal_allows() {
 
 #[test]
 fn a_pass_that_the_system_stops_fails_the_run() {
-    let gpu = like_metal::with_receipts();
+    let gpu = like_metal::with_pass_counter();
     let mut simulation = start_on(&gpu, r#"Compute(name: "add", threads: 1), Render(name: "paint", targets: ["dot"])"#);
     simulation.step(600).unwrap();
     assert_eq!(simulation.read::<u32>("count").unwrap(), [600]);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Worker;
 use crate::error::{Error, Result};
 use crate::model::{PassId, Step, resolve_reading};
-use crate::runtime::{PassTime, Readings, Simulation};
+use crate::runtime::{PassTime, Readings, Simulation, block_on};
 use crate::syntax::pipeline::Stage;
 use crate::viewer::link::{Inspected, Inspection, Picture, Status};
 
@@ -49,7 +49,7 @@ impl Worker<'_> {
 
     pub(super) fn time_tick(&mut self) -> Result<()> {
         self.display.tick_times = Some(Instant::now() + TIMING_INTERVAL);
-        let pass_times = self.driver.timed_tick()?;
+        let pass_times = block_on(self.driver.timed_tick())?;
         self.store_times(Stage::Tick, &pass_times);
         Ok(())
     }
@@ -103,13 +103,13 @@ impl Worker<'_> {
         simulation.look(self.wishes.gaze);
         if self.wishes.timed && is_due(self.display.frame_times) && simulation.can_time() {
             self.display.frame_times = Some(started + TIMING_INTERVAL);
-            let pass_times = simulation.timed_draw(size)?;
+            let pass_times = block_on(simulation.timed_draw(size))?;
             self.store_times(Stage::Frame, &pass_times);
         } else {
-            simulation.draw(size)?;
+            block_on(simulation.draw(size))?;
         }
         let simulation = self.driver.simulation();
-        let frame = simulation.frame()?;
+        let frame = block_on(simulation.frame())?;
         let image = egui::ColorImage::new(size.map(|side| side as usize), bytemuck::pod_collect_to_vec(&frame.pixels));
         self.display.cost = started.elapsed();
 
@@ -154,8 +154,8 @@ fn inspect(simulation: &mut Simulation, Inspection { resource: name, after }: &I
         .as_ref()
         .and_then(|(stage, name)| model.passes.iter().position(|it| it.stage == *stage && it.name == *name));
     let levels = match pass {
-        Some(pass) => simulation.peek(id, PassId(pass)),
-        None => simulation.readable(name).and_then(|id| simulation.levels(id)).map(Some),
+        Some(pass) => block_on(simulation.peek(id, PassId(pass))),
+        None => simulation.readable(name).and_then(|id| block_on(simulation.levels(id))).map(Some),
     };
     match levels {
         Ok(levels) => {

@@ -17,7 +17,7 @@ pub use start::run;
 use super::Options;
 use super::link::{Back, Request, Run, Wishes};
 use crate::driver::Observer;
-use crate::runtime::Prepared;
+use crate::runtime::{Prepared, block_on};
 use crate::watch::Watcher;
 use crate::{Driver, Error, Gpu, Result};
 
@@ -182,10 +182,10 @@ impl Worker<'_> {
         let due = self.clock.due(if self.paused { 0.0 } else { rate }, FRAME.mul_f64(0.85).max(self.display.cost));
         let ticks = due.max(std::mem::take(&mut self.steps)).min(self.options.ticks.unwrap_or(u64::MAX));
         if ticks == 0 {
-            self.driver.simulation().settle_checks()?;
+            block_on(self.driver.simulation().settle_checks())?;
             return Ok(false);
         }
-        self.driver.repeat_pointer()?;
+        block_on(self.driver.repeat_pointer())?;
         let started = Instant::now();
         let before = self.driver.ticks();
         let outcome = self.run_ticks(ticks);
@@ -202,14 +202,14 @@ impl Worker<'_> {
             self.observer.observe(&mut self.driver)?;
             ticks -= 1;
         }
-        self.driver.run(ticks, self.observer)?;
-        self.driver.simulation().finish()
+        block_on(self.driver.run(ticks, self.observer))?;
+        block_on(self.driver.simulation().finish())
     }
 
     /// Applies a reload, unless it would lose state, in which case the user is asked first.
     fn propose(&mut self, build: Result<Prepared>) -> Result<()> {
         self.user.back.update(|status| status.threatened.clear());
-        match self.driver.propose(build) {
+        match block_on(self.driver.propose(build)) {
             Ok(losses) if losses.is_empty() => self.accept(),
             Ok(losses) => {
                 (self.user.say)(&format!("this edit would lose state: {}", losses.join("; ")));
@@ -224,7 +224,7 @@ impl Worker<'_> {
     }
 
     fn accept(&mut self) -> Result<()> {
-        match self.driver.accept() {
+        match block_on(self.driver.accept()) {
             Ok(Some(_)) => {}
             Ok(None) => return Ok(()),
             Err(error) => return self.refuse_reload(&error),
@@ -232,7 +232,7 @@ impl Worker<'_> {
         let simulation = self.driver.simulation();
         let is_loaded = |name: &mut String| simulation.model().presets.iter().any(|preset| preset.name == *name);
         if let Some(name) = self.saved_preset.take_if(is_loaded) {
-            simulation.choose_preset(Some(name))?;
+            block_on(simulation.choose_preset(Some(name)))?;
         }
         self.user.back.update(|status| status.notices.retain(|(_, text)| !text.starts_with("warning")));
         self.user.notice(format_args!("reloaded at tick {}", self.driver.ticks()));
@@ -254,7 +254,7 @@ impl Worker<'_> {
         self.paused = true;
         if matches!(error, Error::Gpu(_)) {
             self.gpu = (self.options.open_gpu)().map_err(|_| Error::Gpu(error.to_string()))?;
-            self.driver.move_to(&self.gpu)?;
+            block_on(self.driver.move_to(&self.gpu))?;
             self.watcher = Watcher::start(self.gpu.clone(), self.driver.simulation().pipeline().loader().clone());
             self.user.notice(format_args!("back at tick {}, paused, on a new device", self.driver.ticks()));
         }

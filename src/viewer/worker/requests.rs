@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Worker;
 use super::files::{fresh_name, newest_snapshot, origin};
 use crate::data::{encode_rgba, write_atomically};
+use crate::runtime::block_on;
 use crate::syntax::script::Event;
 use crate::viewer::link::Request;
 use crate::{Error, Result, Snapshot};
@@ -39,9 +40,9 @@ impl Worker<'_> {
 
     fn carry_out(&mut self, request: Request) -> Result<()> {
         match request {
-            Request::Input(event) => self.driver.user_input(event)?,
-            Request::Preset(preset) => self.driver.choose_preset(preset)?,
-            Request::Reset { seed } => self.driver.reset(seed)?,
+            Request::Input(event) => block_on(self.driver.user_input(event))?,
+            Request::Preset(preset) => block_on(self.driver.choose_preset(preset))?,
+            Request::Reset { seed } => block_on(self.driver.reset(seed))?,
             Request::SavePreset { name, replace } => {
                 self.driver.simulation().save_preset(&name, replace)?;
                 self.user.notice(format_args!("saved the preset \"{name}\""));
@@ -109,7 +110,7 @@ impl Worker<'_> {
     fn load_snapshot(&mut self, path: Option<PathBuf>) -> Result<()> {
         let path = path.or(self.last_snapshot.clone()).or_else(|| newest_snapshot(self.driver.simulation()));
         let path = path.ok_or_else(|| Error::Input("no snapshot has been saved yet; drop one on the window".into()))?;
-        for loss in self.driver.load(&Snapshot::load(&path)?)? {
+        for loss in block_on(self.driver.load(&Snapshot::load(&path)?))? {
             self.user.notice(format_args!("in the snapshot, {loss}"));
         }
         self.user.notice(format_args!("loaded {} at tick {}", path.display(), self.driver.ticks()));

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::{Clock, Display, FRAME, Messenger, Worker};
 use crate::driver::Observer;
+use crate::runtime::block_on;
 use crate::viewer::Options;
 use crate::viewer::link::{Back, Request, Wishes};
 use crate::watch::Watcher;
@@ -12,7 +13,7 @@ use crate::{Error, Gpu, Launch, Result, Severity};
 
 pub fn run(launch: Launch, mut options: Options, gpu: Gpu, back: Back, observer: &mut dyn Observer) -> Result<()> {
     let mut loader = launch.loader();
-    let first_build = match loader.load_and_remember().and_then(|pipeline| pipeline.prepare(&gpu)) {
+    let first_build = match loader.load_and_remember().and_then(|pipeline| block_on(pipeline.prepare(&gpu))) {
         Err(error) if !can_be_mended(&error) => return Err(error),
         build => build,
     };
@@ -50,9 +51,9 @@ pub fn run(launch: Launch, mut options: Options, gpu: Gpu, back: Back, observer:
     };
 
     let resumes_unscripted = launch.resumes_unscripted();
-    let mut driver = launch.start_with(&gpu, prepared)?;
+    let mut driver = block_on(launch.start_with(&gpu, prepared))?;
     if resumes_unscripted {
-        driver.release_inputs()?;
+        block_on(driver.release_inputs())?;
     }
     let worker = Worker {
         last_snapshot: options.snapshot_file.take(),

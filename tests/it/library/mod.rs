@@ -3,4 +3,5 @@
 mod arrays;
 mod description;
 mod files;
+mod non_blocking;
 mod released;

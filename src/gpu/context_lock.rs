@@ -1,4 +1,4 @@
-//! Taking turns at an OpenGL device.
+//! Lets one thread at a time use an OpenGL device.
 //!
 //! It has one context, and wgpu panics in a thread that has waited six seconds for it, as behind a slow tick or a long
 //! compilation. So threads wait here instead, for as long as it takes. Freeing an object needs the context too.
@@ -8,34 +8,34 @@ use std::sync::Arc;
 
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
-/// Clones share one queue. The other back ends have none, and never wait.
+/// Clones share one lock. The other back ends have none, and never wait.
 #[derive(Clone, Debug)]
-pub struct Turns(Option<Arc<ReentrantMutex<()>>>);
+pub struct ContextLock(Option<Arc<ReentrantMutex<()>>>);
 
-impl Turns {
+impl ContextLock {
     pub fn new(backend: wgpu::Backend) -> Self {
         Self((backend == wgpu::Backend::Gl).then(Arc::default))
     }
 
-    /// The turn lasts until the result is dropped. A thread that has it can take it again.
+    /// The lock is held until the result is dropped. A thread that holds it can take it again.
     #[must_use]
-    pub fn take(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
+    pub fn lock(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
         self.0.as_deref().map(ReentrantMutex::lock)
     }
 
-    pub fn own<T>(&self, object: T) -> Owned<T> {
-        Owned { object: Some(object), turns: self.clone() }
+    pub fn wrap<T>(&self, object: T) -> LockOnDrop<T> {
+        LockOnDrop { object: Some(object), context_lock: self.clone() }
     }
 }
 
-/// A wgpu object that waits its turn to be freed.
+/// A wgpu object that takes the [`ContextLock`] to be freed.
 #[derive(Clone, Debug)]
-pub struct Owned<T> {
+pub struct LockOnDrop<T> {
     object: Option<T>,
-    turns: Turns,
+    context_lock: ContextLock,
 }
 
-impl<T> Deref for Owned<T> {
+impl<T> Deref for LockOnDrop<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -43,9 +43,9 @@ impl<T> Deref for Owned<T> {
     }
 }
 
-impl<T> Drop for Owned<T> {
+impl<T> Drop for LockOnDrop<T> {
     fn drop(&mut self) {
-        let _turn = self.turns.take();
+        let _context = self.context_lock.lock();
         self.object = None;
     }
 }

@@ -8,44 +8,44 @@ use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
-use super::device::Fault;
-use super::kernels::{Built, Compiled};
-use super::turns::Owned;
+use super::context_lock::LockOnDrop;
+use super::errors::Fault;
+use super::kernels::{GpuPipeline, RawPipeline};
 use super::{Gpu, internal, memory};
 use crate::plan::Internal;
 
-pub struct Receipts {
-    kernel: Arc<Built>,
-    counter: Owned<wgpu::Buffer>,
-    group: Owned<wgpu::BindGroup>,
+pub struct PassCounter {
+    kernel: Arc<GpuPipeline>,
+    counter: LockOnDrop<wgpu::Buffer>,
+    group: LockOnDrop<wgpu::BindGroup>,
     /// What the counter will hold once all that is encoded has run.
     expected: u32,
 }
 
-impl Receipts {
+impl PassCounter {
     pub fn new(gpu: &Gpu) -> Result<Self, String> {
         let kernel = internal::compile(gpu, Internal::Count)?;
-        let counter = memory::buffer(gpu, "receipts", 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let group = gpu.turns.own(kernel.bind(gpu, [counter.as_entire_binding()]));
+        let counter = memory::buffer(gpu, "pass counter", 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let group = gpu.context_lock.wrap(kernel.bind(gpu, [counter.as_entire_binding()]));
         Ok(Self { kernel, counter, group, expected: 0 })
     }
 
     /// Adds the last dispatch of a pass.
-    pub fn sign(&mut self, pass: &mut wgpu::ComputePass) {
+    pub fn count(&mut self, pass: &mut wgpu::ComputePass) {
         self.expected = self.expected.wrapping_add(1);
         #[cfg(test)]
         if super::like_metal::STOPS_NEXT_PASS.take() {
             return;
         }
-        let Compiled::Compute(pipeline) = &*self.kernel.pipeline else { return };
+        let RawPipeline::Compute(pipeline) = &*self.kernel.raw else { return };
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &*self.group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
     }
 
-    /// Marks the device as failed if, after `encoder`, some pass has not run to its end.
+    /// Probes the device as failed if, after `encoder`, some pass has not run to its end.
     pub fn check(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, what: &str) {
-        let staging = memory::buffer(gpu, "receipts", 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let staging = memory::buffer(gpu, "pass counter", 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         encoder.copy_buffer_to_buffer(&self.counter, 0, &staging, 0, 4);
         let expected = self.expected.to_le_bytes();
         let fault = gpu.fault.clone();
