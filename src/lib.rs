@@ -28,7 +28,7 @@
 //! With default features off, the crate has no window, watcher or command line.
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 // Parts of the runtime serve only the viewer and the command line; the full build still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -82,6 +82,9 @@ pub struct Values {
     /// Start a texture or buffer from a PNG, JPEG, Radiance HDR or .npy file
     #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
     pub file: Vec<(String, PathBuf)>,
+    /// Turn every optimisation off; only the rounding of floats may change
+    #[arg(long, alias = "no-optimize")]
+    pub no_optimise: bool,
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -215,7 +218,7 @@ impl Values {
     pub fn loader(&self, pipeline: &Path) -> Loader {
         warn_of_repeats("--set", self.set.iter().map(|(name, _)| name));
         warn_of_repeats("--file", self.file.iter().map(|(name, _)| name));
-        let mut loader = locate(pipeline);
+        let mut loader = locate(pipeline).optimise(!self.no_optimise);
         if let Some(preset) = &self.preset {
             loader = loader.preset(preset);
         }

@@ -11,7 +11,7 @@ use super::outputs::{self, Flag, OutputPath, Paths};
 use super::{Status, print, say};
 use crate::error::{Error, Result};
 use crate::model::Role;
-use crate::runtime::{LoopReport, PassTime, Simulation, block_on};
+use crate::runtime::{LoopReport, Optimisations, PassTime, Simulation, block_on};
 
 const WARM_UP: Duration = Duration::from_millis(500);
 const MEASURE: Duration = Duration::from_secs(2);
@@ -41,6 +41,8 @@ struct Figures {
     /// After the last of `ticks`. Unlike a report, it has caches too.
     readback: IndexMap<String, serde_json::Value>,
     loops: IndexMap<String, LoopReport>,
+    #[serde(flatten)]
+    optimisations: Optimisations,
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -108,6 +110,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
         passes: pass_costs(&simulation, &profiles),
         readback,
         loops,
+        optimisations: simulation.pipeline().optimisations(),
     };
     if options.json {
         print(json!(figures))?;
@@ -203,6 +206,7 @@ impl std::fmt::Display for Figures {
         for (name, time) in &self.passes {
             write!(f, "\n{time:>10.4} ms  {name}")?;
         }
+        write!(f, "{}", self.optimisations)?;
         for (name, fields) in &self.readback {
             write!(f, "\n{name}: {fields}")?;
         }

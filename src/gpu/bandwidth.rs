@@ -20,8 +20,13 @@ pub async fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
     let bytes = (16 * side * side).min(gpu.device.limits().max_storage_buffer_binding_size >> 14 << 14);
     let (built, groups) = gpu.guarded("the copy benchmark", || {
         let storage = |read_only| (wgpu::ShaderStages::COMPUTE, super::internal::storage(read_only));
-        let built =
-            compute(gpu, "copy", wgpu::ShaderSource::Wgsl(SHADER.into()), &[storage(true), storage(false)], false);
+        let built = compute(
+            gpu,
+            "copy",
+            &super::kernels::module(gpu, wgpu::ShaderSource::Wgsl(SHADER.into())),
+            &[storage(true), storage(false)],
+            false,
+        );
         let buffers =
             [(); 2].map(|()| memory::buffer(gpu, "copy", bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST));
         // Some GPUs move zeros faster than real data.

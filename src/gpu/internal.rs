@@ -40,7 +40,8 @@ pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<GpuPipeline>, String> 
         let (source, bindings) = source(kernel, gpu.is_gl());
         let parameters = (!matches!(kernel, Internal::ZeroWords { .. } | Internal::Count)).then_some(PARAMETERS);
         let entries: Vec<_> = parameters.into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
-        kernels::compute(gpu, &format!("{kernel:?}"), wgpu::ShaderSource::Wgsl(source.into()), &entries, false)
+        let module = kernels::module(gpu, wgpu::ShaderSource::Wgsl(source.into()));
+        kernels::compute(gpu, &format!("{kernel:?}"), &module, &entries, false)
     })
 }
 

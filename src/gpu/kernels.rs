@@ -12,7 +12,7 @@ use super::opengl::Adaptation;
 use super::render_state::RenderState;
 use super::substitute::substitute;
 use super::uniform_layout::StoredUniforms;
-use super::{Gpu, internal};
+use super::{Gpu, internal, loop_bounding};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
 use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
@@ -101,6 +101,7 @@ pub(super) struct CompileJob<'a> {
     /// On OpenGL.
     adaptation: Option<Adaptation>,
     is_split: bool,
+    unoptimised: bool,
     key: u64,
 }
 
@@ -118,26 +119,44 @@ impl<'a> CompileJob<'a> {
         let code: Vec<_> = program.code.iter().map(|code| code.key()).collect();
         let state =
             if let PassKind::Render(_, draw) = &pass.kind { Some(RenderState::of(model, pass, draw)) } else { None };
-        let key = fingerprint(&(code, &entries, &state, &adaptation, is_split));
-        Some(Self { name: &pass.name, program, entries, state, stored_uniforms, adaptation, is_split, key })
+        let unoptimised = model.unoptimised;
+        let key = fingerprint(&(code, &entries, &state, &adaptation, is_split, unoptimised));
+        Some(Self {
+            name: &pass.name,
+            program,
+            entries,
+            state,
+            stored_uniforms,
+            adaptation,
+            is_split,
+            unoptimised,
+            key,
+        })
     }
 
     pub fn run(&self, gpu: &Gpu) -> Result<Arc<GpuPipeline>, String> {
         gpu.try_cached(self.key, || {
             let mut modules = self.modules(gpu)?;
-            let source = |module| wgpu::ShaderSource::Naga(Cow::Owned(module));
             let Some(state) = &self.state else {
                 let whole = modules.swap_remove(0);
-                let module = if self.is_split { with_workgroup_base(&whole) } else { whole };
-                return Ok(compute(gpu, self.name, source(module), &self.entries, self.is_split));
+                let code = if self.is_split { with_workgroup_base(&whole) } else { whole };
+                return Ok(compute(gpu, self.name, &self.shader_module(gpu, code), &self.entries, self.is_split));
             };
             let mut stages = [None, None];
             for code in modules {
                 let is_fragment = code.entry_points[0].stage == naga::ShaderStage::Fragment;
-                stages[usize::from(is_fragment)] = Some(module(gpu, source(code)));
+                stages[usize::from(is_fragment)] = Some(self.shader_module(gpu, code));
             }
             Ok(state.build(gpu, self.name, stages, &[], &self.entries))
         })
+    }
+
+    fn shader_module(&self, gpu: &Gpu, code: naga::Module) -> wgpu::ShaderModule {
+        if self.unoptimised {
+            module(gpu, wgpu::ShaderSource::Naga(Cow::Owned(code)))
+        } else {
+            loop_bounding::shader_module(gpu, code)
+        }
     }
 
     /// Its stages, with the changes that the back end needs.
@@ -230,7 +249,7 @@ pub(super) fn module(gpu: &Gpu, source: wgpu::ShaderSource) -> wgpu::ShaderModul
 pub(super) fn compute(
     gpu: &Gpu,
     label: &str,
-    source: wgpu::ShaderSource,
+    module: &wgpu::ShaderModule,
     entries: &Entries,
     is_split: bool,
 ) -> GpuPipeline {
@@ -238,7 +257,7 @@ pub(super) fn compute(
         RawPipeline::Compute(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: Some(layout),
-            module: &module(gpu, source),
+            module,
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,

@@ -16,6 +16,7 @@ mod internal;
 mod kernels;
 #[cfg(test)]
 pub mod like_metal;
+mod loop_bounding;
 mod memory;
 mod opengl;
 mod pacing;

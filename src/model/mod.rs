@@ -5,6 +5,7 @@
 
 mod env;
 mod expr;
+mod optimise;
 mod pass;
 mod resolve;
 mod resource;
@@ -67,6 +68,8 @@ pub struct Model {
     pub shaders: Vec<Arc<Shader>>,
     /// Whether an override depends on the kind of adapter.
     pub is_tuned: bool,
+    /// Whether every optimisation is off.
+    pub unoptimised: bool,
     /// Whether errors made it leave passes out.
     pub incomplete: bool,
 }

@@ -29,6 +29,8 @@ pub struct Settings {
     pub shaders: Vec<Arc<Shader>>,
     /// Whether the adapter runs on the CPU, once that is known.
     pub software: bool,
+    /// Whether to run the passes exactly as they are written.
+    pub unoptimised: bool,
 }
 
 /// A value that the user chose. It lasts until the files give the uniform something other than `base`.

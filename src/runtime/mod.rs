@@ -14,6 +14,7 @@ mod inputs;
 mod keys;
 #[cfg(test)]
 mod metal_tests;
+mod optimisations;
 mod pipeline;
 mod preset;
 mod profile;
@@ -33,6 +34,7 @@ use checkpoint::Checkpoint;
 use checks::Checks;
 pub(crate) use checks::Readings;
 use keys::HeldKeys;
+pub(crate) use optimisations::Optimisations;
 pub(crate) use pipeline::Prepared;
 pub use pipeline::{Loader, Pipeline};
 pub(crate) use profile::PassTime;

@@ -64,6 +64,13 @@ impl Loader {
         self
     }
 
+    /// With `false`, every optimisation is off, in this run and after each reload. That changes no integer, and no
+    /// float beyond rounding, so it helps to tell a mistake in a shader from one in a driver or in passgraph.
+    pub fn optimise(mut self, on: bool) -> Self {
+        self.settings.unoptimised = !on;
+        self
+    }
+
     /// Reads from `files` whatever it would have read from the disk, now and in every reload.
     pub fn files(mut self, files: Arc<dyn Files>) -> Self {
         self.sources = self.sources.with_disk(files);

@@ -54,6 +54,7 @@ impl Simulation {
             data,
             shaders: model.shaders.clone(),
             software: self.env.software,
+            unoptimised: old.settings.unoptimised,
             ..Settings::default()
         };
         Loader { settings, ..old.clone() }

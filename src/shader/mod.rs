@@ -9,12 +9,14 @@ mod imports;
 pub mod ir;
 mod mend;
 mod messages;
+pub mod optimise;
 mod program;
 mod reflect;
 mod size;
 mod split;
 mod tokens;
 mod translator;
+mod variant;
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};

@@ -1,9 +1,10 @@
 //! An entry point made ready for a device.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::Capabilities;
@@ -23,10 +24,14 @@ pub struct Code {
     pub module: naga::Module,
     pub span: Span,
     pub ids: IdUse,
-    text: Arc<Expansion>,
+    pub(super) text: Arc<Expansion>,
     key: OnceLock<u64>,
     /// Capabilities that have been found to be enough for it.
     enough: OnceLock<Capabilities>,
+    /// Its faster forms, by a hash of what they were made with.
+    pub(super) variants: Mutex<HashMap<u64, Weak<Code>>>,
+    /// What it is a form of. Holding that lets the next model find both again.
+    _original: Option<Arc<Code>>,
 }
 
 impl Entry {
@@ -87,6 +92,8 @@ impl Entry {
             text: self.text.clone(),
             key: OnceLock::new(),
             enough: OnceLock::new(),
+            variants: Mutex::default(),
+            _original: None,
         })
     }
 
@@ -112,6 +119,20 @@ impl Entry {
 impl Code {
     pub fn entry(&self) -> &naga::EntryPoint {
         &self.module.entry_points[0]
+    }
+
+    /// The same entry point, with `module` in the place of its own.
+    pub(super) fn variant(self: &Arc<Self>, module: naga::Module) -> Self {
+        Self {
+            module,
+            span: self.span,
+            ids: self.ids,
+            text: self.text.clone(),
+            key: OnceLock::new(),
+            enough: OnceLock::new(),
+            variants: Mutex::default(),
+            _original: Some(self.clone()),
+        }
     }
 
     /// Equal for equal code, so an edit to a comment or to a function that it does not call leaves it alone.

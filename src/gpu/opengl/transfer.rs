@@ -72,7 +72,13 @@ pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::
     let kernel = gpu.cached(fingerprint(&("read texels", texture.dimension)), || {
         let source = with_source(texture.dimension, include_str!("../wgsl/read_texels.wgsl"));
         let entries = [PARAMETERS, sampled(texture.dimension), internal::storage(false)];
-        kernels::compute(gpu, "read texels", source, &entries.map(|ty| (ShaderStages::COMPUTE, ty)), false)
+        kernels::compute(
+            gpu,
+            "read texels",
+            &kernels::module(gpu, source),
+            &entries.map(|ty| (ShaderStages::COMPUTE, ty)),
+            false,
+        )
     })?;
     let RawPipeline::Compute(pipeline) = &*kernel.raw else { return Ok(()) };
 

@@ -111,5 +111,8 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         known.model.uniforms[id].structural = true;
     }
     lint::lint(&known, &pending, usage, &bindings.untyped, problems);
+    if !known.model.unoptimised && !known.model.incomplete && problems.errors() == 0 {
+        super::optimise::optimise(&mut known.model);
+    }
     Some(known.model)
 }

@@ -95,6 +95,7 @@ impl Declarer<'_> {
         model.rate = decl.rate;
         model.env.rate = decl.rate;
         model.env.software = self.settings.software;
+        model.unoptimised = self.settings.unoptimised;
         model.resources.push(Resource::new(SCREEN_NAME.into(), start, Some(screen), Role::Screen));
         self.budget.bytes.spend(self.sources.file(file).text.len(), start, self.problems);
         let scope = self.add_scope(file, decl);

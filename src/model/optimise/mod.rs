@@ -1,0 +1,10 @@
+//! Gives the passes of a finished model faster code. No integer result changes, and no float beyond rounding.
+
+mod sizes;
+
+use super::Model;
+
+/// The model must have no errors.
+pub(super) fn optimise(model: &mut Model) {
+    sizes::compile_in(model);
+}
