@@ -11,5 +11,6 @@ mod hex_physics;
 mod inline;
 mod library;
 mod running;
+mod shader_library;
 mod shaders;
 mod support;

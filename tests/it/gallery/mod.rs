@@ -7,7 +7,6 @@ mod gray_scott;
 mod image_filter;
 mod life;
 mod particles;
-mod prefix_sum;
 mod slime;
 
 use passgraph::{Gpu, Pipeline, Simulation};

@@ -2,7 +2,6 @@ use std::fs;
 
 use passgraph::{Pipeline, Simulation};
 
-use super::SEED;
 use crate::support::{copy_project, gpu};
 
 #[test]
@@ -24,7 +23,7 @@ fn matches_a_running_total_at_any_length() {
     // Around one thread's run, one block, and one block for each thread.
     for length in [1u32, 15, 17, 1023, 1024, 1025, 65_536, 65_537, 300_001] {
         let pipeline = Pipeline::file(&path).set("length", length).load().unwrap();
-        let mut sim = Simulation::new(gpu(), pipeline, SEED).unwrap();
+        let mut sim = Simulation::new(gpu(), pipeline, 0).unwrap();
         let numbers: Vec<u32> = (0..length).map(|_| random.u32(..)).collect();
         sim.write("numbers", &numbers).unwrap();
         sim.step(1).unwrap();
