@@ -23,6 +23,11 @@ pub fn software_gpus() -> [&'static Gpu; 2] {
     [gpu(), &GL]
 }
 
+/// The second in the long run, which `PASSGRAPH_LONG=1` asks for, and else the first.
+pub fn quick_or_long<T>(quick: T, long: T) -> T {
+    if std::env::var("PASSGRAPH_LONG").is_ok_and(|value| value == "1") { long } else { quick }
+}
+
 /// The project's pipelines, shaders and materials, to edit.
 pub fn copy_project() -> tempfile::TempDir {
     let project = tempfile::tempdir().unwrap();

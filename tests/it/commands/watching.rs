@@ -160,7 +160,7 @@ fn starting_on_a_broken_file_waits() {
 }
 
 #[test]
-fn a_thousand_reloads_leave_memory_flat() {
+fn many_reloads_leave_memory_flat() {
     let project = project();
     let running = watch(&project);
     let resident_kib_after = |values: std::ops::Range<u32>| {
@@ -172,7 +172,8 @@ fn a_thousand_reloads_leave_memory_flat() {
         let status = fs::read_to_string(format!("/proc/{}/status", running.child.id())).unwrap();
         status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u64>().unwrap()
     };
-    let (before, after) = (resident_kib_after(0..150), resident_kib_after(150..1150));
+    let before = resident_kib_after(0..150);
+    let after = resident_kib_after(150..150 + crate::support::quick_or_long(200, 1000));
     println!("resident: {before} KiB, then {after} KiB");
     assert!(after < before + 4096, "{before} KiB grew to {after} KiB");
 }

@@ -7,18 +7,19 @@ use fastrand::Rng;
 use super::harness::{Crowd, Settings, Twins, World, add_rows};
 use super::laws::Tuning;
 use super::object::{Object, Vector, add, cartesian, is_close, momentum, sub, total_mass};
-use crate::support::copy_project;
+use crate::support::{copy_project, quick_or_long};
 
 #[test]
-fn mass_is_exact_over_5000_violent_ticks() {
+fn mass_is_exact_through_violent_ticks() {
     let numbers = &[("fill", 0.6), ("start_speed", 1.0), ("damping", 0.0), ("max_rounds", 2.0), ("brush_radius", 12.0)];
     let project = copy_project();
     add_rows(&project, "spells", r#"[(name: "quake", reach: 20, duration: 30, outward: 0.2, swirl: 0.1)]"#);
     let mut world = World::new(32, 2, Settings { project: Some(&project), numbers, seed: 1, preset: None });
     let mut rng = Rng::with_seed(1);
     let mut mass = total_mass(&world.objects());
+    let refills = quick_or_long(20, 100);
     // Merging thins a world out, so it is refilled and blown up every 50 ticks. The pipeline's checks run every tick.
-    for kind in ["water", "fire", "wood", "basalt"].into_iter().cycle().take(100) {
+    for kind in ["water", "fire", "wood", "basalt"].into_iter().cycle().take(refills) {
         let mut point = || [rng.f32() * 28.0, rng.f32() * 24.0];
         let placed = world.stat("mass_placed");
         world.paint(kind, point(), point());
@@ -31,7 +32,7 @@ fn mass_is_exact_over_5000_violent_ticks() {
         assert_eq!(total_mass(&world.objects()), mass);
     }
     println!("{} merges, mass {mass}", world.stat("merges"));
-    assert!(world.stat("merges") > 10_000);
+    assert!(world.stat("merges") > quick_or_long(2_000, 10_000));
 }
 
 #[test]

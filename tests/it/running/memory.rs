@@ -3,6 +3,7 @@
 
 use crate::heap::{is_alone, live_bytes};
 use crate::inline::{Project, wgsl, words};
+use crate::support::quick_or_long;
 
 /// `work` is called to warm up, and then again to be measured.
 fn assert_flat(mut work: impl FnMut(bool)) {
@@ -26,26 +27,28 @@ fn project() -> Project {
 }
 
 #[test]
-fn a_thousand_new_shaders_leave_the_heap_flat() {
+fn new_shaders_leave_the_heap_flat() {
     if is_alone() {
         let project = project();
         let mut simulation = project.start();
+        let end = 150 + quick_or_long(200, 1000);
         // The first ones fill the cache of spare pipelines.
         assert_flat(|measured| {
-            for step in if measured { 150..1150 } else { 0..150 } {
+            for step in if measured { 150..end } else { 0..150 } {
                 project.write("s.wgsl", wgsl(&shader(step)));
                 simulation.reload().and_then(|_| simulation.step(1)).unwrap();
             }
         });
-        assert_eq!(words(&mut simulation, "count"), [1149 * 1150 / 2]);
+        assert_eq!(words(&mut simulation, "count"), [(end - 1) * end / 2]);
     }
 }
 
 #[test]
-fn a_million_ticks_leave_the_heap_flat() {
+fn many_ticks_leave_the_heap_flat() {
     if is_alone() {
         let mut simulation = project().start();
-        assert_flat(|measured| simulation.step(if measured { 1_000_000 } else { 50_000 }).unwrap());
-        assert_eq!(words(&mut simulation, "count"), [1_050_000]);
+        let ticks = quick_or_long(100_000, 1_000_000);
+        assert_flat(|measured| simulation.step(if measured { ticks } else { 50_000 }).unwrap());
+        assert_eq!(words(&mut simulation, "count"), [50_000 + ticks]);
     }
 }
