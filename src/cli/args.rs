@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::data::BitDepth;
 use crate::model::Lens;
 use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
 use crate::source::builtin_names;
@@ -56,6 +57,11 @@ pub enum Command {
     },
     /// List the built-in pipelines
     List,
+    /// Print a file of the shader library, or list them
+    Library {
+        /// Such as hash.wgsl or prefix_sum.ron
+        file: Option<String>,
+    },
     /// List the adapters, the default first
     Adapters,
     /// Print a completion script for a shell
@@ -79,7 +85,7 @@ pub struct Values {
     /// Start from one of the pipeline's presets
     #[arg(long, value_name = "NAME")]
     pub preset: Option<String>,
-    /// Start a texture or buffer from a PNG, JPEG, Radiance HDR or .npy file
+    /// Start a texture or buffer from a PNG, JPEG, Radiance HDR, .npy or CSV file
     #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
     pub file: Vec<(String, PathBuf)>,
     /// Turn every optimisation off; only the rounding of floats may change
@@ -139,9 +145,12 @@ pub struct Outputs {
     /// Every N ticks, also report, add to --series and --video, and write files whose names hold {tick}
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub every: Option<u64>,
-    /// Write a texture or buffer as .npy, .png, .csv or .json
+    /// Write a texture or buffer as .npy, .png, .vtk, .csv or .json
     #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
     pub dump: Vec<(String, PathBuf)>,
+    /// The bits in each channel of the pictures that --dump writes [default: 8]
+    #[arg(long, value_name = "BITS")]
+    pub png_bits: Option<BitDepth>,
     /// Write the screen
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
@@ -209,6 +218,19 @@ impl ValueEnum for GraphFormat {
             Self::Text => "text",
             Self::Dot => "dot",
             Self::Mermaid => "mermaid",
+        }))
+    }
+}
+
+impl ValueEnum for BitDepth {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Eight, Self::Sixteen]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Eight => "8",
+            Self::Sixteen => "16",
         }))
     }
 }

@@ -6,6 +6,7 @@ mod diff;
 mod headless;
 mod inspect;
 mod launch;
+mod library;
 mod new;
 mod outputs;
 mod signals;
@@ -45,6 +46,7 @@ pub fn main() -> ExitCode {
         Command::Diff { a, b } => diff::diff([&a, &b]),
         Command::New { dir, from } => new::new(&dir, &from),
         Command::List => inspect::list(),
+        Command::Library { file } => library::library(file.as_deref()),
         Command::Adapters => inspect::adapters(),
         Command::Completions { shell } => print_completions(shell),
     };

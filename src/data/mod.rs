@@ -1,6 +1,8 @@
 //! The contents of textures and buffers on the CPU: to and from files, and from one layout to another.
 
 mod array;
+mod csv;
+mod json;
 mod migrate;
 mod mips;
 mod npy;
@@ -8,14 +10,14 @@ mod output;
 mod picture;
 mod png;
 mod start;
-mod text;
+mod vtk;
 
 use std::path::Path;
 
 pub use array::{Array, Element, ElementType, RecordField};
 pub use migrate::{Misfits, carry_over, losses};
 pub use output::{Replacement, check_writable, remove_unfinished_files, resolve_links, write_atomically};
-pub use png::encode_rgba;
+pub use png::{BitDepth, encode_rgba};
 pub use start::{DataFile, StartData};
 use wgpu::TextureFormat;
 
@@ -55,17 +57,19 @@ impl Contents {
         texel_of(&self.layout, self.format)
     }
 
-    pub fn encode(&self, format: DumpFormat) -> Result<Vec<u8>, String> {
+    /// The bytes of a file. `name` is the resource's.
+    pub fn encode(&self, format: DumpFormat, name: &str) -> Result<Vec<u8>, String> {
         match format {
             DumpFormat::Npy => Ok(npy::encode(self)),
-            DumpFormat::Png => png::encode(self),
-            DumpFormat::Csv => text::csv(self).map_err(|error| error.to_string()),
+            DumpFormat::Png(depth) => png::encode(self, depth),
+            DumpFormat::Vtk => vtk::encode(self, name),
+            DumpFormat::Csv => csv::encode(self).map_err(|error| error.to_string()),
             DumpFormat::Json => Ok(format!("{}\n", self.json()).into_bytes()),
         }
     }
 
     pub fn json(&self) -> serde_json::Value {
-        text::json(self)
+        json::json(self)
     }
 
     /// Puts red first, as files have it, if it is a `Bgra8` texture.
@@ -141,25 +145,32 @@ pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, String> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DumpFormat {
     Npy,
-    Png,
+    Png(BitDepth),
+    Vtk,
     Csv,
     Json,
 }
 
 impl DumpFormat {
-    pub fn of(path: &Path) -> Result<Self, String> {
+    /// The format that a file's name asks for. `depth` is for a PNG.
+    pub fn of(path: &Path, depth: BitDepth) -> Result<Self, String> {
         match &*extension(path) {
             "npy" => Ok(Self::Npy),
-            "png" => Ok(Self::Png),
+            "png" => Ok(Self::Png(depth)),
+            "vtk" => Ok(Self::Vtk),
             "csv" => Ok(Self::Csv),
             "json" => Ok(Self::Json),
-            _ => Err(format!("`{}` must end in .npy, .png, .csv or .json", path.display())),
+            _ => Err(format!("`{}` must end in .npy, .png, .vtk, .csv or .json", path.display())),
         }
     }
 
     /// Whether a resource of this layout can be written so.
     pub fn check(self, layout: &Layout) -> Result<(), String> {
-        if self == Self::Png && texel_of(layout, None).is_none() { Err(png::not_a_grid(layout)) } else { Ok(()) }
+        match self {
+            Self::Png(_) if texel_of(layout, None).is_none() => Err(png::not_a_grid(layout)),
+            Self::Vtk if !matches!(layout, Layout::Array { .. }) => Err(vtk::not_an_array(layout)),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use twox_hash::XxHash3_64;
 use wgpu::TextureFormat;
 
+use super::csv::CsvFile;
 use super::picture::{Encoding, Picture};
 use super::{Array, Contents, Outline, migrate, mips, npy};
 use crate::layout::Layout;
 use crate::limits;
+use crate::source::decode;
 
-/// A picture or an array of which only the header has been read.
+const NOT_BINARY: &str = "it is not a PNG, JPEG, Radiance HDR or .npy file";
+
+/// A picture, an array or a CSV file whose values have not been read yet.
 #[derive(Debug)]
 pub struct DataFile {
     kind: Kind,
@@ -21,6 +25,7 @@ pub struct DataFile {
 enum Kind {
     Picture(Picture),
     Array(npy::NpyFile),
+    Csv(CsvFile),
 }
 
 /// A file as the contents of one resource.
@@ -42,7 +47,11 @@ impl DataFile {
             [0xff, 0xd8, 0xff, ..] => Kind::Picture(Picture::open(Encoding::Jpeg, bytes)?),
             [b'#', b'?', ..] => Kind::Picture(Picture::open(Encoding::Hdr, bytes)?),
             _ if bytes.starts_with(npy::MAGIC) => Kind::Array(npy::NpyFile::open(bytes)?),
-            _ => return Err(unreadable_kind(&bytes)),
+            _ => {
+                refuse_known_kinds(&bytes)?;
+                let as_csv = decode(&bytes).and_then(|text| CsvFile::parse(&text));
+                Kind::Csv(as_csv.map_err(|cause| format!("{NOT_BINARY}, and as CSV {cause}"))?)
+            }
         };
         Ok(Self { kind, hash })
     }
@@ -61,7 +70,22 @@ impl DataFile {
                 [height, width] | [height, width, 1..=4] => Some([width, height]),
                 _ => None,
             },
+            Kind::Csv(_) => None,
         }
+    }
+
+    /// The `count` of a buffer of this layout that the file would fill: a length, or a width, height and depth.
+    pub fn grid_for(&self, layout: &Layout) -> Result<Vec<usize>, String> {
+        let grid = match (&self.kind, layout) {
+            (Kind::Picture(picture), _) => picture.size().into(),
+            (Kind::Array(array), _) => array.grid_for(layout)?,
+            (Kind::Csv(csv), Layout::Array { item, .. }) => csv.grid_of(item)?,
+            (Kind::Csv(_), _) => return Err(format!("a CSV file cannot give the count of {layout}")),
+        };
+        if grid.len() > 3 {
+            return Err(format!("it would give the buffer {} axes, and a buffer has at most 3", grid.len()));
+        }
+        Ok(grid)
     }
 
     /// The format of a texture that names none.
@@ -77,18 +101,26 @@ impl DataFile {
         let (largest, supplied) = match &self.kind {
             Kind::Picture(picture) => (picture.load(target)?, target.layout.clone()),
             Kind::Array(array) => (array.load(target)?, array.supplied(&target.layout)),
+            Kind::Csv(csv) => csv.load(target).map(|loaded| (loaded.contents, loaded.supplied))?,
         };
         Ok(StartData { levels: mips::chain(largest, &target.mips[1..])?, supplied, file_hash: self.hash })
     }
 }
 
-fn unreadable_kind(bytes: &[u8]) -> String {
+/// Says what to do with the kinds of file that users often have, and that cannot be read.
+fn refuse_known_kinds(bytes: &[u8]) -> Result<(), String> {
     let picture_kind = image::guess_format(bytes).ok().and_then(|format| format.extensions_str().first());
     match (bytes, picture_kind) {
-        ([], _) => "it is empty".into(),
-        ([b'P', b'K', ..], _) => "it is a zip archive, such as a .npz; save one array with `numpy.save`".into(),
-        (_, Some(extension)) => format!("it is a .{extension} picture; save it as PNG, JPEG or Radiance HDR"),
-        (_, None) => "it is not a PNG, JPEG, Radiance HDR or .npy file".into(),
+        ([], _) => Err("it is empty".into()),
+        ([b'P', b'K', 3, 4, ..], _) => {
+            Err("it is a zip archive, such as a .npz or .xlsx; save one array with `numpy.save`, or a sheet as CSV"
+                .into())
+        }
+        // A CSV header can start as a picture does, with `BM` or `P1`.
+        (_, Some(extension)) if !bytes.is_ascii() || bytes.contains(&0) => {
+            Err(format!("it is a .{extension} picture; save it as PNG, JPEG or Radiance HDR"))
+        }
+        _ => Ok(()),
     }
 }
 

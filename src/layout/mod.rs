@@ -51,6 +51,15 @@ pub struct Repeats {
     pub stride: usize,
 }
 
+/// One number in a layout.
+#[derive(Clone, Debug)]
+pub struct NamedScalar {
+    /// Such as `position.x` or `bins[3]`.
+    pub path: String,
+    pub scalar: Scalar,
+    pub offset: usize,
+}
+
 impl Layout {
     pub fn runtime_array(item: Self) -> Self {
         Self::Array { stride: item.size(0), item: Box::new(item), len: None }
@@ -122,7 +131,8 @@ impl Layout {
             Self::Array { item, .. } => item.sole_scalar(),
             Self::Struct { fields, .. } => {
                 let first = fields.first()?.layout.sole_scalar();
-                first.filter(|_| fields.iter().all(|field| field.layout.sole_scalar() == first))
+                let is_sole = fields.iter().all(|field| field.layout.sole_scalar() == first);
+                if is_sole { first } else { None }
             }
         }
     }
@@ -137,6 +147,15 @@ impl Layout {
                 .and_then(|it| it.layout.scalar_at(offset - it.offset)),
             _ => self.sole_scalar().filter(|scalar| offset < self.size(0) && offset.is_multiple_of(scalar.size())),
         }
+    }
+
+    /// Every scalar in it, in the order of their offsets.
+    pub fn scalars(&self, count: usize) -> Vec<NamedScalar> {
+        let mut scalars = Vec::new();
+        self.each_scalar("", 0, count, &mut |path, scalar, offset| {
+            scalars.push(NamedScalar { path: path.into(), scalar, offset });
+        });
+        scalars
     }
 
     /// Visits every scalar with its path (`position.x`, `bins[3]`) and offset.

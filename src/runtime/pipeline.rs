@@ -56,7 +56,7 @@ impl Loader {
         self
     }
 
-    /// Starts a texture or buffer from a PNG, JPEG, Radiance HDR or `.npy` file. A 2D texture takes the picture's size.
+    /// Starts a texture or buffer from a PNG, JPEG, Radiance HDR, `.npy` or CSV file. A 2D texture takes the picture's size.
     ///
     /// The file wins over `init` passes that write the resource without reading it. Those that read it see the file.
     pub fn data(mut self, resource: &str, file: impl AsRef<Path>) -> Self {

@@ -7,9 +7,11 @@ use twox_hash::XxHash3_64;
 use super::Simulation;
 use crate::data::Contents;
 use crate::error::Result;
-use crate::model::{LoopId, PassId};
+use crate::layout::Scalar;
+use crate::model::{LoopId, Model, PassId};
 use crate::plan::{CONTROL_WORDS_PER_LOOP, LoopCount, Place};
 use crate::syntax::pipeline::Stage;
+use crate::syntax::value::Value;
 
 /// The state after exactly [`Report::ticks`] ticks. It serialises to the line that `--json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,6 +29,10 @@ pub struct Report {
     pub hashes: IndexMap<String, String>,
     /// Each loop outside `frame`.
     pub loops: IndexMap<String, LoopReport>,
+    /// The shaders' `seed`.
+    pub seed: u32,
+    /// Each uniform's value now.
+    pub settings: IndexMap<String, serde_json::Value>,
 }
 
 /// How a `Loop` has run.
@@ -47,7 +53,30 @@ pub(super) fn hash(levels: &[Contents]) -> String {
     format!("{:016x}", std::hash::Hasher::finish(&hasher))
 }
 
+/// Each of the model's uniforms with its value, for a report.
+pub(super) fn named_values<'a>(
+    model: &Model,
+    values: impl IntoIterator<Item = &'a Value>,
+) -> IndexMap<String, serde_json::Value> {
+    model.uniforms.iter().zip(values).map(|(uniform, value)| (uniform.name.clone(), json_of(value))).collect()
+}
+
+/// Whole numbers have no decimal point, so that readers take a size for an integer.
+fn json_of(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Bool(value) => (*value).into(),
+        Value::Number(number) if Scalar::I64.holds(*number) => (*number as i64).into(),
+        Value::Number(number) => (*number).into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(json_of).collect(),
+    }
+}
+
 impl Simulation {
+    pub(crate) fn settings(&self) -> IndexMap<String, serde_json::Value> {
+        named_values(self.model(), &self.values)
+    }
+
     /// As [`Self::report`], but it never blocks.
     pub async fn report_async(&mut self) -> Result<Report> {
         let pipeline = self.pipeline.clone();
@@ -64,7 +93,16 @@ impl Simulation {
         let loops = self.loops().await?;
         let info = self.engine.gpu.info();
         let backend = info.backend.to_str().into();
-        Ok(Report { ticks: self.env.tick, adapter: info.name, backend, readback, hashes, loops })
+        Ok(Report {
+            ticks: self.env.tick,
+            adapter: info.name,
+            backend,
+            readback,
+            hashes,
+            loops,
+            seed: self.env.seed,
+            settings: self.settings(),
+        })
     }
 
     pub(crate) async fn loops(&mut self) -> Result<IndexMap<String, LoopReport>> {

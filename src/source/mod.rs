@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 pub use files::{Disk, Files};
 use files::{Embedded, InMemory};
-pub use path::{FilePath, Root, builtin_names, library_with};
-pub use text::encode_like;
+pub use path::{FilePath, Root, builtin_names, library_files, library_with};
+pub use text::{decode, encode_like};
 
 use crate::ids::id;
 use crate::limits;

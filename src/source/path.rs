@@ -36,16 +36,20 @@ pub fn builtin_names() -> Vec<String> {
     names
 }
 
+/// The shaders and includes of the library, without the parts that only those use.
+pub fn library_files() -> Vec<FilePath> {
+    let mut names = Embedded.list(LIBRARY_FOLDER.as_ref()).unwrap_or_default();
+    names.sort();
+    names.into_iter().map(|name| FilePath::new(Root::Embedded, Path::new(LIBRARY_FOLDER).join(name))).collect()
+}
+
 /// The library shader that defines a function.
 pub fn library_with(function: &str) -> Option<FilePath> {
     let head = format!("\nfn {function}(");
-    for name in Embedded.list(LIBRARY_FOLDER.as_ref())? {
-        let path = Path::new(LIBRARY_FOLDER).join(name);
-        if String::from_utf8_lossy(&Embedded.read(&path, limits::TEXT_BYTES).ok()?).contains(&head) {
-            return Some(FilePath::new(Root::Embedded, path));
-        }
-    }
-    None
+    let defines = |file: &FilePath| {
+        Embedded.read(&file.path, limits::TEXT_BYTES).is_ok_and(|text| String::from_utf8_lossy(&text).contains(&head))
+    };
+    library_files().into_iter().find(defines)
 }
 
 impl FilePath {

@@ -44,7 +44,7 @@ impl Outputs {
         let paths = paths_of(run);
         paths.check_writable()?;
         for (_, path) in &asked.dump {
-            DumpFormat::of(path).map_err(Error::Input)?;
+            DumpFormat::of(path, asked.png_bits.unwrap_or_default()).map_err(Error::Input)?;
         }
         if let Some(path) = &asked.screenshot
             && extension(path) != "png"
@@ -139,7 +139,8 @@ impl Outputs {
             block_on(simulation.draw(self.screen))?;
         }
         let contents = block_on(simulation.contents(id, 0))?.into_rgba();
-        write(path, &DumpFormat::of(path).and_then(|format| contents.encode(format)).map_err(Error::Input)?)
+        let format = DumpFormat::of(path, self.asked.png_bits.unwrap_or_default());
+        write(path, &format.and_then(|format| contents.encode(format, name)).map_err(Error::Input)?)
     }
 
     fn add_to_series(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -179,7 +180,7 @@ impl Observer for Outputs {
         self.check_clashes(simulation)?;
         for (name, path) in &self.asked.dump {
             let layout = &simulation.model().resources[simulation.readable(name)?].layout;
-            DumpFormat::of(path)
+            DumpFormat::of(path, self.asked.png_bits.unwrap_or_default())
                 .and_then(|format| format.check(layout))
                 .map_err(|cause| Error::Input(format!("cannot dump `{name}`: {cause}")))?;
         }
@@ -300,6 +301,9 @@ fn warn_of_idle_flags(run: &Run, paths: &Paths) {
     let is_periodic = asked.json || asked.series.is_some() || asked.video.is_some();
     if asked.every.is_some() && !is_periodic && !paths.outputs.iter().any(OutputPath::is_numbered) {
         say("warning: --every has no effect without --json, --series, --video or a file name that holds `{tick}`");
+    }
+    if asked.png_bits.is_some() && asked.dump.iter().all(|(_, path)| extension(path) != "png") {
+        say("warning: --png-bits has no effect without a --dump to a .png file");
     }
     let draws = asked.screenshot.is_some() || asked.video.is_some() || !asked.dump.is_empty();
     if run.headless && run.size.is_some() && !draws {

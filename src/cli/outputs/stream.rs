@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::paths::is_stdout;
 use crate::cli::{STDOUT, say};
+use crate::data::write_atomically;
 use crate::error::{Error, Result};
 use crate::runtime::{Simulation, block_on};
 
@@ -32,14 +34,20 @@ impl Stream {
         write(&mut self.writer).and_then(|()| self.writer.flush()).map_err(Error::io(&self.name))
     }
 
-    fn write_row(&mut self, cells: impl IntoIterator<Item = String>) -> Result<()> {
-        let mut row = csv::Writer::from_writer(Vec::new());
-        self.write(|writer| {
-            row.write_record(cells)?;
-            row.flush()?;
-            writer.write_all(row.get_ref())
-        })
+    fn write_row(&mut self, cells: &[String]) -> Result<()> {
+        self.write(|writer| writer.write_all(&csv_line(cells)))
     }
+}
+
+pub fn csv_line(cells: &[String]) -> Vec<u8> {
+    let mut line = csv::Writer::from_writer(Vec::new());
+    line.write_record(cells).expect("writing to memory cannot fail");
+    line.into_inner().expect("writing to memory cannot fail")
+}
+
+/// The file beside a CSV file that says what its rows were made with. The CSV file itself stays a plain table.
+pub fn settings_path(table: &Path) -> PathBuf {
+    table.with_added_extension("settings.json")
 }
 
 /// The readback fields as CSV, a row at a time.
@@ -56,7 +64,15 @@ impl Series {
     pub fn create(path: &Path, simulation: &mut Simulation) -> Result<Self> {
         let columns: Vec<_> = readback_fields(simulation)?.into_keys().collect();
         let mut stream = Stream::create(path)?;
-        stream.write_row(["ticks".to_owned()].into_iter().chain(columns.iter().map(|name| plain_cell(name))))?;
+        let mut header = vec!["ticks".to_owned()];
+        header.extend(columns.iter().map(|name| plain_cell(name)));
+        stream.write_row(&header)?;
+        // A pipe or a device has no folder of the user's to write in. Some, such as `/dev/stdout`, are links to files.
+        if !is_stdout(path) && path.is_file() && !path.starts_with("/dev") {
+            let settings =
+                json!({"ticks": simulation.ticks(), "seed": simulation.seed(), "settings": simulation.settings()});
+            write_atomically(&settings_path(path), |file| writeln!(file, "{settings:#}"))?;
+        }
         Ok(Self { stream, columns, warned_of_new_fields: false, last_tick: None })
     }
 
@@ -72,7 +88,7 @@ impl Series {
             say(format_args!("warning: --series keeps the columns that it began with, so it leaves out `{name}`"));
         }
         self.last_tick = Some(simulation.ticks());
-        self.stream.write_row(row)
+        self.stream.write_row(&row)
     }
 }
 
@@ -91,7 +107,7 @@ fn readback_fields(simulation: &mut Simulation) -> Result<IndexMap<String, Strin
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-fn plain_cell(name: &str) -> String {
+pub fn plain_cell(name: &str) -> String {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.to_owned() }
 }
 

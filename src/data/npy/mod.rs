@@ -1,5 +1,6 @@
 //! NumPy's `.npy` files. Arrays and vectors become axes, and structs become records with no padding.
 
+mod grid;
 mod header;
 mod in_memory;
 mod read;
@@ -49,6 +50,10 @@ fn peel(mut layout: &Layout, grid: &[usize]) -> (Vec<Axis>, Layout) {
 fn tuple(lens: impl Iterator<Item = usize>) -> String {
     let lens: Vec<_> = lens.map(|len| len.to_string()).collect();
     format!("({}{})", lens.join(", "), if lens.len() == 1 { "," } else { "" })
+}
+
+fn lens(axes: &[Axis]) -> Vec<usize> {
+    axes.iter().map(|axis| axis.len).collect()
 }
 
 fn shape(axes: &[Axis]) -> String {

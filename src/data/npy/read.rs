@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::grid::grid_for;
 use super::header::{Elements, Header, Item, Member, NumberType};
 use super::in_memory::header_of;
-use super::{Axis, axes_of, dtype, peel, shape, tuple};
+use super::{Axis, axes_of, dtype, lens, peel, shape, tuple};
 use crate::data::{Array, Contents, Outline};
 use crate::diagnostic::unknown;
 use crate::layout::{Field, Layout, Number, Scalar, Texel};
@@ -28,7 +29,8 @@ enum ItemTransfer {
 }
 
 struct FieldTransfer {
-    name: String,
+    /// How Python would pick it from an item of the file, such as `['mass']` or `[3]`.
+    subscript: String,
     from_offset: usize,
     to_offset: usize,
     value: Transfer,
@@ -85,6 +87,11 @@ impl NpyFile {
         }
     }
 
+    /// The shape, innermost axis first, of the runtime-sized array in `layout` that the file would fill.
+    pub fn grid_for(&self, layout: &Layout) -> Result<Vec<usize>, String> {
+        grid_for(&self.header.array, layout)
+    }
+
     /// `layout` without the fields that the file leaves out.
     pub fn supplied(&self, layout: &Layout) -> Layout {
         supplied(&self.header.array.item, layout)
@@ -139,10 +146,6 @@ fn supplied(item: &Item, layout: &Layout) -> Layout {
         }
         _ => layout.clone(),
     }
-}
-
-fn lens(axes: &[Axis]) -> Vec<usize> {
-    axes.iter().map(|axis| axis.len).collect()
 }
 
 fn count(axes: &[Axis]) -> usize {
@@ -208,16 +211,7 @@ impl Transfer {
                 let transfers = members.iter().map(|member| FieldTransfer::plan(member, fields, grid));
                 ItemTransfer::Fields(transfers.collect::<Result<_, _>>()?)
             }
-            (Item::Number(_), _) => {
-                return Err(format!(
-                    "it holds plain numbers in the shape {}, but must hold records of {wanted} in the shape {}; \
-                     with a column for each number in the struct, save \
-                     `numpy.lib.recfunctions.unstructured_to_structured(a, numpy.dtype({}))`",
-                    shape(&given.axes),
-                    shape(&axes),
-                    dtype(&wanted, grid),
-                ));
-            }
+            (&Item::Number(from), _) => return Self::plan_columns(given, from, axes, &wanted, grid),
             (Item::Record(members), _) => {
                 let names: Vec<_> = members.iter().map(|member| format!("`{}`", member.name)).collect();
                 return Err(format!(
@@ -231,6 +225,50 @@ impl Transfer {
         let is_resizable = matches!(layout, Layout::Array { len: None, .. }) && axes.len() == grid.len();
         check_shape(&given.axes, &axes, is_resizable)?;
         Ok(Self { from: given.axes.clone(), to: axes, item })
+    }
+
+    /// Fills structs from plain numbers, whose last axis has a column for each number in the struct.
+    fn plan_columns(
+        given: &Elements,
+        from: NumberType,
+        axes: Vec<Axis>,
+        wanted: &Layout,
+        grid: &[usize],
+    ) -> Result<Self, String> {
+        let scalars = if wanted.tail().is_none() { wanted.scalars(0) } else { Vec::new() };
+        let (rows, column_stride) = match given.axes.split_last() {
+            Some((columns, rows)) if columns.len == scalars.len() => (rows, columns.stride),
+            _ if scalars.len() == 1 => (&given.axes[..], 0),
+            _ => {
+                let records = format!(
+                    "records of {wanted} in the shape {}, with the dtype {}",
+                    shape(&axes),
+                    dtype(wanted, grid)
+                );
+                let plain_shape = tuple(lens(&axes).into_iter().chain([scalars.len()]));
+                let plain = if scalars.is_empty() {
+                    String::new()
+                } else {
+                    format!(", or plain numbers in the shape {plain_shape}")
+                };
+                return Err(format!(
+                    "it holds plain numbers in the shape {}, but must hold {records}{plain}",
+                    shape(&given.axes)
+                ));
+            }
+        };
+        check_shape(rows, &axes, axes.len() == grid.len()).map_err(|cause| format!("without its columns, {cause}"))?;
+        let mut fields = Vec::new();
+        for (column, named) in scalars.iter().enumerate() {
+            let item = ItemTransfer::Number { from, to: named.scalar };
+            fields.push(FieldTransfer {
+                subscript: if column_stride == 0 { String::new() } else { format!("[{column}]") },
+                from_offset: column * column_stride,
+                to_offset: named.offset,
+                value: Self { from: Vec::new(), to: Vec::new(), item },
+            });
+        }
+        Ok(Self { from: rows.into(), to: axes, item: ItemTransfer::Fields(fields) })
     }
 
     fn apply(&self, source: &[u8], target: &mut [u8]) -> Result<(), Misfit> {
@@ -261,7 +299,7 @@ impl FieldTransfer {
         };
         let value = Transfer::plan(&member.elements, &field.layout, grid);
         let value = value.map_err(|cause| format!("in the field `{name}`, {cause}"))?;
-        Ok(Self { name: name.clone(), from_offset: member.offset, to_offset: field.offset, value })
+        Ok(Self { subscript: format!("['{name}']"), from_offset: member.offset, to_offset: field.offset, value })
     }
 }
 
@@ -272,8 +310,7 @@ impl ItemTransfer {
             Self::Fields(fields) => {
                 for field in fields {
                     let moved = field.value.apply(&source[field.from_offset..], &mut target[field.to_offset..]);
-                    moved
-                        .map_err(|misfit| Misfit { index: format!("['{}']{}", field.name, misfit.index), ..misfit })?;
+                    moved.map_err(|misfit| Misfit { index: field.subscript.clone() + &misfit.index, ..misfit })?;
                 }
                 Ok(())
             }

@@ -75,10 +75,18 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     let shaders = shaders::load(&known.scopes, &pending, sources, &settings.shaders, problems);
     known.model.shaders = shaders.valid().cloned().collect();
 
-    let bindings = bind::bind(&mut known.resolver(usage, problems), &pending, &shaders, &settings.layouts);
+    let bindings =
+        bind::bind(&mut known.resolver(usage, problems), &pending, &shaders, &settings.layouts, &start_files);
     known.model.size_order.extend(bindings.table_resources);
     known.model.resources = bindings.resources;
     known.broken.resources.extend(bindings.broken);
+
+    for (id, size) in sizes::counts_from_files(&known, &start_files, problems) {
+        match size {
+            Some(size) => known.model.resources[id].size = size,
+            None => _ = known.broken.resources.insert(id),
+        }
+    }
 
     let measured = measure::measure(&known, start_files, problems);
     known.model.env.shapes = measured.shapes;

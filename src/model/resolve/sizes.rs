@@ -7,7 +7,7 @@ use wgpu::TextureViewDimension;
 use super::declare::StartFiles;
 use super::expr::Purpose;
 use super::order::order;
-use super::resolver::Resolver;
+use super::resolver::{Known, Resolver};
 use super::scope::ScopeId;
 use crate::diagnostic::{Problems, cycle_text};
 use crate::model::{Builtin, Expr, Formula, Mips, Resource, ResourceId, SCREEN, Size, Var};
@@ -109,6 +109,35 @@ fn size_order(resources: &[Resource], broken: &mut HashSet<ResourceId>, problems
         broken.extend(ids);
     }
     sorted.into_iter().map(ResourceId).collect()
+}
+
+/// The size of each buffer that has a file and no `count`. It follows from the buffer's type, so it is known only once
+/// the shaders are bound. `None` stands for a file that does not fit that type.
+pub fn counts_from_files(
+    known: &Known,
+    files: &StartFiles,
+    problems: &mut Problems,
+) -> Vec<(ResourceId, Option<Size>)> {
+    let mut sizes = Vec::new();
+    for id in known.model.resource_ids().filter(|id| !known.broken.resources.contains(id)) {
+        let resource = &known.model.resources[id];
+        let Some(file) = files.get(&id) else { continue };
+        if resource.layout.tail().is_none() || !resource.size.axes.is_empty() {
+            continue;
+        }
+        let size = match file.data.grid_for(&resource.layout) {
+            Ok(grid) => {
+                let axes = grid.into_iter().map(|len| Formula::number(len as f64, resource.span)).collect();
+                Some(Size { axes, mips: Mips::One })
+            }
+            Err(cause) => {
+                let message = format!("`{}` cannot take its count from `{}`: {cause}", resource.name, file.path);
+                problems.error(file.span.unwrap_or(resource.span), message).none()
+            }
+        };
+        sizes.push((id, size));
+    }
+    sizes
 }
 
 /// Each cache that names resources, with those resources.

@@ -77,6 +77,12 @@ fn text_dumps_name_their_fields() {
     let project = counter();
     expect(&project, "run p.ron --headless --ticks 5 --every 2 --set gain=4 --series s.csv", 0, "");
     assert_eq!(project.read("s.csv"), "ticks,count\n0,0\n2,8\n4,16\n5,20\n");
+    let settings: serde_json::Value = serde_json::from_str(&project.read("s.csv.settings.json")).unwrap();
+    assert_eq!(settings["settings"]["gain"], 4);
+    let report = report(&project, "run p.ron --headless --ticks 1 --set gain=4 --seed 9 --series s.csv");
+    assert_eq!(report["settings"], settings["settings"]);
+    assert_eq!(report["seed"], 9);
+    assert!(project.read("s.csv.settings.json").contains(r#""seed": 9"#));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{FORMATS, assert_refused, loader, python};
 use crate::commands::process::expect;
-use crate::inline::{Project, ron, start_on, words};
+use crate::inline::{Project, diagnostics, ron, start_on, words};
 use crate::support::gpu;
 
 /// A pass that loads the shader, so that its declarations give the buffers their types.
@@ -162,7 +162,7 @@ fn a_refusal_says_what_was_found_what_is_wanted_and_what_to_type() {
     );
     project.edit("p.ron", "buffers:", r#"textures: {"level": Texture(format: R8Unorm, size: (1, 1))}, buffers:"#);
     let cases: [(&str, &str, &[&str]); 16] = [
-        ("bodies", "np.zeros((4, 6))", &["(4, 6)", "records of struct { place", "(4,)", "unstructured_to_structured"]),
+        ("bodies", "np.zeros((4, 5))", &["(4, 5)", "records of struct { place", "(4,)", "in the shape (4, 6)"]),
         ("floats", "np.zeros((4, 6))", &["its shape is (4, 6), but must be (4,)", "`count` or `size` (6, 4)"]),
         ("floats", "np.zeros((2, 2))", &["a.reshape((4,))"]),
         ("grid", "np.zeros((3, 2))", &["`a.T`"]),
@@ -195,9 +195,9 @@ fn a_refusal_says_what_was_found_what_is_wanted_and_what_to_type() {
     assert_refused(loader(&project).data("floats", project.path("cut.npy")), &["cut short"]);
 
     // What the first message says to type does mend the file.
-    let error = loader(&project).data("bodies", project.path("0.npy")).load().unwrap_err().to_string();
-    let remedy = error.split('`').find(|part| part.starts_with("numpy.lib")).unwrap();
-    python(&project, &format!("import numpy.lib.recfunctions\na = np.load('0.npy')\nnp.save('0', {remedy})"));
+    let error = diagnostics(loader(&project).data("bodies", project.path("0.npy")).load()).remove(0).message;
+    let dtype = error.split("with the dtype ").nth(1).unwrap().split(", or plain").next().unwrap();
+    python(&project, &format!("np.save('0', np.zeros(4, {dtype}))"));
     loader(&project).data("bodies", project.path("0.npy")).load().unwrap();
 }
 

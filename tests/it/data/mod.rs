@@ -1,12 +1,14 @@
 //! Data on its way in, across a reload, and out. Files are written and read by NumPy and Pillow themselves.
 
 mod arrays;
+mod files_out;
 mod formats;
 mod growth;
 mod mips;
 mod pictures;
 mod spellings;
 mod start_files;
+mod tables_in;
 mod tuning;
 
 use std::process::Command;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::layout::{Layout, Scalar};
+use crate::model::resolve::declare::StartFiles;
 use crate::model::resolve::shaders::Shaders;
 use crate::model::{Resource, ResourceId};
 
@@ -37,6 +38,7 @@ pub fn type_unused_buffers(
     resources: &mut [Resource],
     shaders: &Shaders,
     earlier_layouts: &HashMap<String, Layout>,
+    files: &StartFiles,
 ) -> Vec<ResourceId> {
     let mut unknown = Vec::new();
     for (index, buffer) in resources.iter_mut().enumerate() {
@@ -47,7 +49,8 @@ pub fn type_unused_buffers(
         let own_name = buffer.name.rsplit('/').next().unwrap_or_default();
         let declared = shaders.valid().filter_map(|shader| shader.storage_layout(own_name));
         let earlier = earlier_layouts.get(&buffer.name).cloned();
-        let known = declared.chain(earlier).find(|layout| layout.tail().is_some() == has_count);
+        let file_can_give_count = !has_count && files.contains_key(&ResourceId(index));
+        let known = declared.chain(earlier).find(|layout| layout.tail().is_some() == has_count || file_can_give_count);
         if known.is_none() {
             unknown.push(ResourceId(index));
         }

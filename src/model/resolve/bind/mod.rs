@@ -69,6 +69,7 @@ pub fn bind(
     pending: &Pending,
     shaders: &Shaders,
     earlier_layouts: &HashMap<String, Layout>,
+    files: &super::declare::StartFiles,
 ) -> Bindings {
     let errors_before = resolver.problems.errors();
     let mut has_broken_passes = resolver.model.incomplete;
@@ -101,7 +102,7 @@ pub fn bind(
     let Binder { mut resources, table_resources, table_usage, .. } = binder;
     has_broken_passes |= resolver.problems.errors() > errors_before;
     buffer_types::spread_along_copies(&mut resources, &copies);
-    let unknown = buffer_types::type_unused_buffers(&mut resources, shaders, earlier_layouts);
+    let unknown = buffer_types::type_unused_buffers(&mut resources, shaders, earlier_layouts, files);
     let mut bindings =
         Bindings { programs, resources, table_resources, table_usage, untyped: HashSet::new(), broken: HashSet::new() };
     if has_broken_passes {
