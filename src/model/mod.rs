@@ -36,7 +36,7 @@ pub use self::{
     Subresource as Part, UniformScalar as Slot, UseKind as How,
 };
 use crate::diagnostic::unknown;
-use crate::shader::Shader;
+use crate::shader::{Consts, Shader};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::resource::Sampler;
 use crate::syntax::value::Value;
@@ -64,6 +64,8 @@ pub struct Model {
     pub env: Env,
     /// Each `Computed` uniform, by name.
     pub computed: IndexMap<String, Formula>,
+    /// The WGSL `const`s that the main file's expressions can name.
+    pub consts: Vec<Arc<Consts>>,
     /// For later builds to use again.
     pub shaders: Vec<Arc<Shader>>,
     /// Whether an override depends on the kind of adapter.

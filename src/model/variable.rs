@@ -8,6 +8,7 @@ use crate::ids::id;
 use crate::layout::{Layout, Scalar};
 use crate::source::Span;
 use crate::syntax::value::Value;
+use crate::syntax::variable::FixedPoint;
 
 id!(UniformId);
 
@@ -17,6 +18,7 @@ pub type ValueType = crate::syntax::variable::ValueType<TableId>;
 pub struct Variable {
     pub ty: ValueType,
     pub range: Option<[f64; 2]>,
+    pub fixed_point: Option<FixedPoint>,
     pub doc: String,
 }
 
@@ -38,20 +40,21 @@ pub struct Uniform {
 const PACKED_COLOR_LANE: usize = 4;
 
 impl Variable {
+    /// With no range and no description.
+    pub fn of_type(ty: ValueType) -> Self {
+        Self { ty, range: None, fixed_point: None, doc: String::new() }
+    }
+
     /// The value in its one canonical form, or why it does not fit.
     pub fn check(&self, value: &Value, tables: &[Table]) -> Result<Value, String> {
         let expected = |what: &str| format!("expected {what}, found {value}");
         let numbers = |scalar: Scalar, count: usize, what: &str| {
             let fits = |numbers: &Vec<f64>| numbers.len() == count && numbers.iter().all(|&it| scalar.holds(it));
             let numbers = value.numbers().filter(fits).ok_or_else(|| expected(what))?;
-            match self
-                .range
-                .zip(numbers.iter().find(|&&it| self.range.is_some_and(|[low, high]| it < low || it > high)))
-            {
-                Some(([low, high], number)) => Err(format!("{number} is outside the range {low} to {high}")),
-                None if count == 1 => Ok(Value::Number(numbers[0])),
-                None => Ok(Value::List(numbers.into_iter().map(Value::Number).collect())),
+            for &number in &numbers {
+                self.check_number(number)?;
             }
+            Ok(if count == 1 { numbers[0].into() } else { Value::List(numbers.into_iter().map(Value::from).collect()) })
         };
         let name = |value: &Value, what: &str, known: &[&String]| {
             let text = if let Value::Text(text) = value { text.clone() } else { value.to_string() };
@@ -61,6 +64,7 @@ impl Variable {
             (ValueType::U32, _) => numbers(Scalar::U32, 1, "a whole number from 0 to 4294967295"),
             (ValueType::I32, _) => numbers(Scalar::I32, 1, "a whole number that fits in 32 bits"),
             (ValueType::F32, _) => numbers(Scalar::F32, 1, "a number that fits in an f32"),
+            (ValueType::F64, _) => numbers(Scalar::F64, 1, "a finite number"),
             (&ValueType::Vector(lanes), _) => numbers(Scalar::F32, lanes, &format!("{lanes} numbers")),
             (ValueType::Mat4, _) => numbers(Scalar::F32, 16, "16 numbers, or 4 columns of 4"),
             (ValueType::Bool, Value::Bool(_)) => Ok(value.clone()),
@@ -81,6 +85,22 @@ impl Variable {
             (&ValueType::Row(table), Value::Text(row)) if tables[table].live_id(row).is_some() => Ok(value.clone()),
             (&ValueType::Row(table), _) => name(value, "row", &tables[table].live_names().collect::<Vec<_>>()),
         }
+    }
+
+    /// Refuses a number that is outside its range, or too large for its fixed-point form.
+    fn check_number(&self, number: f64) -> Result<(), String> {
+        if let Some([low, high]) = self.range
+            && !(low..=high).contains(&number)
+        {
+            return Err(format!("{number} is outside the range {low} to {high}"));
+        }
+        if let Some(encoded) = self.fixed_point.map(|fixed| fixed.encode(number))
+            && !Scalar::U32.holds(encoded)
+            && !Scalar::I32.holds(encoded)
+        {
+            return Err(format!("{number} is {encoded} in fixed point, which does not fit in 32 bits"));
+        }
+        Ok(())
     }
 
     /// A checked value as the numbers that expressions and shaders see.
@@ -175,14 +195,35 @@ impl Variable {
     /// The types that a shader may declare for it, the usual one first.
     pub fn shader_types(&self) -> Vec<Layout> {
         let vector = |lanes| Layout::Vector(Scalar::F32, lanes);
+        let mut types = self.fixed_point_types();
         match self.ty {
-            ValueType::I32 => vec![Layout::Scalar(Scalar::I32)],
-            ValueType::F32 => vec![Layout::Scalar(Scalar::F32)],
-            ValueType::Vector(lanes) => vec![vector(lanes)],
-            ValueType::Mat4 => vec![Layout::Array { item: Box::new(vector(4)), len: Some(4), stride: 16 }],
-            ValueType::Color => vec![vector(4), vector(3), Layout::Scalar(Scalar::U32)],
-            _ => vec![Layout::Scalar(Scalar::U32)],
+            ValueType::I32 => types.push(Layout::Scalar(Scalar::I32)),
+            ValueType::F32 => types.push(Layout::Scalar(Scalar::F32)),
+            ValueType::F64 => types.push(Layout::Scalar(Scalar::F64)),
+            ValueType::Vector(lanes) => types.push(vector(lanes)),
+            ValueType::Mat4 => types.push(Layout::Array { item: Box::new(vector(4)), len: Some(4), stride: 16 }),
+            ValueType::Color => types.extend([vector(4), vector(3), Layout::Scalar(Scalar::U32)]),
+            _ => types.push(Layout::Scalar(Scalar::U32)),
         }
+        types
+    }
+
+    /// The integer types that its fixed-point form fits in. The unsigned one comes first if it is never negative.
+    fn fixed_point_types(&self) -> Vec<Layout> {
+        let Some(fixed) = self.fixed_point else { return Vec::new() };
+        let scalars = match self.range {
+            Some([low, _]) if fixed.encode(low) >= 0.0 => [Scalar::U32, Scalar::I32],
+            _ => [Scalar::I32, Scalar::U32],
+        };
+        let holds_range = |scalar: &Scalar| self.range.iter().flatten().all(|&end| scalar.holds(fixed.encode(end)));
+        let layout =
+            |scalar| if self.width() == 1 { Layout::Scalar(scalar) } else { Layout::Vector(scalar, self.width()) };
+        scalars.into_iter().filter(holds_range).map(layout).collect()
+    }
+
+    /// How it is encoded for a shader that declares it with this scalar type. `None` if the shader takes it as it is.
+    pub fn encoding(&self, declared: Scalar) -> Option<FixedPoint> {
+        if declared.is_integer() { self.fixed_point } else { None }
     }
 
     /// The lane that fills the first scalar of `layout`, if that is one of its shader types.
@@ -197,6 +238,7 @@ impl Variable {
             ValueType::U32 => "U32",
             ValueType::I32 => "I32",
             ValueType::F32 => "F32",
+            ValueType::F64 => "F64",
             ValueType::Bool => "Bool",
             ValueType::Vector(2) => "Vec2",
             ValueType::Vector(3) => "Vec3",

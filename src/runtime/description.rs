@@ -73,6 +73,8 @@ pub enum UniformKind {
     Tags(Vec<String>),
     /// The name of a row in this table.
     Row(String),
+    /// Any number, which shaders get in double precision.
+    F64,
 }
 
 /// A named set of values.
@@ -192,6 +194,7 @@ fn describe_uniform(model: &Model, uniform: &model::Uniform) -> Uniform {
         ValueType::U32 => UniformKind::U32,
         ValueType::I32 => UniformKind::I32,
         ValueType::F32 => UniformKind::F32,
+        ValueType::F64 => UniformKind::F64,
         ValueType::Bool => UniformKind::Bool,
         ValueType::Vector(lanes) => UniformKind::Vector(*lanes),
         ValueType::Mat4 => UniformKind::Mat4,

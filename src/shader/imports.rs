@@ -111,6 +111,11 @@ impl Expansion {
         names.map(|name| (name.text, self.locate_range(offset + name.start..offset + name.end()))).collect()
     }
 
+    /// Text that is in no file. Every place in it is located at the start of `main`.
+    pub fn of_text(wgsl: String, main: FileId) -> Self {
+        Self { wgsl, directives: Directives::default(), main, pieces: Vec::new(), functions: HashMap::new() }
+    }
+
     pub fn nearest_word(&self, name: &str) -> Option<&str> {
         let mut seen = HashSet::new();
         let words = self.wgsl.split(|letter| !is_word(letter));

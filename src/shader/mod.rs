@@ -1,6 +1,7 @@
 //! WGSL files to validated naga modules, and what each entry point really uses.
 
 mod browser;
+mod consts;
 mod directives;
 mod early_reads;
 mod entry;
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
+pub use consts::Consts;
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
 use imports::Expansion;
 use naga::valid::Capabilities;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use files::{Disk, Files};
 use files::{Embedded, InMemory};
-pub use path::{FilePath, Root, builtin_names, library_files, library_with};
+pub use path::{FilePath, Root, builtin_names, is_relative, library_files, library_with};
 pub use text::{decode, encode_like};
 
 use crate::ids::id;
@@ -222,4 +222,9 @@ impl Sources {
 /// Whether it can be part of a name, in WGSL or in an expression.
 pub fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
+}
+
+/// Whether an expression would read it as one name.
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_numeric()) && text.chars().all(is_word)
 }

@@ -43,6 +43,12 @@ pub fn library_files() -> Vec<FilePath> {
     names.into_iter().map(|name| FilePath::new(Root::Embedded, Path::new(LIBRARY_FOLDER).join(name))).collect()
 }
 
+/// Whether a path in a file starts from that file's folder, and not from the library or the root of the disk.
+pub fn is_relative(written: &str) -> bool {
+    let written = written.replace('\\', "/");
+    !written.starts_with(LIBRARY) && !Path::new(&written).has_root()
+}
+
 /// The library shader that defines a function.
 pub fn library_with(function: &str) -> Option<FilePath> {
     let head = format!("\nfn {function}(");

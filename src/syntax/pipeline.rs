@@ -8,10 +8,12 @@ use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
 use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
-use super::resource::{BufferDecl, Sampler, TextureDecl};
+use super::resource::{Axes, BufferDecl, Sampler, TextureDecl};
+use super::table::TableDecl;
 use super::ui::{Assignments, CheckDecl, UiDecl};
-use super::variable::{TableDecl, UniformDecl, UniformEntry};
+use super::uniform::{UniformDecl, Uniforms};
 use crate::diagnostic::Problems;
+use crate::source::is_relative;
 
 /// The newest version of the pipeline and script formats.
 pub const VERSION: u32 = 1;
@@ -42,10 +44,14 @@ impl Stage {
 pub struct PipelineDecl {
     pub title: Option<String>,
     pub rate: f64,
-    /// The sections that it has of those that only the main file's count: `rate`, `presets` and `ui`.
+    /// Which of `rate`, `presets` and `ui` it has. Those count only in the main file.
     pub main_sections: Vec<Name>,
     pub uniforms: Entries<UniformDecl>,
     pub computed: IndexMap<String, (Name, Arc<Term>)>,
+    /// Tuples that a `count`, `size`, `threads` or `workgroups` of this file can name.
+    pub sizes: Entries<Axes>,
+    /// The WGSL files whose `const`s its expressions can name, besides those of the default shader.
+    pub consts: Vec<Name>,
     pub textures: Entries<TextureDecl>,
     pub buffers: Entries<BufferDecl>,
     pub samplers: Entries<Sampler>,
@@ -58,17 +64,52 @@ pub struct PipelineDecl {
     pub ui: UiDecl,
 }
 
+/// What the passes of one file take unless they say otherwise.
 #[derive(Clone, Debug, Default)]
 pub struct Defaults {
+    pub shader_folder: Option<Name>,
     pub shader: Option<Name>,
     pub over: Option<Target>,
     pub bind: Entries<Target>,
+    pub set: Entries<Vec<Term>>,
+    pub constants: Entries<Term>,
+}
+
+impl Defaults {
+    /// The path, from the pipeline's file, of a shader that the file calls `name`.
+    pub fn shader_path(&self, name: &Name) -> Name {
+        let folder = self.shader_folder.as_ref().map_or("", |folder| &folder.value);
+        if folder.is_empty() || !is_relative(&name.value) {
+            return name.clone();
+        }
+        Name { value: format!("{folder}/{}", name.value), span: name.span }
+    }
+
+    /// The path of a pass's shader: the one that it names, else the default one, else the file in the shader folder
+    /// that is called as the pass is.
+    pub fn shader_of_pass(&self, pass: &Name, named: Option<&Name>) -> Option<Name> {
+        match named.or(self.shader.as_ref()) {
+            Some(name) => Some(self.shader_path(name)),
+            None if self.shader_folder.is_some() => {
+                Some(self.shader_path(&Name { value: format!("{}.wgsl", pass.value), span: pass.span }))
+            }
+            None => None,
+        }
+    }
 }
 
 impl Read for Defaults {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Defaults", &["shader", "over", "bind"], problems)?;
-        Some(Self { shader: it.optional("shader"), over: it.optional("over"), bind: it.or_default("bind") })
+        let known = ["shader", "shader_folder", "over", "bind", "set", "constants"];
+        let mut fields = Fields::named(node, "Defaults", &known, problems)?;
+        Some(Self {
+            shader_folder: fields.optional("shader_folder"),
+            shader: fields.optional("shader"),
+            over: fields.optional("over"),
+            bind: fields.or_default("bind"),
+            set: fields.or_default("set"),
+            constants: fields.or_default("constants"),
+        })
     }
 }
 
@@ -90,28 +131,18 @@ impl Read for PipelineDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         check_version(node, problems)?;
         let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
-                     presets checks ui";
+                     presets checks ui sizes consts";
         let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
         // Without one of its sections, each use of a name in it would be an error too.
         let is_map = |section| it.raw(section).is_none_or(|node| matches!(node.kind, Kind::Map(_) | Kind::None));
-        let has_all_names = ["uniforms", "textures", "buffers", "samplers", "tables"].into_iter().all(is_map);
+        let has_all_names = ["uniforms", "textures", "buffers", "samplers", "tables", "sizes"].into_iter().all(is_map);
         let is_whole = it.finish(()).is_some() && has_all_names;
         it.required::<u32>("version");
         let rate = match it.optional::<Spanned<f64>>("rate") {
             Some(rate) if rate.value <= 0.0 => it.problems.error(rate.span, "`rate` must be above zero").none(),
             rate => rate.map(|rate| rate.value),
         };
-        let mut uniforms = Entries::default();
-        let mut computed = IndexMap::new();
-        for (name, entry) in it.or_default::<Entries<_>>("uniforms").0 {
-            match entry {
-                Some(UniformEntry::Computed(term)) => {
-                    computed.insert(name.value.clone(), (name, Arc::new(term)));
-                }
-                Some(UniformEntry::Plain(uniform)) => uniforms.0.push((name, Some(uniform))),
-                None => uniforms.0.push((name, None)),
-            }
-        }
+        let Uniforms { plain: uniforms, computed } = it.or_default("uniforms");
         let main_sections = ["rate", "presets", "ui"]
             .into_iter()
             .filter_map(|section| Some(Name { value: section.into(), span: it.raw(section)?.span }))
@@ -122,6 +153,8 @@ impl Read for PipelineDecl {
             rate: rate.unwrap_or(60.0),
             uniforms,
             computed,
+            sizes: it.or_default("sizes"),
+            consts: it.or_default("consts"),
             textures: it.or_default("textures"),
             buffers: it.or_default("buffers"),
             samplers: it.or_default("samplers"),

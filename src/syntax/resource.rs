@@ -2,10 +2,11 @@
 
 use wgpu::{AddressMode, CompareFunction, FilterMode, TextureFormat};
 
-use super::expr::Term;
+use super::expr::{Term, TermKind};
 use super::node::{Kind, Name, Node, Spanned};
 use super::read::{Fields, Read, keywords};
 use crate::diagnostic::Problems;
+use crate::source::is_identifier;
 
 keywords!(TextureFormat, "texture format":
     R8Unorm R8Snorm R8Uint R8Sint R16Uint R16Sint R16Unorm R16Snorm R16Float Rg8Unorm Rg8Snorm Rg8Uint Rg8Sint
@@ -28,6 +29,21 @@ impl Read for Axes {
     }
 }
 
+impl Axes {
+    /// The name that it consists of, if it is one bare name. That may be an entry of `sizes`.
+    pub fn lone_name(&self) -> Option<Name> {
+        match &self.0[..] {
+            [Term { kind: TermKind::Path(path), span, .. }] if path.parts.is_empty() => {
+                Some(Name { value: path.root.clone(), span: *span })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What a texture's `size` can be, for messages.
+pub const TEXTURE_SIZES: &str = "`(width, height)`, `(width, height, depth)` or `Screen`";
+
 #[derive(Clone, Debug)]
 pub enum TextureSize {
     Screen,
@@ -39,7 +55,10 @@ impl Read for TextureSize {
         match node.items() {
             None if node.word().is_some_and(|word| word.eq_ignore_ascii_case("screen")) => Some(Self::Screen),
             Some([_, _] | [_, _, _]) => Axes::read(node, problems).map(Self::Axes),
-            _ => node.expected("`(width, height)`, `(width, height, depth)` or `Screen`", problems),
+            None if matches!(&node.kind, Kind::Text(text, _) if is_identifier(text)) => {
+                Axes::read(node, problems).map(Self::Axes)
+            }
+            _ => node.expected(TEXTURE_SIZES, problems),
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::diagnostic::{Problem, Problems};
 use crate::layout::Scalar;
 use crate::source::Span;
 use crate::syntax::expr::Operator;
+use crate::syntax::variable::FixedPoint;
 
 /// Clones share their operands, so an expression that many passes inherit takes its memory once.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +94,12 @@ impl Expr {
     /// A call of one of [`functions::FUNCTIONS`].
     pub fn call(name: &str, arguments: Vec<Self>) -> Self {
         Self::Call(Function::named(name).expect("the function exists"), arguments.into())
+    }
+
+    /// The same arithmetic as [`FixedPoint::encode`].
+    pub fn in_fixed_point(self, fixed: FixedPoint) -> Self {
+        let shifted = Self::binary(Operator::Add, self, Self::Number(fixed.offset));
+        Self::call("round", vec![Self::binary(Operator::Multiply, Self::Number(fixed.scale), shifted)])
     }
 
     pub fn eval(&self, env: &Env, external: &dyn Fn(&External) -> f64) -> f64 {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::scope::{ScopeId, Scopes};
+use super::scope::{Scope, ScopeId, Scopes};
 use super::steps::PassContext;
 use crate::diagnostic::Problems;
 use crate::source::Span;
@@ -59,6 +59,17 @@ impl Keys {
         }
         for alias in scopes.lineage(context.site.scope).flat_map(|scope| scope.aliases.values()) {
             self.mark_used(alias.key);
+        }
+        self.excuse_defaults(&scopes[context.site.scope]);
+    }
+
+    /// Marks the keys in a file's `defaults`.
+    pub fn excuse_defaults(&mut self, scope: &Scope) {
+        for (key, _) in scope.decl.defaults.set.good() {
+            self.mark_used(key.span);
+        }
+        for (key, _) in scope.decl.defaults.constants.good() {
+            self.mark_used(key.span);
         }
     }
 

@@ -72,7 +72,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     known.model.loops = steps.loops;
     known.model.incomplete = steps.incomplete;
 
-    let shaders = shaders::load(&known.scopes, &pending, sources, &settings.shaders, problems);
+    let shaders = shaders::load(&pending, sources, &settings.shaders, problems);
     known.model.shaders = shaders.valid().cloned().collect();
 
     let bindings =

@@ -9,12 +9,14 @@ use crate::diagnostic::Problems;
 use crate::ids::{IdVec, id};
 use crate::limits;
 use crate::model::{ResourceId, SCREEN, SamplerId, TableId, UniformId};
+use crate::shader::Consts;
 use crate::source::{FileId, FilePath, Span};
 use crate::syntax::expr::Term;
 use crate::syntax::node::{Name, Spanned};
 use crate::syntax::pass::Target;
 use crate::syntax::pipeline::PipelineDecl;
-use crate::syntax::variable::UniformDecl;
+use crate::syntax::resource::Axes;
+use crate::syntax::uniform::UniformDecl;
 
 id!(ScopeId);
 
@@ -41,6 +43,8 @@ pub struct Scope {
     pub names: IndexMap<String, Spanned<Entity>>,
     /// Its own uniforms, without the `Computed` ones. The id is `None` where the declaration has errors.
     pub uniforms: IndexMap<String, Spanned<Option<UniformId>>>,
+    /// The WGSL files whose `const`s its expressions can name.
+    pub consts: Vec<Arc<Consts>>,
     /// The instances that it includes. The id is `None` where the file could not be read.
     pub children: IndexMap<String, Option<ScopeId>>,
 }
@@ -93,6 +97,16 @@ impl Scope {
 
     pub fn entity(&self, name: &str) -> Option<Entity> {
         self.names.get(name).map(|declared| declared.value)
+    }
+
+    /// The expressions that `axes` stands for: its own, or those of the entry of `sizes` that it names. `None` if that
+    /// entry has errors.
+    pub fn axes<'a>(&'a self, axes: &'a Axes, usage: &mut Usage) -> Option<&'a [Term]> {
+        let Some(name) = axes.lone_name() else { return Some(&axes.0) };
+        let Some((declared, size)) = self.decl.sizes.get(&name.value) else { return Some(&axes.0) };
+        usage.sizes.insert(declared.span);
+        usage.references.add(name.span, declared.span);
+        Some(&size.as_ref()?.0)
     }
 
     /// The resource that one of its declarations made. `None` if the declaration has errors, repeats a name, or is

@@ -5,14 +5,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::scope::{Scope, Scopes};
 use super::steps::Pending;
 use crate::diagnostic::Problems;
 use crate::model::PassId;
 use crate::shader::{Loaded, Shader};
 use crate::source::{FileId, Sources};
-use crate::syntax::node::Name;
-use crate::syntax::pass::ShaderUse;
 
 /// Later code may assume that each shader here is valid WGSL, or has problems that say why not. Those problems are not
 /// reported yet, so that they can come in the order of the passes.
@@ -29,18 +26,11 @@ impl Shaders {
 }
 
 /// The shaders in `earlier` are used again where their text has not changed.
-pub fn load(
-    scopes: &Scopes,
-    pending: &Pending,
-    sources: &mut Sources,
-    earlier: &[Arc<Shader>],
-    problems: &mut Problems,
-) -> Shaders {
+pub fn load(pending: &Pending, sources: &mut Sources, earlier: &[Arc<Shader>], problems: &mut Problems) -> Shaders {
     let mut opened = IndexMap::new();
     let mut by_pass = HashMap::new();
     for pass in &pending.passes {
-        let scope = &scopes[pass.context.site.scope];
-        let Some(name) = pass.body.shader_use().and_then(|decl| shader_name(decl, scope)) else { continue };
+        let Some(name) = &pass.shader else { continue };
         let path = sources.sibling(name.span.file, &name.value);
         // A file that cannot be read is reported once, at the first pass that names it.
         let file = opened.entry(path).or_insert_with_key(|path| problems.open(sources, path, Some(name.span)));
@@ -51,9 +41,4 @@ pub fn load(
     let files: Vec<FileId> = opened.into_values().flatten().collect();
     let loaded = Shader::load_all(sources, &files, earlier);
     Shaders { files: files.into_iter().zip(loaded).collect(), by_pass }
-}
-
-/// The pass's own `shader`, or else its file's default.
-pub fn shader_name<'a>(decl: &'a ShaderUse, scope: &'a Scope) -> Option<&'a Name> {
-    decl.shader.as_ref().or(scope.decl.defaults.shader.as_ref())
 }

@@ -12,7 +12,6 @@ use super::scope::ScopeId;
 use crate::diagnostic::{Problems, cycle_text};
 use crate::model::{Builtin, Expr, Formula, Mips, Resource, ResourceId, SCREEN, Size, Var};
 use crate::source::Span;
-use crate::syntax::expr::Term;
 use crate::syntax::pass::Target;
 use crate::syntax::resource::{Axes, FlagOrNames, OrAll, TextureDecl, TextureSize};
 
@@ -42,8 +41,10 @@ pub fn resolve(resolver: &mut Resolver, files: &StartFiles) -> Sizes {
         }
         for (name, buffer) in scope.decl.buffers.good() {
             if let Some(id) = scope.declared_resource(name) {
-                let terms = buffer.count.as_ref().map_or(&[][..], |axes| &axes.0);
-                let axes = resolver.formulas(terms, Purpose::BufferSize.at_top(scope_id));
+                let axes = match &buffer.count {
+                    Some(count) => resolver.axes(count, Purpose::BufferSize.at_top(scope_id)),
+                    None => Some(Vec::new()),
+                };
                 set_size(id, axes.map(|axes| Size { axes, mips: Mips::One }));
             }
         }
@@ -82,7 +83,7 @@ fn texture_size(
     let axes = match (deciding_file.and_then(|file| file.data.size()), &decl.size) {
         (Some(size), _) => Some(size.map(|len| Formula::number(len as f64, span)).into()),
         (None, Some(TextureSize::Screen)) => Some(screen_axes(span)),
-        (None, Some(TextureSize::Axes(Axes(terms)))) => resolver.formulas(terms, site),
+        (None, Some(TextureSize::Axes(axes))) => resolver.axes(axes, site),
         (None, None) if resolver.broken.resources.contains(&id) => None,
         (None, None) => {
             resolver.problems.error(span, "its file is not a picture, so the texture needs a `size`").none()
@@ -164,9 +165,9 @@ pub fn warn_of_resizing_files(resolver: &mut Resolver, files: &StartFiles) {
     for (scope_id, scope) in resolver.scopes.iter() {
         for (name, texture) in scope.decl.textures.good() {
             if let Some(id) = scope.declared_resource(name)
-                && let Some(TextureSize::Axes(Axes(terms))) = &texture.size
+                && let Some(TextureSize::Axes(axes)) = &texture.size
             {
-                warn_of_resizing_file(resolver, scope_id, id, terms, files);
+                warn_of_resizing_file(resolver, scope_id, id, axes, files);
             }
         }
     }
@@ -176,7 +177,7 @@ fn warn_of_resizing_file(
     resolver: &mut Resolver,
     scope: ScopeId,
     id: ResourceId,
-    declared_size: &[Term],
+    declared_size: &Axes,
     files: &StartFiles,
 ) -> Option<()> {
     let model = resolver.model;
@@ -185,7 +186,7 @@ fn warn_of_resizing_file(
         return None;
     }
     let [width, height] = file.data.size()?;
-    let axes = resolver.formulas(declared_size, Purpose::TextureSize.at_top(scope))?;
+    let axes = resolver.axes(declared_size, Purpose::TextureSize.at_top(scope))?;
     let mut uniforms = Vec::new();
     for var in axes.iter().flat_map(|axis| axis.expr.vars()) {
         let Var::Uniform(uniform, _) = var else { return None };

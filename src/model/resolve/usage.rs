@@ -11,12 +11,16 @@ use crate::source::Span;
 /// Phases only ever add to this. It is read once they are all done, chiefly to warn of what nothing uses.
 #[derive(Default)]
 pub struct Usage {
-    /// The uniforms that an expression names.
+    /// The uniforms that an expression names, or that a shader reads.
     pub uniforms: HashSet<UniformId>,
     /// The uniforms that a size or an override depends on.
     pub structural_uniforms: HashSet<UniformId>,
     /// The declarations of the `Computed` uniforms that something names.
     pub computed: HashSet<Span>,
+    /// The declarations of the entries of `sizes` that something names.
+    pub sizes: HashSet<Span>,
+    /// The declarations of the WGSL `const`s that an expression names.
+    pub consts: HashSet<Span>,
     /// The resources that are bound, drawn to, copied, cleared, measured or read back.
     pub resources: HashSet<ResourceId>,
     /// The expressions that filled an override.

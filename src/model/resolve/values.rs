@@ -134,7 +134,7 @@ fn check_written(resolver: &mut Resolver, name: &str, variable: &Variable, value
         let unquoted = Value::parse(text);
         if variable.check(&unquoted, tables).is_ok() {
             problem.help(format!("write `{unquoted}`"));
-        } else if matches!(variable.ty, ValueType::U32 | ValueType::I32 | ValueType::F32) {
+        } else if matches!(variable.ty, ValueType::U32 | ValueType::I32 | ValueType::F32 | ValueType::F64) {
             problem.help("this takes a plain number; only `Computed(\"…\")` works a value out from others");
         }
     }

@@ -26,6 +26,7 @@ impl TypeResolver<'_> {
             Declared::U32 => ValueType::U32,
             Declared::I32 => ValueType::I32,
             Declared::F32 => ValueType::F32,
+            Declared::F64 => ValueType::F64,
             Declared::Bool => ValueType::Bool,
             Declared::Vector(lanes) => ValueType::Vector(*lanes),
             Declared::Mat4 => ValueType::Mat4,
@@ -38,7 +39,7 @@ impl TypeResolver<'_> {
                 None => return self.problems.error(name.span, "Row needs the field `table`").none(),
             },
         };
-        Some(Variable { ty, range: decl.range, doc: decl.doc.clone() })
+        Some(Variable { ty, range: decl.range, fixed_point: decl.fixed_point, doc: decl.doc.clone() })
     }
 
     /// A table that has no errors.

@@ -52,6 +52,7 @@ pub fn field(record: &str, typed: &str, known: &[&str]) -> Option<FieldHabit> {
         ("Compute" | "Render", "reads" | "writes" | "inputs" | "outputs") => {
             "remove it: reads and writes follow from the shader, and `bind` gives a global a resource of another name"
         }
+        ("Defaults", "shaders" | "folder" | "directory" | "dir") => return Some(FieldHabit::Means("shader_folder")),
         ("Compute", "workgroup_size") => "remove it: the shader says that, in `@workgroup_size`",
         (_, "before") if known.contains(&"after") => "move the pass up, or give the other one `after`",
         (_, "min" | "max") if known.contains(&"range") => "write `range: (min, max)`",
@@ -72,8 +73,8 @@ pub fn keyword(what: &str, typed: &str) -> Option<&'static str> {
         ("uniform type" | "field type", "int" | "integer" | "uint" | "u8" | "u16" | "u64" | "i64" | "usize") => {
             "a whole number is a `U32`, or an `I32` if it may be negative; both have 32 bits"
         }
-        ("uniform type" | "field type", "float" | "double" | "number" | "f16" | "f64") => {
-            "a number with a fraction is an `F32`, which has 32 bits"
+        ("uniform type" | "field type", "float" | "double" | "number" | "f16") => {
+            "a number with a fraction is an `F32`, which has 32 bits, or an `F64`"
         }
         ("kind of pass", "swap") => "remove it: a pass that reads and writes one resource is double-buffered for you",
         ("texture format", _) if has_three_channels => "no such format has three channels; write `Rgba` for `Rgb`",
@@ -93,7 +94,7 @@ pub fn first_field(record: &str) -> Option<&'static str> {
         "Choice" | "Tags" => "options",
         "Row" => "table",
         "Check" => "test",
-        "U32" | "I32" | "F32" | "Bool" | "Vec2" | "Vec3" | "Vec4" | "Mat4" | "Color" => "default",
+        "U32" | "I32" | "F32" | "F64" | "Bool" | "Vec2" | "Vec3" | "Vec4" | "Mat4" | "Color" => "default",
         "Compute" | "Render" | "Clear" | "Copy" | "Loop" | "Include" => "name",
         _ => return None,
     })

@@ -170,7 +170,7 @@ fn editor(ui: &mut Ui, model: &Model, uniform: &Uniform, value: &mut Value) {
 }
 
 fn scalar(ui: &mut Ui, number: &mut f64, ty: &ValueType, range: Option<[f64; 2]>) {
-    let (whole, mut edited) = (*ty != ValueType::F32, *number);
+    let (whole, mut edited) = (!matches!(ty, ValueType::F32 | ValueType::F64), *number);
     let response = match range {
         Some([low, high]) => {
             ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(40.0);

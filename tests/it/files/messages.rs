@@ -107,7 +107,7 @@ fn slips_of_form() {
 fn words_from_other_tools() {
     assert_each(&[
         ("U32", "Int", "a whole number is a `U32`"),
-        ("U32", "F64", "is an `F32`, which has 32 bits"),
+        ("U32", "Double", "is an `F32`, which has 32 bits"),
         ("default:", "value:", "expected `default`"),
         ("default: 64", "default: 64, max: 99", "write `range: (min, max)`"),
         ("uniforms:", "params:", "expected `uniforms`"),

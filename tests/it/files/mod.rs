@@ -1,6 +1,7 @@
 //! Reading and checking files.
 
 mod conditions;
+mod declarations;
 mod diagnostics;
 mod encodings;
 mod fuzz;

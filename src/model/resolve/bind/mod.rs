@@ -14,7 +14,7 @@ use naga::ShaderStage;
 pub use table::{TablePart, TableUsage};
 
 use super::resolver::Resolver;
-use super::shaders::{Shaders, shader_name};
+use super::shaders::Shaders;
 use super::steps::{Pending, PendingPass};
 use crate::diagnostic::all;
 use crate::layout::Layout;
@@ -128,7 +128,7 @@ impl Binder<'_, '_> {
     ) -> Option<BoundProgram> {
         let scope = pass.context.site.scope;
         let declared = &self.resolver.model.passes[pass.id];
-        let Some(file_name) = shader_name(decl, &self.resolver.scopes[scope]) else {
+        let Some(file_name) = &pass.shader else {
             return self.resolver.problems.error(declared.span, "the pass needs a `shader`").none();
         };
         let shader = self.shader_of(pass.id);

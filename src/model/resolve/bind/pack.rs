@@ -179,6 +179,10 @@ impl<'a> Packer<'a> {
                 Supply::Hidden => &[f64::from(element.row.listing.hidden || element.row.span.is_none())],
             };
             for (&(scalar, offset), &value) in field.scalars.iter().zip(values) {
+                let value = match field.supply {
+                    Supply::Column { index, .. } => encoded(&columns[index], scalar, value),
+                    _ => value,
+                };
                 scalar.write(value, &mut bytes[offset..]);
             }
         }
@@ -193,12 +197,19 @@ impl<'a> Packer<'a> {
         });
         from_columns.flat_map(move |(field, column, first_lane)| {
             let values = field.scalars.iter().zip(&record.lanes(column)[first_lane..]);
-            values.map(move |(&(scalar, _), &value)| Number { column, read_at: field.span, scalar, value })
+            values.map(move |(&(scalar, _), &value)| Number {
+                column,
+                read_at: field.span,
+                scalar,
+                value: encoded(column, scalar, value),
+            })
         })
     }
 
     fn check_fit(&mut self, record: &Record, row: &str, span: Span) -> Option<()> {
-        let is_misfit = |number: &Number| number.column.formula().is_some() && !number.scalar.holds(number.value);
+        // Any other value has been checked against its own type, which is the shader's.
+        let is_derived = |column: &Column| column.formula().is_some() || column.variable.fixed_point.is_some();
+        let is_misfit = |number: &Number| is_derived(number.column) && !number.scalar.holds(number.value);
         let Some(Number { column, read_at, scalar, value }) = self.numbers(record).find(is_misfit) else {
             return Some(());
         };
@@ -217,7 +228,7 @@ impl<'a> Packer<'a> {
             scalar.write(value, &mut stored);
             let seen = scalar.read(&stored);
             // A GPU may take an f32 below the smallest normal one for zero.
-            let vanishes = value != 0.0 && seen.abs() < f64::from(f32::MIN_POSITIVE);
+            let vanishes = scalar != Scalar::F64 && value != 0.0 && seen.abs() < f64::from(f32::MIN_POSITIVE);
             let is_integer = column.formula().is_some() && (Scalar::U32.holds(value) || Scalar::I32.holds(value));
             if vanishes || (is_integer && seen != value) {
                 let seen = if vanishes { 0.0 } else { seen };
@@ -227,6 +238,11 @@ impl<'a> Packer<'a> {
             }
         }
     }
+}
+
+/// A column's value as a shader takes it that declares it with this scalar type.
+fn encoded(column: &Column, scalar: Scalar, value: f64) -> f64 {
+    column.variable.encoding(scalar).map_or(value, |fixed| fixed.encode(value))
 }
 
 /// As many whole characters of a name as fit in `words`, with the first byte lowest.

@@ -142,11 +142,21 @@ impl Filler<'_, '_> {
             let problem = wrong_type(leaf.name, kind, &types, leaf.layout, leaf.span, self.resolver.problems);
             return problem.also(uniform.span, "declared here").none();
         };
-        Some(leaf.formulas(|lane| Expr::Var(Var::Uniform(id, first + lane))))
+        if leaf.is_read {
+            self.resolver.usage.uniforms.insert(id);
+        }
+        let encoding = uniform.variable.encoding(leaf.layout.sole_scalar()?);
+        Some(leaf.formulas(|lane| {
+            let value = Expr::Var(Var::Uniform(id, first + lane));
+            match encoding {
+                Some(fixed) => value.in_fixed_point(fixed),
+                None => value,
+            }
+        }))
     }
 
     fn computed_values(&mut self, computed: &ComputedUniform, leaf: &Leaf) -> Option<Vec<Formula>> {
-        let types = [Scalar::F32, Scalar::U32, Scalar::I32].map(Layout::Scalar);
+        let types = [Scalar::F32, Scalar::U32, Scalar::I32, Scalar::F64].map(Layout::Scalar);
         if !types.contains(leaf.layout) {
             let problem = wrong_type(leaf.name, "Computed", &types, leaf.layout, leaf.span, self.resolver.problems);
             return problem.also(computed.name.span, "declared here").none();

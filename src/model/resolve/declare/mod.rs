@@ -1,5 +1,6 @@
 //! The first phase: reads the main file and those that it includes, and gives an id to everything that they declare.
 
+mod consts;
 mod includes;
 mod resources;
 
@@ -18,11 +19,13 @@ use crate::diagnostic::Problems;
 use crate::limits;
 use crate::model::{Model, Resource, ResourceId, Role, SCREEN, SamplerId, Settings, Shape, StartFile};
 use crate::model::{Table, TableId, Texture, Uniform, UniformId};
-use crate::source::{FileId, FilePath, Sources, Span};
+use crate::shader::Consts;
+use crate::source::{FileId, FilePath, Sources, Span, is_identifier};
 use crate::syntax::node::{Name, Node, Spanned};
 use crate::syntax::pipeline::PipelineDecl;
 use crate::syntax::read::{Read, Unique};
-use crate::syntax::variable::{FieldDecl, TableDecl, UniformDecl};
+use crate::syntax::table::{FieldDecl, TableDecl};
+use crate::syntax::uniform::UniformDecl;
 
 /// How many rows a table holds if it gives no `max`.
 const DEFAULT_TABLE_ROWS: u32 = 256;
@@ -51,6 +54,8 @@ struct Declarer<'a> {
     problems: &'a mut Problems,
     /// Each file is parsed once, however often it is included. `None` stands for one with errors.
     parsed: HashMap<FileId, Option<Arc<PipelineDecl>>>,
+    /// Likewise each WGSL file whose `const`s are asked for.
+    consts: HashMap<FileId, Option<Arc<Consts>>>,
     declared: Declared,
 }
 
@@ -63,8 +68,16 @@ pub fn declare(
     usage: &mut Usage,
     problems: &mut Problems,
 ) -> Option<Declared> {
-    let mut declarer =
-        Declarer { sources, settings, budget, usage, problems, parsed: HashMap::new(), declared: Declared::default() };
+    let mut declarer = Declarer {
+        sources,
+        settings,
+        budget,
+        usage,
+        problems,
+        parsed: HashMap::new(),
+        consts: HashMap::new(),
+        declared: Declared::default(),
+    };
     declarer.declare_main(main)?;
     let mut declared = declarer.declared;
     declared.model.env.shapes = declared.model.resources.iter().map(|_| Shape::ONE).collect();
@@ -100,6 +113,7 @@ impl Declarer<'_> {
         self.budget.bytes.spend(self.sources.file(file).text.len(), start, self.problems);
         let scope = self.add_scope(file, decl);
         self.declare_contents(scope);
+        self.declared.model.consts = self.scope(scope).consts.clone();
         Some(())
     }
 
@@ -124,6 +138,7 @@ impl Declarer<'_> {
             aliases: IndexMap::new(),
             names: IndexMap::new(),
             uniforms: IndexMap::new(),
+            consts: Vec::new(),
             children: IndexMap::new(),
         })
     }
@@ -138,6 +153,7 @@ impl Declarer<'_> {
 
     fn declare_contents(&mut self, scope: ScopeId) {
         let decl = self.scope(scope).decl.clone();
+        self.scope_mut(scope).consts = self.load_consts(scope, &decl);
         let mut seen = Unique::default();
         for (name, texture) in &decl.textures.0 {
             if self.is_own_name(scope, name, &mut seen) {
@@ -173,7 +189,23 @@ impl Declarer<'_> {
                 self.scope_mut(scope).uniforms.insert(name.value.clone(), Spanned { value: id, span: name.span });
             }
         }
+        for (name, _) in &decl.sizes.0 {
+            self.check_size_name(scope, name);
+        }
         self.declare_includes(scope, &decl);
+    }
+
+    /// `count: "name"` could mean an entry of `sizes` or a uniform, so a file cannot have both under one name.
+    fn check_size_name(&mut self, scope: ScopeId, name: &Name) {
+        let decl = &self.declared.scopes[scope].decl;
+        let plain = decl.uniforms.get(&name.value).map(|(name, _)| name);
+        let uniform = plain.or(decl.computed.get(&name.value).map(|(name, _)| name));
+        if let Some(uniform) = uniform {
+            let problem = self.problems.error(name.span, format!("`{}` is both a size and a uniform", name.value));
+            problem.also(uniform.span, "the uniform").help("rename one of them");
+        } else if check_name(name, self.problems) && !is_identifier(&name.value) {
+            self.problems.error(name.span, "the name of a size can hold only letters, digits and `_`");
+        }
     }
 
     /// Whether a declaration makes something new: its name is valid, unique, and not bound by the including file.

@@ -9,11 +9,14 @@ use crate::model::resolve::scope::ScopeId;
 use crate::model::{Resource, ResourceId, Role, StartFile, Texture};
 use crate::source::{FilePath, Root};
 use crate::syntax::node::Name;
-use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TextureDecl, TextureSize};
+use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TEXTURE_SIZES, TextureDecl, TextureSize};
 
 impl Declarer<'_> {
     pub(super) fn declare_texture(&mut self, scope: ScopeId, name: &Name, decl: &TextureDecl) -> Option<ResourceId> {
-        let is_3d = matches!(&decl.size, Some(TextureSize::Axes(Axes(axes))) if axes.len() == 3);
+        let is_3d = match &decl.size {
+            Some(TextureSize::Axes(axes)) => self.count_texture_axes(scope, axes)? == 3,
+            Some(TextureSize::Screen) | None => false,
+        };
         let dimension = match (&decl.layers, is_3d) {
             (Some(layers), true) => return self.problems.error(layers.span, "a 3D texture cannot have layers").none(),
             (Some(_), false) => TextureViewDimension::D2Array,
@@ -37,6 +40,21 @@ impl Declarer<'_> {
             resource.layout = Layout::of_texture(format);
         }
         Some(id)
+    }
+
+    /// Two or three.
+    fn count_texture_axes(&mut self, scope: ScopeId, axes: &Axes) -> Option<usize> {
+        let scope = &self.declared.scopes[scope];
+        let count = scope.axes(axes, self.usage)?.len();
+        if count > 1 {
+            return Some(count);
+        }
+        let name = axes.lone_name()?;
+        let problem = self.problems.error(name.span, format!("expected {TEXTURE_SIZES}, found a string"));
+        match scope.decl.sizes.get(&name.value) {
+            Some((declared, _)) => problem.also(declared.span, "this size has only one axis").none(),
+            None => problem.suggest_near(&name.value, scope.decl.sizes.0.iter().map(|(name, _)| &name.value)).none(),
+        }
     }
 
     pub(super) fn declare_buffer(&mut self, scope: ScopeId, name: &Name, decl: &BufferDecl) -> ResourceId {

@@ -1,8 +1,10 @@
 //! Expressions that come from outside the files, such as `--measure`. They are resolved against a finished model.
 
-use super::names::{self, Names, Typed};
+use super::constants;
+use super::names::{Names, Typed};
 use crate::diagnostic::{Problems, unknown};
 use crate::layout::{Layout, Region};
+use crate::model::resolve::usage::Usage;
 use crate::model::{Builtin, Expr, External, Formula, Measure, Model, Reading, ResourceId, SCREEN, Table, Var};
 use crate::source::Span;
 use crate::syntax::expr::Term;
@@ -53,8 +55,8 @@ impl Names for InModel<'_> {
             Ok(buffer) => return readback_field(model, buffer, path, span, self.problems).map(Typed::plain),
             Err(message) => message,
         };
-        if let Some(constant) = names::constant(path) {
-            return Some(Typed::plain(constant));
+        if let Some(constant) = constants::find(path, &model.consts) {
+            return constant.value(span, &mut Usage::default(), self.problems).map(Typed::plain);
         }
         self.problems.error(span, if path.parts.is_empty() { no_uniform } else { no_resource }).none()
     }

@@ -1,6 +1,7 @@
 //! Expressions in a table's schema, whose names are the fields of one row or rule.
 
-use super::names::{self, Names, Typed};
+use super::constants;
+use super::names::{Names, Typed};
 use crate::diagnostic::Problems;
 use crate::model::resolve::variable::TypeResolver;
 use crate::model::table::{Column, Table};
@@ -41,8 +42,8 @@ impl Names for InRow<'_, '_> {
             let lane = self.lane(path, column.variable.width(), span)?;
             return Some(Typed::of_variable(Expr::Var(Var::Outside(External::Column(index, lane))), &column.variable));
         }
-        if let Some(constant) = names::constant(path) {
-            return Some(Typed::plain(constant));
+        if let Some(constant) = constants::find(path, &self.types.scopes[self.types.scope].consts) {
+            return constant.value(span, self.types.usage, self.types.problems).map(Typed::plain);
         }
         let known = columns.iter().map(|column| &column.name);
         self.problems().unknown(span, "field", &path.root, known).here("only fields above it count").none()

@@ -2,7 +2,7 @@
 
 use super::in_model::readback_field;
 use super::names::{self, Names, Typed};
-use super::{Purpose, Site};
+use super::{Purpose, Site, constants};
 use crate::diagnostic::{Problems, all};
 use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::{Entity, FoundUniform};
@@ -11,6 +11,7 @@ use crate::source::Span;
 use crate::syntax::expr::{Operator, Term};
 use crate::syntax::field_path::{FieldPath, Part};
 use crate::syntax::pass::Target;
+use crate::syntax::resource::Axes;
 
 impl Resolver<'_> {
     pub fn formula(&mut self, term: &Term, site: Site) -> Option<Formula> {
@@ -23,6 +24,12 @@ impl Resolver<'_> {
 
     pub fn formulas(&mut self, terms: &[Term], site: Site) -> Option<Vec<Formula>> {
         all(terms.iter().map(|term| self.formula(term, site)))
+    }
+
+    /// A size, which may be the name of an entry of `sizes`.
+    pub fn axes(&mut self, axes: &Axes, site: Site) -> Option<Vec<Formula>> {
+        let terms = self.scopes[site.scope].axes(axes, self.usage)?;
+        self.formulas(terms, site)
     }
 
     /// A count of up to `most`. A constant one must be at least 1, while an expression may come to 0 and so do nothing.
@@ -166,7 +173,10 @@ impl InScope<'_, '_> {
     /// A path whose root is no uniform and no builtin.
     fn resource_path(&mut self, path: &FieldPath, span: Span) -> Option<Expr> {
         let Some(found) = self.resolver.find_at(self.site.scope, &path.root, span) else {
-            return names::constant(path).or_else(|| self.report_unknown(path, span));
+            return match constants::find(path, &self.resolver.scopes[self.site.scope].consts) {
+                Some(constant) => constant.value(span, self.resolver.usage, self.resolver.problems),
+                None => self.report_unknown(path, span),
+            };
         };
         match found.entity {
             Entity::Broken => None,
@@ -203,6 +213,12 @@ impl InScope<'_, '_> {
             return self.problems().error(span, message).help(format!("for the uniform, write just `{field}`")).none();
         }
         let scopes = self.resolver.scopes;
+        let sizes = &scopes[scope].decl.sizes;
+        if let Some((declared, _)) = sizes.get(name) {
+            let problem = self.problems().error(span, format!("`{name}` is a size, not a number"));
+            problem.also(declared.span, "declared here");
+            return problem.help("a size stands alone, as a whole `count`, `size`, `threads` or `workgroups`").none();
+        }
         let most = self.problems().names_to_search();
         let mut known: Vec<String> = scopes.uniform_names(scope).take(most).cloned().collect();
         // `cell-count` and `cell count` are read as more than one name.
@@ -212,7 +228,8 @@ impl InScope<'_, '_> {
             None => names::help_for_unknown(name),
         };
         known.extend(Builtin::names());
-        known.push("pi".into());
+        known.extend(constants::names(&scopes[scope].consts).into_iter().take(most));
+        known.extend(sizes.0.iter().take(most).map(|(name, _)| name.value.clone()));
         if purpose.may_read_buffers() {
             known.extend(scopes.resource_names(scope).take(most).map(String::from));
         }

@@ -2,6 +2,7 @@
 //! its names mean: a pipeline's file, a table's row, or a finished model.
 
 mod computed;
+mod constants;
 mod in_model;
 mod in_row;
 mod in_scope;

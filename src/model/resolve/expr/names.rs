@@ -19,11 +19,6 @@ const MEASURES: [(&str, Measure); 6] = [
     ("mips", Measure::Mips),
 ];
 
-/// The value of a name that nothing else has taken. Every other meaning of a name comes first.
-pub fn constant(path: &FieldPath) -> Option<Expr> {
-    (path.root == "pi" && path.parts.is_empty()).then_some(Expr::Number(std::f64::consts::PI))
-}
-
 /// What to write for a name that looks as if it were built in.
 pub fn help_for_unknown(name: &str) -> Option<String> {
     match name {
@@ -69,7 +64,8 @@ impl Typed {
             _ => return self.expr.clone(),
         };
         let is_fraction = term.literal().is_some_and(|value| value.fract() != 0.0);
-        let is_float = |variable: &Variable| matches!(variable.ty, ValueType::F32 | ValueType::Vector(_));
+        let is_float =
+            |variable: &Variable| matches!(variable.ty, ValueType::F32 | ValueType::F64 | ValueType::Vector(_));
         if is_fraction || self.variable.as_ref().is_some_and(is_float) {
             Expr::Call(rounding, [self.expr.clone()].into())
         } else {
@@ -231,6 +227,9 @@ pub trait Names {
         if name == "has" {
             return has_tag(self, arguments, span);
         }
+        if name == "fixed" {
+            return self.fixed(arguments, span);
+        }
         let Some(function) = Function::named(name) else { return unknown_function(name, span, self.problems()) };
         let values = all(arguments.iter().map(|argument| self.resolve(argument)))?;
         match (name, values.len()) {
@@ -244,6 +243,17 @@ pub trait Names {
                 }
                 None
             }
+        }
+    }
+
+    /// `fixed(x)`: the integer that a shader gets for a value that has `fixed_point`.
+    fn fixed(&mut self, arguments: &[Term], span: Span) -> Option<Expr> {
+        const USAGE: &str = "`fixed` takes one uniform or field that has `fixed_point`";
+        let [argument] = arguments else { return self.problems().error(span, USAGE).none() };
+        let value = self.typed(argument)?;
+        match value.variable.and_then(|variable| variable.fixed_point) {
+            Some(fixed) => Some(value.expr.in_fixed_point(fixed)),
+            None => self.problems().error(argument.span, USAGE).none(),
         }
     }
 
@@ -312,13 +322,15 @@ fn unknown_function(name: &str, span: Span, problems: &mut Problems) -> Option<E
         return problem.help("an expression reads single fields; have a pass work that out into one").none();
     }
     let functions = FUNCTIONS.iter().map(|function| function.name);
-    let known: Vec<_> = functions.chain(MEASURES.map(|(measure, _)| measure)).chain(["start", "has"]).collect();
+    let known: Vec<_> =
+        functions.chain(MEASURES.map(|(measure, _)| measure)).chain(["start", "has", "fixed"]).collect();
     let is_inverse = ["asin", "acos", "atan", "atan2"].contains(&name);
     let near = if is_inverse { None } else { nearest(name, known.iter().copied()) };
     let help = match (near, near.and_then(Function::named)) {
         (_, Some(function)) => format!("did you mean `{}`, {}?", function.name, function.meaning),
         (Some("start"), _) => "did you mean `start`, a field's value just after `init`?".into(),
         (Some("has"), _) => "did you mean `has`, which tests for a tag?".into(),
+        (Some("fixed"), _) => "did you mean `fixed`, a value's fixed-point form?".into(),
         (Some(measure), _) => format!("did you mean `{measure}`, which measures a resource?"),
         (None, _) => format!("the functions are {}; a shader can work out anything else", known.join(", ")),
     };

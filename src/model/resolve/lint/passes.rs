@@ -4,10 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Linter, launch, overwrites, render};
 use crate::diagnostic::Problems;
+use crate::model::resolve::scope::MAIN;
 use crate::model::resolve::steps::PendingPass;
 use crate::model::{BindingSource, Model, Pass, PassKind};
 use crate::source::Span;
+use crate::syntax::expr::Term;
 use crate::syntax::pass::{Body, Passes, ShaderUse};
+use crate::syntax::read::Entries;
 use crate::syntax::resource::FlagOrNames;
 
 impl Linter<'_> {
@@ -22,7 +25,7 @@ impl Linter<'_> {
                 *promise_matters.entry(pass.span).or_default() |= self.overwrites_matter(pass);
             }
         }
-        for PendingPass { id, body, context } in &self.pending.passes {
+        for PendingPass { id, body, context, .. } in &self.pending.passes {
             let pass = &self.model.passes[*id];
             // The library's files serve many pipelines, and a user cannot edit them.
             if self.scopes[context.site.scope].path.is_library() {
@@ -72,20 +75,37 @@ impl Linter<'_> {
                 filled.extend(slots.iter().map(|slot| slot.value.span));
             }
         }
+        let defaults = &self.scopes[MAIN].decl.defaults;
+        self.warn_of_idle_keys(
+            &defaults.set,
+            &defaults.constants,
+            &filled,
+            "each pass sets its own, or never reads it",
+        );
         let mut files = HashSet::new();
         let decls = self.scopes.0.iter().filter(|scope| !scope.path.is_library() && files.insert(scope.file));
         for pass in decls.flat_map(|scope| &scope.decl.stages).flat_map(Passes::descendants) {
-            let set = pass.set.good().filter(|(_, terms)| !terms.iter().any(|term| filled.contains(&term.span)));
-            let constants = pass.constants.good().filter(|(_, term)| !self.usage.constants.contains(&term.span));
-            let idle_keys = set.map(|(key, _)| key).chain(constants.map(|(key, _)| key));
+            let why = match pass.body {
+                Some(Body::Loop { .. } | Body::Include { .. }) => "each pass inside sets its own, or never reads it",
+                _ => "the entry point never reads it",
+            };
+            self.warn_of_idle_keys(&pass.set, &pass.constants, &filled, why);
+        }
+    }
+
+    /// `filled` has the places of the expressions that reach some uniform block.
+    fn warn_of_idle_keys(
+        &mut self,
+        set: &Entries<Vec<Term>>,
+        constants: &Entries<Term>,
+        filled: &HashSet<Span>,
+        why: &str,
+    ) {
+        let idle_set = set.good().filter(|(_, terms)| !terms.iter().any(|term| filled.contains(&term.span)));
+        let idle_constants = constants.good().filter(|(_, term)| !self.usage.constants.contains(&term.span));
+        for key in idle_set.map(|(key, _)| key).chain(idle_constants.map(|(key, _)| key)) {
             // The keys of a stage that is never included were not looked at.
-            for key in idle_keys.filter(|key| self.usage.keys.contains(key.span)) {
-                let why = match pass.body {
-                    Some(Body::Loop { .. } | Body::Include { .. }) => {
-                        "each pass inside sets its own, or never reads it"
-                    }
-                    _ => "the entry point never reads it",
-                };
+            if self.usage.keys.contains(key.span) {
                 self.problems.warning(key.span, format!("the value for `{}` has no effect: {why}", key.value));
             }
         }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::Linter;
 use crate::model::resolve::scope::{Entity, MAIN};
 use crate::model::resolve::steps::PendingPass;
-use crate::model::{BindingSource, Builtin, Expr, Model, SamplerId, UniformId, Var};
+use crate::model::{BindingSource, Builtin, Expr, Model, SamplerId, Var};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Body;
@@ -16,7 +16,6 @@ use crate::syntax::pipeline::Stage;
 /// What the shaders take by name, with no expression in between.
 #[derive(Default)]
 struct ShaderInputs {
-    uniforms: HashSet<UniformId>,
     samplers: HashSet<SamplerId>,
     /// Whether one of them takes a builtin that follows the camera.
     camera: bool,
@@ -33,7 +32,9 @@ impl ShaderInputs {
                 }
                 BindingSource::Values { slots, .. } => {
                     for slot in slots {
-                        inputs.add(&slot.value.expr);
+                        if let Expr::Var(Var::Builtin(builtin, _)) = slot.value.expr {
+                            inputs.camera |= builtin.follows_camera();
+                        }
                     }
                 }
                 BindingSource::Use(_) => {}
@@ -41,22 +42,13 @@ impl ShaderInputs {
         }
         inputs
     }
-
-    fn add(&mut self, value: &Expr) {
-        match *value {
-            Expr::Var(Var::Uniform(id, _)) => {
-                self.uniforms.insert(id);
-            }
-            Expr::Var(Var::Builtin(builtin, _)) => self.camera |= builtin.follows_camera(),
-            _ => {}
-        }
-    }
 }
 
 impl Linter<'_> {
     pub(super) fn lint_declarations(&mut self) {
         let inputs = ShaderInputs::of(self.model);
-        self.lint_uniforms(&inputs);
+        self.lint_uniforms();
+        self.lint_sizes_and_consts();
         self.lint_resources(&inputs.samplers);
         self.lint_hidden_buffers();
         self.lint_mips();
@@ -65,11 +57,11 @@ impl Linter<'_> {
         self.lint_included_sections();
     }
 
-    fn lint_uniforms(&mut self, inputs: &ShaderInputs) {
+    fn lint_uniforms(&mut self) {
         let main = &self.scopes[MAIN];
         for id in main.uniforms.values().filter_map(|declared| declared.value) {
             let uniform = &self.model.uniforms[id];
-            let is_read = self.usage.uniforms.contains(&id) || inputs.uniforms.contains(&id);
+            let is_read = self.usage.uniforms.contains(&id);
             // A uniform that only restarts the run still does something.
             if !is_read && !uniform.structural && !uniform.reset {
                 let message = format!("the uniform `{}` has no effect: nothing reads it", uniform.name);
@@ -95,6 +87,22 @@ impl Linter<'_> {
                     _ => "shaders and expressions get this value instead; remove it, or rename it",
                 };
                 self.problems.warning(name.span, message).help(help);
+            }
+        }
+    }
+
+    fn lint_sizes_and_consts(&mut self) {
+        let main = &self.scopes[MAIN];
+        for (name, _) in main.decl.sizes.good().filter(|(name, _)| !self.usage.sizes.contains(&name.span)) {
+            let problem = self.problems.warning(name.span, format!("nothing has the size `{}`", name.value));
+            problem
+                .help(format!("name it as a `count`, `size`, `threads` or `workgroups`: `count: \"{}\"`", name.value));
+        }
+        // With no errors, each entry of `consts` has been loaded, in order.
+        for (name, file) in main.decl.consts.iter().zip(&main.consts) {
+            let mut declarations = file.names().filter_map(|name| file.span(name));
+            if !declarations.any(|declared| self.usage.consts.contains(&declared)) {
+                self.problems.warning(name.span, format!("no expression names a const of `{}`", name.value));
             }
         }
     }
@@ -167,7 +175,7 @@ impl Linter<'_> {
         let mut takes_launch = false;
         let mut takes_shader = false;
         let mut has_shaders = false;
-        for PendingPass { id, body, context } in &self.pending.passes {
+        for PendingPass { id, body, context, .. } in &self.pending.passes {
             let (Some(decl), Some(program)) = (body.shader_use(), self.model.passes[*id].kind.program()) else {
                 continue;
             };
@@ -189,9 +197,16 @@ impl Linter<'_> {
         {
             self.problems.warning(over.name.span, "the default `over` has no effect: no pass takes it");
         }
+        if let Some(folder) = &defaults.shader_folder
+            && !has_shaders
+            && self.scopes[MAIN].consts.is_empty()
+        {
+            self.problems.warning(folder.span, "`shader_folder` has no effect: no pass of this file has a shader");
+        }
         if let Some(shader) = &defaults.shader
             && has_shaders
             && !takes_shader
+            && self.usage.consts.is_empty()
         {
             self.problems.warning(shader.span, "the default `shader` has no effect: every pass names its own");
         }

@@ -35,7 +35,8 @@ impl PassResolver<'_, '_> {
     }
 
     fn counts(&mut self, axes: &Axes, what: &str) -> Option<Vec<Formula>> {
-        all(axes.0.iter().map(|term| self.resolver.count(term, what, u32::MAX, self.context.site)))
+        let terms = self.resolver.scopes[self.site().scope].axes(axes, self.resolver.usage)?;
+        all(terms.iter().map(|term| self.resolver.count(term, what, u32::MAX, self.context.site)))
     }
 
     fn launch_over(&mut self, target: &Target) -> Option<DispatchSize> {

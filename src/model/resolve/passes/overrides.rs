@@ -100,7 +100,9 @@ impl PassResolver<'_, '_> {
             let message = format!("`{}` is a {kind}, but an override is one number", wanted.name);
             return self.resolver.problems.error(wanted.span, message).also(uniform.span, "declared here").none();
         }
-        Some(Filling::Value(model.env.uniforms[id][0], Some(uniform.span)))
+        let value = model.env.uniforms[id][0];
+        let encoding = wanted.scalar.and_then(|scalar| uniform.variable.encoding(scalar));
+        Some(Filling::Value(encoding.map_or(value, |fixed| fixed.encode(value)), Some(uniform.span)))
     }
 
     /// `None` if the formula depends on a size that could not be worked out.

@@ -2,6 +2,7 @@
 
 mod after;
 mod context;
+mod defaults;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -15,6 +16,7 @@ use super::lint;
 use super::resolver::Resolver;
 use crate::limits;
 use crate::model::{Expr, Formula, Loop, LoopId, Pass, PassId, PassKind, Step};
+use crate::source::FileId;
 use crate::syntax::expr::{Operator, Term};
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Body, PassDecl, Passes};
@@ -50,6 +52,8 @@ pub struct PendingPass {
     pub id: PassId,
     /// Never a `Loop` or an `Include`.
     pub body: Body,
+    /// The path of its shader from its own file, with that file's `defaults` applied.
+    pub shader: Option<Name>,
     pub context: PassContext,
 }
 
@@ -63,14 +67,18 @@ pub struct PendingFlag {
 struct Expander<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
     budget: &'r mut Budget,
+    /// The stages of each file that have been written out.
+    expanded: HashSet<(FileId, Stage)>,
     steps: Steps,
 }
 
 pub fn expand(resolver: &mut Resolver, budget: &mut Budget) -> Steps {
-    let mut expander = Expander { resolver, budget, steps: Steps::default() };
+    let mut expander = Expander { resolver, budget, expanded: HashSet::new(), steps: Steps::default() };
+    expander.expect_default_keys();
     for stage in Stage::ALL {
         expander.steps.stages[stage as usize] = expander.file_steps(&PassContext::at_top_of(stage));
     }
+    expander.excuse_default_keys();
     expander.steps.incomplete |= expander.budget.is_spent();
     expander.steps
 }
@@ -80,6 +88,7 @@ impl<'a> Expander<'_, 'a> {
     fn file_steps(&mut self, context: &PassContext) -> Vec<Step> {
         let decl = &self.resolver.scopes[context.site.scope].decl;
         let passes = &decl.stages[context.source_stage as usize];
+        self.expanded.insert((self.resolver.scopes[context.site.scope].file, context.source_stage));
         let mut seen = Unique::default();
         for pass in passes.descendants() {
             seen.admit(&pass.name, "pass", self.resolver.problems);
@@ -141,7 +150,7 @@ impl<'a> Expander<'_, 'a> {
         let steps = match &decl.body {
             Some(Body::Include { stage, .. }) => self.include_steps(&decl.name, *stage, &context),
             Some(Body::Loop { max, flag, passes }) => self.loop_steps(name, max, flag.as_ref(), passes, &context),
-            Some(body) => Some(vec![self.pass_step(name, body, context.clone())]),
+            Some(body) => self.pass_step(&decl.name, body, context.clone()).map(|step| vec![step]),
             None => None,
         };
         self.or_excused(steps, &context)
@@ -243,7 +252,14 @@ impl<'a> Expander<'_, 'a> {
         Some(vec![Step::Loop(id)])
     }
 
-    fn pass_step(&mut self, name: Name, body: &Body, mut context: PassContext) -> Step {
+    fn pass_step(&mut self, own_name: &Name, body: &Body, mut context: PassContext) -> Option<Step> {
+        let scope = &self.resolver.scopes[context.site.scope];
+        let name = scope.qualified(own_name);
+        let mut shader = None;
+        if let Some(decl) = body.shader_use() {
+            shader = scope.decl.defaults.shader_of_pass(own_name, decl.shader.as_ref());
+            self.add_default_keys(&mut context, name.span)?;
+        }
         let id = PassId(self.steps.passes.len());
         self.steps.passes.push(Pass {
             name: name.value,
@@ -255,7 +271,7 @@ impl<'a> Expander<'_, 'a> {
             uses: Vec::new(),
             kind: PassKind::Broken,
         });
-        self.steps.pending.passes.push(PendingPass { id, body: body.clone(), context });
-        Step::Pass(id)
+        self.steps.pending.passes.push(PendingPass { id, body: body.clone(), shader, context });
+        Some(Step::Pass(id))
     }
 }

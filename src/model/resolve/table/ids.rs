@@ -9,7 +9,7 @@ use crate::model::table::{NO_ROW, OTHER, Row, THIS};
 use crate::model::{PinnedRow, Table};
 use crate::syntax::node::{Kind, Name, Node};
 use crate::syntax::read::{Read, Unique};
-use crate::syntax::variable::TableDecl;
+use crate::syntax::table::TableDecl;
 
 /// Reads the table's files and gives each row a name and an id. The ids go first to the rows in `pins`, then to those
 /// in `first`, then to the library's, and then to the rest.

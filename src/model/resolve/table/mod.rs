@@ -23,7 +23,7 @@ use crate::diagnostic::Problems;
 use crate::model::{Env, Pins, Table, TableId};
 use crate::source::{Sources, Span};
 use crate::syntax::node::{Name, Node};
-use crate::syntax::variable::TableDecl;
+use crate::syntax::table::TableDecl;
 
 /// Later code may assume that a table that is not broken has its columns, no more rows than its `max`, and a value of
 /// the right type in each field of each row. Rows keep the ids that earlier builds of the run gave them.

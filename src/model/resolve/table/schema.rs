@@ -7,9 +7,9 @@ use crate::model::table::{Column, ColumnKind, NO_ROW, Need, Record, RuleSet};
 use crate::model::{Env, TableId, ValueType, Variable};
 use crate::syntax::node::Name;
 use crate::syntax::read::Entries;
+use crate::syntax::table::{FieldDecl, RulesDecl, TableDecl};
 use crate::syntax::ui::CheckDecl;
 use crate::syntax::value::Value;
-use crate::syntax::variable::{FieldDecl, RulesDecl, TableDecl};
 
 /// Whether values are for a row or for one of its rules.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ impl SchemaReader<'_> {
             name: name.value.clone(),
             span: name.span,
             kind: ColumnKind::Written,
-            variable: Variable { ty: ValueType::F32, range: None, doc: String::new() },
+            variable: Variable::of_type(ValueType::F32),
             default: None,
             optional: false,
             lanes: first_lane..first_lane,

@@ -116,6 +116,9 @@ impl Reader<'_> {
             let name = &column.name;
             if let Some(need) = column.needs.iter().find(|need| !record.satisfies(&need.test, columns, self.env)) {
                 self.problems.warning(given.span, format!("`{name}` has no effect in {owner}")).help(&need.hint);
+            } else if vanishes_in_fixed_point(column, record) {
+                let message = format!("`{name}` is so small that its `fixed_point` rounds it to 0");
+                self.problems.warning(given.span, message).also(column.span, "rounded here");
             } else if let Some(rounded) = rounded_away(index, columns, record) {
                 let message = format!("`{name}` is so small that `{}` rounds it to 0", rounded.name);
                 self.problems.warning(given.span, message).also(rounded.span, "rounded here");
@@ -139,6 +142,13 @@ pub fn tag_list(value: &Value) -> Value {
         lone => std::slice::from_ref(lone),
     };
     Value::List(tags.iter().map(|tag| as_name(tag).into()).collect())
+}
+
+/// Whether the field is not zero, though all of its fixed-point form is.
+fn vanishes_in_fixed_point(column: &Column, record: &Record) -> bool {
+    let Some(fixed) = column.variable.fixed_point else { return false };
+    let lanes = record.lanes(column);
+    fixed.offset == 0.0 && lanes.iter().any(|&lane| lane != 0.0) && lanes.iter().all(|&lane| fixed.encode(lane) == 0.0)
 }
 
 /// A `Computed` field of the form `round(x * scale)` that is zero although `x`, the `F32` at `index`, is not.
