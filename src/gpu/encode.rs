@@ -9,7 +9,7 @@ use super::engine::{BindGroup, Engine};
 use super::kernels::RawPipeline;
 use super::opengl::StandIn;
 use super::timing::{TimestampPair, TimestampQueries};
-use crate::model::{Model, Part, PassKind};
+use crate::model::{Model, PassKind, Subresource};
 use crate::plan::{Action, Call, Command, Groups, Kernel, Place, Primitives, Recording};
 
 fn operations<T>(clear: Option<T>) -> Operations<T> {
@@ -175,7 +175,7 @@ impl Engine {
             let view = if image.is_volume() {
                 image.view(part, TextureViewDimension::D3)
             } else {
-                image.view(Part { layer: Some(slice), ..part }, TextureViewDimension::D2)
+                image.view(Subresource { layer: Some(slice), ..part }, TextureViewDimension::D2)
             };
             if image.texture.format.is_depth_stencil_format() {
                 let depth_stencil_attachment = Some(depth_attachment(&view, Some(value[0] as f32)));

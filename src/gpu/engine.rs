@@ -17,9 +17,14 @@ use super::uniform_layout::may_bind_as_storage;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
-use crate::model::{Env, Model, Part, Step};
+use crate::ids::IdVec;
+use crate::model::{Env, Model, Step, Subresource};
 use crate::plan::{Action, CONTROL_WORDS_PER_LOOP, Call, DeviceLimits, Kernel, Place, Plan, Recording, Side, SlotId};
 use crate::platform::Instant;
+
+/// Encoding this many commands takes several times as long as a submission does.
+const COMMANDS_PER_PIECE: usize = 32;
+const MOST_PIECES: usize = 4;
 
 /// A kernel, with a bind group for each set of places that it has been called with.
 pub(super) struct BoundKernel {
@@ -35,8 +40,7 @@ pub(super) struct BindGroup {
 pub struct Engine {
     pub gpu: Gpu,
     pub(super) submissions: Submissions,
-    /// By slot.
-    memory: Vec<Memory>,
+    memory: IdVec<SlotId, Memory>,
     samplers: Vec<LockOnDrop<wgpu::Sampler>>,
     kernels: Kernels,
     pub(super) bound_kernels: FxHashMap<Kernel, BoundKernel>,
@@ -206,6 +210,23 @@ impl Engine {
         ticks: u32,
     ) -> Result<()> {
         self.submit_with(what, ticks, |engine, encoder| engine.encode(model, recording, commands, encoder, None)).await
+    }
+
+    /// Submits an uploaded recording whose end the CPU is about to wait for. It goes in a few pieces, so that the GPU
+    /// works on one while the next is encoded.
+    pub async fn submit_in_pieces(&mut self, model: &Model, recording: &Recording, what: &str) -> Result<()> {
+        let count = recording.commands.len();
+        let pieces = (count / COMMANDS_PER_PIECE).clamp(1, MOST_PIECES);
+        for piece in 0..pieces {
+            let commands = count * piece / pieces..count * (piece + 1) / pieces;
+            self.submit(model, recording, commands, what.into(), 0).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes in the time of ticks that were submitted as none, and waited for.
+    pub fn note_time(&mut self, ticks: u32, time: std::time::Duration) {
+        self.submissions.pacing.note(ticks, time);
     }
 
     /// Submits each step on its own and waits for it, so that a hang or a loss can be blamed on one.
@@ -389,7 +410,7 @@ impl Engine {
         if self.gpu.is_gl()
             && let Some(stand_in) = self.stand_ins.find(&self.gpu, ty, place, &image, places)
         {
-            return Some(stand_ins.push_mut(stand_in).image.view(Part::default(), view_dimension));
+            return Some(stand_ins.push_mut(stand_in).image.view(Subresource::default(), view_dimension));
         }
         Some(image.view(place.part(), view_dimension))
     }

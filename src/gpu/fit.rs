@@ -5,7 +5,7 @@ use wgpu::{TextureFormatFeatureFlags as Flags, TextureUsages, TextureViewDimensi
 
 use super::{Gpu, opengl};
 use crate::diagnostic::Problems;
-use crate::model::{Binding, Bound, Env, Model, Pass, PassKind, Program, Resource};
+use crate::model::{Binding, BindingSource, Env, Model, Pass, PassKind, Program, Resource};
 use crate::plan::{Plan, Slot, check_cubes};
 use crate::source::Span;
 use crate::syntax::pass::Blend;
@@ -164,7 +164,7 @@ impl Fit<'_> {
                 self.limits.max_uniform_buffer_binding_size,
             );
         }
-        let Bound::Use(index) = binding.source else { return };
+        let BindingSource::Use(index) = binding.source else { return };
         let resource = &self.model.resources[pass.uses[index].view.resource];
         let Some(texture) = resource.texture else { return };
         let (needed, verb) = match binding.ty {

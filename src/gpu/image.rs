@@ -4,7 +4,7 @@ use wgpu::{TextureUsages, TextureViewDimension};
 
 use super::context_lock::LockOnDrop;
 use super::{Gpu, opengl};
-use crate::model::{Part, Shape, Texture};
+use crate::model::{Shape, Subresource, Texture};
 
 /// DeviceLimits a staging buffer, since a texture may be larger than any buffer can be.
 pub const STAGING_BYTES: usize = 64 << 20;
@@ -61,7 +61,7 @@ impl Image {
         self.texture.dimension == TextureViewDimension::D3
     }
 
-    pub fn view(&self, part: Part, dimension: TextureViewDimension) -> wgpu::TextureView {
+    pub fn view(&self, part: Subresource, dimension: TextureViewDimension) -> wgpu::TextureView {
         self.raw.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(dimension),
             base_mip_level: part.mip.unwrap_or(0),
@@ -73,7 +73,7 @@ impl Image {
     }
 
     /// Where `part` begins.
-    pub fn level(&self, part: Part) -> Level<'_> {
+    pub fn level(&self, part: Subresource) -> Level<'_> {
         Level { image: self, mip: part.mip.unwrap_or(0), first_layer: part.layer.unwrap_or(0) }
     }
 

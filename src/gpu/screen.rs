@@ -9,7 +9,7 @@ use super::render_state::RenderState;
 use super::transfer::Download;
 use super::{encode, internal};
 use crate::error::{Error, Result};
-use crate::model::{Part, Shape, Texture};
+use crate::model::{Shape, Subresource, Texture};
 use crate::plan::Place;
 use crate::shader::fingerprint;
 
@@ -40,7 +40,7 @@ impl Engine {
         let built = built.map_err(|cause| Error::Input(format!("cannot render into a {format:?} texture: {cause}")))?;
         self.submit_with("a frame".into(), 0, |engine, encoder| {
             let RawPipeline::Render(pipeline) = &*built.raw else { return Ok(()) };
-            let source = engine.object(screen).image().view(Part::default(), TextureViewDimension::D2);
+            let source = engine.object(screen).image().view(Subresource::default(), TextureViewDimension::D2);
             let group = built.bind(&engine.gpu, [wgpu::BindingResource::TextureView(&source)]);
             let color_attachments = &[Some(encode::color_attachment(target, Some([0.0; 4])))];
             let mut pass = encoder.render(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
@@ -60,7 +60,7 @@ impl Engine {
         let kept = self.picture.take().filter(|picture| picture.shape == shape);
         let (view, picture) = self.gpu.guarded("a frame", || {
             let picture = kept.unwrap_or_else(|| Image::new(&self.gpu, "picture", texture, shape, usage));
-            (self.gpu.context_lock.wrap(picture.view(Part::default(), texture.dimension)), picture)
+            (self.gpu.context_lock.wrap(picture.view(Subresource::default(), texture.dimension)), picture)
         })?;
         self.show(screen, &view, texture.format).await?;
         let download = self

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::SlotId;
-use crate::model::{Part, PassId, ResourceId, SamplerId, Step, Texture};
+use crate::model::{PassId, ResourceId, SamplerId, Step, Subresource, Texture};
 
 /// The words of an internal kernel's uniform block.
 pub const PARAMETER_WORDS: usize = 12;
@@ -14,6 +14,7 @@ pub const PARAMETER_WORDS: usize = 12;
 pub const BUFFER_WORKGROUP: u32 = 256;
 pub const TEXTURE_WORKGROUP: u32 = 8;
 
+/// One of the two copies of a double-buffered slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Side {
     #[default]
@@ -27,10 +28,10 @@ impl Side {
     }
 }
 
-/// Something that can be bound.
+/// Something that can be bound, named without the GPU object that will stand for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
-    Slot(SlotId, Side, Part),
+    Slot(SlotId, Side, Subresource),
     Sampler(SamplerId),
     /// [`Recording::values`], at a dynamic offset.
     Values,
@@ -44,13 +45,13 @@ pub enum Place {
 
 impl Place {
     /// The mips and layers that it names.
-    pub fn part(self) -> Part {
-        if let Self::Slot(.., part) = self { part } else { Part::default() }
+    pub fn part(self) -> Subresource {
+        if let Self::Slot(.., part) = self { part } else { Subresource::default() }
     }
 
     /// All of the memory that it is a part of.
     pub fn whole(self) -> Self {
-        if let Self::Slot(slot, side, _) = self { Self::Slot(slot, side, Part::default()) } else { self }
+        if let Self::Slot(slot, side, _) = self { Self::Slot(slot, side, Subresource::default()) } else { self }
     }
 
     pub fn back_slot(&self) -> Option<SlotId> {
@@ -67,7 +68,7 @@ pub enum Kernel {
     Internal(Internal),
 }
 
-/// With `wide`, a thread takes four words.
+/// The runtime's own kernels. With `wide`, a thread takes four words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Internal {
     FillWords,

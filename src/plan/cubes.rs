@@ -3,13 +3,13 @@
 use wgpu::{BindingType, TextureViewDimension};
 
 use crate::diagnostic::Problems;
-use crate::model::{Bound, Env, Model};
+use crate::model::{BindingSource, Env, Model};
 
 /// Reports each one that is not six square layers at the sizes in `env`.
 pub fn check_cubes(model: &Model, env: &Env, problems: &mut Problems) {
     for pass in &model.passes {
         for binding in pass.kind.program().iter().flat_map(|program| &program.bindings) {
-            let (BindingType::Texture { view_dimension: TextureViewDimension::Cube, .. }, Bound::Use(index)) =
+            let (BindingType::Texture { view_dimension: TextureViewDimension::Cube, .. }, BindingSource::Use(index)) =
                 (binding.ty, &binding.source)
             else {
                 continue;

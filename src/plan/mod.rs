@@ -2,97 +2,78 @@
 
 mod command;
 mod cubes;
+mod diagram;
 mod export;
 mod loops;
 mod passes;
-mod placement;
+mod pause;
+mod ping_pong;
 mod recorder;
 mod reuse;
 mod sharing;
+mod slots;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub use command::*;
 pub use cubes::check_cubes;
 pub use export::{GraphFormat, export};
 pub use loops::{CONTROL_WORDS_PER_LOOP, LoopCount};
 pub use recorder::{DeviceLimits, Probes, Recorder};
-use wgpu::{BufferUsages, TextureUsages};
+pub use slots::{Slot, SlotId};
 
 use crate::diagnostic::Problems;
-use crate::graph::{self, Dag, flow};
-use crate::ids::id;
+use crate::graph::{self, Dag, Order, flow};
+use crate::ids::IdVec;
 use crate::limits;
-use crate::model::{Env, How, Model, PassId, PassKind, ResourceId, Role, SCREEN};
+use crate::model::{Env, LoopId, Model, PassId, PassKind, ResourceId, Role, Step};
 use crate::syntax::pipeline::Stage;
-
-id!(
-    /// The memory of one resource, or of several transients that are never in use together.
-    SlotId
-);
-
-#[derive(Clone, Debug)]
-pub struct Slot {
-    /// One of its resources; they all have the same size and format.
-    pub resource: ResourceId,
-    pub texture_usage: TextureUsages,
-    pub buffer_usage: BufferUsages,
-    /// Whether it has a second side.
-    pub doubled: bool,
-}
 
 #[derive(Debug)]
 pub struct Plan {
     /// By stage.
     pub dags: [Dag; 4],
     pub dead: HashSet<PassId>,
-    /// By pass: whether its dispatch can be used again.
-    pub reusable: Vec<bool>,
-    /// By pass: the caches to zero after it.
-    pub outdated: Vec<Vec<ResourceId>>,
-    /// By resource.
-    pub slot_of: Vec<SlotId>,
-    pub slots: Vec<Slot>,
+    order: Order,
+    /// Whether each pass's dispatch can be worked out once and used again.
+    reusable: IdVec<PassId, bool>,
+    /// Whether some rounds of each loop may have a mistake that its first rounds lack.
+    rounds_differ: IdVec<LoopId, bool>,
+    /// The caches to zero after each pass.
+    outdated: IdVec<PassId, Vec<ResourceId>>,
+    pub slot_of: IdVec<ResourceId, SlotId>,
+    pub slots: IdVec<SlotId, Slot>,
     /// The run's state: what lasts from tick to tick and does not depend on frames.
     pub state: Vec<ResourceId>,
 }
 
 impl Plan {
     pub fn new(model: &Model, problems: &mut Problems) -> Self {
-        flow::check(model, problems);
+        let dags = Stage::ALL.map(|stage| graph::dag(model, stage));
+        let dead = dags.each_ref().map(|dag| graph::dead_passes(model, dag));
+        graph::check(model, &dead, problems);
         check_cubes(model, &model.env, problems);
-        let drawn = flow::touches(model, model.stage(Stage::Frame)).filter(|(_, access)| access.writes);
-        let drawn: HashSet<_> = drawn.map(|(_, access)| access.resource).collect();
-        let is_state = |id: &ResourceId| {
-            let resource = &model.resources[*id];
-            resource.role == Role::Kept && !resource.window_sized && !resource.is_depth() && !drawn.contains(id)
-        };
+        let lifetimes = dags.each_ref().map(|dag| graph::lifetimes(model, dag));
+        let (slot_of, slots) = slots::assign(model, &lifetimes);
         let mut plan = Self {
-            dags: Stage::ALL.map(|stage| graph::dag(model, stage)),
-            dead: Stage::ALL.into_iter().flat_map(|stage| flow::dead_passes(model, stage)).collect(),
+            dags,
+            dead: dead.into_iter().flatten().collect(),
+            order: Order::default(),
             reusable: model.passes.iter().map(|pass| reuse::is_reusable(model, pass)).collect(),
+            rounds_differ: pause::loops_whose_rounds_differ(model),
             outdated: flow::outdated_caches(model),
-            slot_of: Vec::new(),
-            slots: Vec::new(),
-            state: model.resource_ids().filter(is_state).collect(),
+            slot_of,
+            slots,
+            state: state(model),
         };
-        plan.assign_slots(model);
-        plan.infer_usage(model);
-
-        // A dry run finds what is wrong only for these values, and what needs a second side.
-        let mut recorder = Recorder::new(model, &plan, DeviceLimits::default());
-        recorder.keep_dead = true;
-        for stage in Stage::ALL {
-            recorder.record(model, &plan, stage, &mut model.env.clone(), problems);
+        for slot in plan.dry_run(model, problems) {
+            plan.slots[slot].doubled = true;
         }
-        let mut doubled: Vec<_> = recorder.recording.places.iter().filter_map(Place::back_slot).collect();
-        for pass in model.passes.iter().filter(|pass| pass.uses.iter().all(|it| it.view.is_whole())) {
-            let old = placement::old_uses(model, pass, &vec![Default::default(); pass.uses.len()], problems);
-            doubled.extend(old.into_iter().flatten().map(|index| plan.slot_of[pass.uses[index].view.resource]));
-        }
-        doubled.into_iter().for_each(|slot| plan.slots[slot].doubled = true);
         plan.check_memory(model, problems);
+        plan.order = plan.choose_order(model);
         plan
     }
 
@@ -100,75 +81,97 @@ impl Plan {
         self.slots.iter().map(|slot| slot.bytes(model, env)).fold(0, u64::saturating_add)
     }
 
+    /// Records each stage once, which finds what is wrong only for these values. It returns the slots that need a
+    /// second side.
+    fn dry_run(&self, model: &Model, problems: &mut Problems) -> Vec<SlotId> {
+        let mut recorder = Recorder::new(model, self, DeviceLimits::default());
+        recorder.keep_dead = true;
+        for stage in Stage::ALL {
+            recorder.record(model, self, stage, &mut model.env.clone(), problems);
+        }
+        let mut doubled: Vec<_> = recorder.recording.places.iter().filter_map(Place::back_slot).collect();
+        // A pass that is skipped at these values may run later.
+        for pass in model.passes.iter().filter(|pass| pass.uses.iter().all(|used| used.view.is_whole())) {
+            let whole = vec![Default::default(); pass.uses.len()];
+            for index in ping_pong::old_uses(model, pass, &whole, problems).unwrap_or_default() {
+                doubled.push(self.slot_of[pass.uses[index].view.resource]);
+            }
+        }
+        doubled
+    }
+
+    fn choose_order(&self, model: &Model) -> Order {
+        let mut order = Order::default();
+        for (stage, dag) in Stage::ALL.into_iter().zip(&self.dags) {
+            if dag.node_weights().any(|node| self.ends_compute_pass(model, node.step)) {
+                let chains = self.hidden_dependencies(model, dag);
+                order.add_stage(model, stage, dag, &chains, |step| self.ends_compute_pass(model, step));
+            }
+        }
+        order
+    }
+
+    /// Lists of steps that depend on each other with no edge to show it: those whose transients share a slot, and
+    /// those that use a cache or have it zeroed.
+    fn hidden_dependencies(&self, model: &Model, dag: &Dag) -> Vec<Vec<Step>> {
+        let mut has_hidden_writes: IdVec<SlotId, _> = vec![false; self.slots.len()].into();
+        for (id, &slot) in self.slot_of.iter_enumerated() {
+            has_hidden_writes[slot] |= self.slots[slot].resource != id || model.resources[id].role == Role::Cache;
+        }
+        let mut chains = HashMap::<SlotId, Vec<Step>>::new();
+        for node in dag.node_weights() {
+            let zeroed = if let Step::Pass(id) = node.step { &self.outdated[id][..] } else { &[] };
+            for resource in node.accesses.iter().map(|access| access.resource).chain(zeroed.iter().copied()) {
+                let slot = self.slot_of[resource];
+                if has_hidden_writes[slot] {
+                    chains.entry(slot).or_default().push(node.step);
+                }
+            }
+        }
+        chains.into_values().collect()
+    }
+
+    /// Whether the step is likely to record something other than dispatches. A wrong guess costs only time.
+    fn ends_compute_pass(&self, model: &Model, step: Step) -> bool {
+        let pass = match step {
+            Step::Pass(id) if self.dead.contains(&id) => return false,
+            Step::Pass(id) => &model.passes[id],
+            Step::Loop(id) => return model.loops[id].steps.iter().any(|&step| self.ends_compute_pass(model, step)),
+        };
+        match pass.kind {
+            PassKind::Render(..) => true,
+            PassKind::Clear(_) | PassKind::Copy => {
+                let mut written = pass.uses.iter().filter(|used| used.writes).map(|used| used.view.resource);
+                written.any(|id| model.resources[id].texture.is_some() && !self.is_storage(id))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether its `Clear`s and `Copy`s are dispatches, which neither split a pass nor escape a `while` loop.
-    fn is_storage(&self, resource: ResourceId) -> bool {
-        self.slots[self.slot_of[resource]].texture_usage.contains(TextureUsages::STORAGE_BINDING)
-    }
-
-    fn assign_slots(&mut self, model: &Model) {
-        for (id, owner) in model.resource_ids().zip(sharing::memory_owners(model)) {
-            if owner != id {
-                self.slot_of.push(self.slot_of[owner]);
-                continue;
-            }
-            self.slot_of.push(SlotId(self.slots.len()));
-            // Any resource can be loaded, dumped and inspected.
-            let texture_usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
-            let buffer_usage = BufferUsages::COPY_SRC | BufferUsages::COPY_DST | BufferUsages::STORAGE;
-            self.slots.push(Slot { resource: id, texture_usage, buffer_usage, doubled: false });
-        }
-    }
-
-    fn infer_usage(&mut self, model: &Model) {
-        self.slots[self.slot_of[SCREEN]].texture_usage |= TextureUsages::RENDER_ATTACHMENT;
-        let by_mip = model
-            .passes
-            .iter()
-            .flat_map(|pass| &pass.uses)
-            .filter(|it| it.how == How::Sampled && it.view.mip.is_some());
-        let sampled_by_mip: HashSet<_> = by_mip.map(|it| it.view.resource).collect();
-        for pass in &model.passes {
-            let gated = model.is_gated(pass);
-            for used in &pass.uses {
-                let (slot, resource) =
-                    (&mut self.slots[self.slot_of[used.view.resource]], &model.resources[used.view.resource]);
-                let Some(texture) = resource.texture else {
-                    slot.buffer_usage |= match used.how {
-                        How::Uniform => BufferUsages::UNIFORM,
-                        How::Indirect => BufferUsages::INDIRECT,
-                        _ => BufferUsages::empty(),
-                    };
-                    continue;
-                };
-                let needs_clearing = matches!(pass.kind, PassKind::Clear(_)) || resource.role == Role::Transient;
-                // OpenGL ES cannot store to formats of two channels, nor OpenGL to one mip after sampling another.
-                let is_plain = texture.format.components() != 2 && !sampled_by_mip.contains(&used.view.resource);
-                let dispatchable = texture.is_storable() && (gated || is_plain);
-                slot.texture_usage |= match used.how {
-                    How::Storage => TextureUsages::STORAGE_BINDING,
-                    How::Attachment => TextureUsages::RENDER_ATTACHMENT,
-                    How::Transfer if used.writes && dispatchable => TextureUsages::STORAGE_BINDING,
-                    How::Transfer if used.writes && needs_clearing => TextureUsages::RENDER_ATTACHMENT,
-                    _ => TextureUsages::empty(),
-                };
-            }
-        }
+    fn is_storage(&self, texture: ResourceId) -> bool {
+        self.slots[self.slot_of[texture]].texture_usage.contains(wgpu::TextureUsages::STORAGE_BINDING)
     }
 
     fn check_memory(&self, model: &Model, problems: &mut Problems) {
         let total = self.bytes(model, &model.env);
-        let largest = self.slots.iter().max_by_key(|slot| slot.bytes(model, &model.env));
-        if let Some(largest) = largest.filter(|_| total > limits::GPU_BYTES && problems.errors() == 0) {
-            let (resource, limit) = (&model.resources[largest.resource], limits::GPU_BYTES >> 20);
-            let message =
-                format!("the pipeline takes {} MiB of GPU memory, over the limit of {limit} MiB", total >> 20);
-            problems.error(resource.span, message).here(format!("`{}` is the largest", resource.name));
+        if total <= limits::GPU_BYTES || problems.errors() > 0 {
+            return;
         }
+        let Some(largest) = self.slots.iter().max_by_key(|slot| slot.bytes(model, &model.env)) else { return };
+        let resource = &model.resources[largest.resource];
+        let limit = limits::GPU_BYTES >> 20;
+        let message = format!("the pipeline takes {} MiB of GPU memory, over the limit of {limit} MiB", total >> 20);
+        problems.error(resource.span, message).here(format!("`{}` is the largest", resource.name));
     }
 }
 
-impl Slot {
-    pub fn bytes(&self, model: &Model, env: &Env) -> u64 {
-        model.resources[self.resource].bytes(env.shapes[self.resource]).saturating_mul(1 + u64::from(self.doubled))
-    }
+fn state(model: &Model) -> Vec<ResourceId> {
+    let frame_writes = flow::touches(model, model.stage(Stage::Frame)).filter(|(_, access)| access.writes);
+    let drawn: HashSet<_> = frame_writes.map(|(_, access)| access.resource).collect();
+    let is_state = |id: &ResourceId| {
+        let resource = &model.resources[*id];
+        resource.role == Role::Kept && !resource.window_sized && !resource.is_depth() && !drawn.contains(id)
+    };
+    model.resource_ids().filter(is_state).collect()
 }

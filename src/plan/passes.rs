@@ -1,10 +1,13 @@
 //! Records one pass.
 
 use super::command::*;
-use super::placement::old_uses;
+use super::ping_pong::old_uses;
 use super::recorder::{Probes, StageRecorder};
+use super::transfer::to_rgba;
+use crate::graph::accesses;
 use crate::model::{
-    Bound, Draw, DrawCounts, Formula, Launch, Part, Pass, PassId, PassKind, Program, ResourceId, Role, Slot, Words,
+    BindingSource, DispatchSize, Draw, DrawCounts, Formula, Pass, PassId, PassKind, Program, ResourceId, Role, Step,
+    Subresource, UniformScalar, Words,
 };
 
 /// The places of a pass's uses, and the resources to swap after it.
@@ -15,15 +18,20 @@ struct Placed {
 
 impl StageRecorder<'_> {
     pub fn pass(&mut self, id: PassId) -> Option<()> {
-        let (pass, key) = (&self.model.passes[id], self.dispatch_key(id));
-        if let (PassKind::Compute(program, _), Some(first)) = (&pass.kind, key.and_then(|key| self.known_dispatch(key)))
+        let pass = &self.model.passes[id];
+        let key = self.dispatch_key(id);
+        if let PassKind::Compute(program, _) = &pass.kind
+            && let Some(first) = key.and_then(|key| self.known_dispatch(key))
         {
-            return self.dispatch_again(program, &first).map(|()| self.follow(id, &first.swaps));
+            self.dispatch_again(program, &first)?;
+            self.finish_pass(id, &first.swaps);
+            return Some(());
         }
-        let commands = self.recorder.recording.commands.len();
-        let parts: Vec<_> = pass.uses.iter().map(|it| it.view.part(self.env, self.problems)).collect::<Option<_>>()?;
+        let first_command = self.recorder.recording.commands.len();
+        let parts: Vec<_> =
+            pass.uses.iter().map(|used| used.view.part(self.env, self.problems)).collect::<Option<_>>()?;
         let groups = match &pass.kind {
-            PassKind::Compute(program, launch) => self.workgroups(program, launch)?,
+            PassKind::Compute(program, size) => self.workgroups(program, size)?,
             _ => [1; 3],
         };
         if groups.contains(&0) {
@@ -31,15 +39,18 @@ impl StageRecorder<'_> {
         }
         let placed = self.place_uses(pass, &parts)?;
         match &pass.kind {
-            PassKind::Compute(program, Launch::Indirect(words)) => {
+            PassKind::Compute(program, DispatchSize::Indirect(words)) => {
                 let call = self.call(id, program, &placed.places)?;
                 self.dispatch_indirect(id, call, *words);
             }
             PassKind::Compute(program, _) => {
                 let call = self.call(id, program, &placed.places)?;
-                self.dispatch_in_parts(id, program, call.clone(), groups)?;
+                self.dispatch_or_split(id, program, call.clone(), groups)?;
                 let recording = &mut self.recorder.recording;
-                if let Some(key) = key.filter(|_| recording.commands.len() == commands + 1) {
+                // One that needed a copy first, or was split, is worked out each time.
+                if let Some(key) = key
+                    && recording.commands.len() == first_command + 1
+                {
                     recording.dispatched.insert(key, Dispatched { call, groups, swaps: placed.swaps.clone() }.into());
                 }
             }
@@ -48,12 +59,12 @@ impl StageRecorder<'_> {
             PassKind::Copy => self.copy_pass(pass, [parts[0], parts[1]])?,
             PassKind::Broken => {}
         }
-        self.follow(id, &placed.swaps);
+        self.finish_pass(id, &placed.swaps);
         Some(())
     }
 
-    /// What comes after a pass's own work.
-    fn follow(&mut self, id: PassId, swaps: &[ResourceId]) {
+    /// What comes after a pass's own work: swapping sides, zeroing caches, and probes.
+    fn finish_pass(&mut self, id: PassId, swaps: &[ResourceId]) {
         for &resource in swaps {
             let (slot, side) = self.slot(resource);
             self.recorder.sides[slot] = side.other();
@@ -67,50 +78,59 @@ impl StageRecorder<'_> {
         self.probe(id);
     }
 
-    fn workgroups(&mut self, program: &Program, launch: &Launch) -> Option<[u32; 3]> {
-        let mut counts = |axes: &[Formula], what| {
-            let mut axis =
-                |at: usize| axes.get(at).map_or(Some(1), |it| it.whole(self.env, what, [0, u32::MAX], self.problems));
-            Some([axis(0)?, axis(1)?, axis(2)?])
+    fn workgroups(&mut self, program: &Program, size: &DispatchSize) -> Option<[u32; 3]> {
+        let threads = match size {
+            DispatchSize::Indirect(_) => return Some([1; 3]),
+            DispatchSize::Workgroups(axes) => return self.counts(axes, "a workgroup count"),
+            DispatchSize::Threads(axes) => self.counts(axes, "a thread count")?,
+            DispatchSize::Over(view) => {
+                let part = view.part(self.env, self.problems)?;
+                self.size_of(view.resource, part)
+            }
         };
-        let threads = match launch {
-            Launch::Indirect(_) => return Some([1; 3]),
-            Launch::Workgroups(axes) => return counts(axes, "a workgroup count"),
-            Launch::Threads(axes) => counts(axes, "a thread count")?,
-            Launch::Over(view) => view
-                .part(self.env, self.problems)?
-                .size(&self.model.resources[view.resource], self.env.shapes[view.resource]),
-        };
-        Some([0, 1, 2].map(|axis| threads[axis].div_ceil(program.code[0].entry().workgroup_size[axis])))
+        let workgroup_size = program.code[0].entry().workgroup_size;
+        Some([0, 1, 2].map(|axis| threads[axis].div_ceil(workgroup_size[axis])))
+    }
+
+    /// An axis that is left out counts 1. `what` names a count in messages.
+    fn counts(&mut self, axes: &[Formula], what: &str) -> Option<[u32; 3]> {
+        let mut counts = [1; 3];
+        for (count, axis) in counts.iter_mut().zip(axes) {
+            *count = axis.whole(self.env, what, [0, u32::MAX], self.problems)?;
+        }
+        Some(counts)
     }
 
     /// Where a resource is both read and written, the reads get a copy, or the writes get the other side.
-    fn place_uses(&mut self, pass: &Pass, parts: &[Part]) -> Option<Placed> {
-        let uses_of = |resource: ResourceId| pass.uses.iter().filter(move |it| it.view.resource == resource);
+    fn place_uses(&mut self, pass: &Pass, parts: &[Subresource]) -> Option<Placed> {
+        let uses_of = |resource: ResourceId| pass.uses.iter().filter(move |used| used.view.resource == resource);
+        let is_replaced = |resource| uses_of(resource).any(|used| used.replaces_resource());
         for used in &pass.uses {
             let resource = used.view.resource;
-            self.zero_if_first_use(
-                resource,
-                uses_of(resource).any(|it| it.replaces_resource()) && !uses_of(resource).any(|it| it.reads),
-            );
+            let is_read = uses_of(resource).any(|used| used.reads);
+            self.zero_if_first_use(resource, is_replaced(resource) && !is_read);
         }
         let old = old_uses(self.model, pass, parts, self.problems)?;
         let mut swaps: Vec<_> = old.iter().map(|&index| pass.uses[index].view.resource).collect();
-        swaps.retain(|&resource| uses_of(resource).any(|it| it.replaces_resource()));
+        swaps.retain(|&resource| is_replaced(resource));
         swaps.sort();
         swaps.dedup();
 
-        let (mut places, mut copied) = (Vec::with_capacity(parts.len()), Vec::new());
+        let mut places = Vec::with_capacity(parts.len());
+        let mut copied = Vec::new();
         for (index, (used, &part)) in pass.uses.iter().zip(parts).enumerate() {
             let resource = used.view.resource;
-            let ((slot, side), swapped, is_old) =
-                (self.slot(resource), swaps.contains(&resource), old.contains(&index));
-            let mips = Part { layer: None, ..part };
-            if is_old && !swapped && !copied.contains(&(resource, mips)) {
+            let (slot, side) = self.slot(resource);
+            let is_swapped = swaps.contains(&resource);
+            let reads_old = old.contains(&index);
+            let mips = Subresource { layer: None, ..part };
+            if reads_old && !is_swapped && !copied.contains(&(resource, mips)) {
                 copied.push((resource, mips));
                 self.copy([resource; 2], [Place::Slot(slot, side, mips), Place::Slot(slot, side.other(), mips)]);
             }
-            places.push(Place::Slot(slot, if is_old == swapped { side } else { side.other() }, part));
+            // In a swap the writes go to the other side. Otherwise that side holds the copy, for the reads.
+            let uses_other_side = if is_swapped { !reads_old } else { reads_old };
+            places.push(Place::Slot(slot, if uses_other_side { side.other() } else { side }, part));
         }
         Some(Placed { places, swaps })
     }
@@ -118,87 +138,96 @@ impl StageRecorder<'_> {
     fn call(&mut self, id: PassId, program: &Program, placed: &[Place]) -> Option<Call> {
         let first_offset = self.recorder.recording.offsets.len();
         for binding in &program.bindings {
-            let Bound::Values { size, slots } = &binding.source else { continue };
+            let BindingSource::Values { size, slots } = &binding.source else { continue };
             let start = self.block(*size);
-            self.fill(start, slots)?;
+            self.write_values(start, slots)?;
         }
         let places = self.places(program.bindings.iter().map(|binding| match binding.source {
-            Bound::Values { .. } => Place::Values,
-            Bound::Use(index) => placed[index],
-            Bound::Sampler(id) => Place::Sampler(id),
+            BindingSource::Values { .. } => Place::Values,
+            BindingSource::Use(index) => placed[index],
+            BindingSource::Sampler(id) => Place::Sampler(id),
         }));
         let offsets = first_offset..self.recorder.recording.offsets.len();
         Some(Call { kernel: Kernel::Pass(id), places, offsets, repeated: false })
     }
 
     /// Writes values into the uniform block that begins at `start`.
-    pub fn fill<'a>(&mut self, start: usize, slots: impl IntoIterator<Item = &'a Slot>) -> Option<()> {
-        for slot in slots {
-            let value = slot.value.fitting(self.env, slot.scalar, self.problems)?;
-            slot.scalar.write(value, &mut self.recorder.recording.values[start + slot.offset..]);
+    pub fn write_values<'a>(
+        &mut self,
+        start: usize,
+        scalars: impl IntoIterator<Item = &'a UniformScalar>,
+    ) -> Option<()> {
+        for UniformScalar { offset, scalar, value, .. } in scalars {
+            let value = value.fitting(self.env, *scalar, self.problems)?;
+            scalar.write(value, &mut self.recorder.recording.values[start + offset..]);
         }
         Some(())
     }
 
-    fn dispatch_in_parts(&mut self, id: PassId, program: &Program, call: Call, groups: [u32; 3]) -> Option<()> {
-        let (most, size) = (self.limits().workgroups, program.code[0].entry().workgroup_size);
+    fn dispatch_or_split(&mut self, id: PassId, program: &Program, call: Call, groups: [u32; 3]) -> Option<()> {
+        let most = self.limits().workgroups;
         if groups.iter().all(|&count| count <= most) {
             self.dispatch(call, groups);
             return Some(());
         }
+        let workgroup_size = program.code[0].entry().workgroup_size;
         let starts = |axis: usize| (0..groups[axis]).step_by(most as usize);
         for first in starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))) {
             self.count_work()?;
+            // Each piece shares the pass's uniform blocks, and has one more that says where it begins.
             let offsets = &mut self.recorder.recording.offsets;
             let start = offsets.len();
             offsets.extend_from_within(call.offsets.clone());
-            let thread = [0, 1, 2].map(|axis| first[axis].wrapping_mul(size[axis]));
-            self.parameters([first, thread, groups].map(|[x, y, z]| [x, y, z, 0]).as_flattened());
-            let part =
-                Call { kernel: Kernel::SplitPass(id), offsets: start..start + call.offsets.len() + 1, ..call.clone() };
-            self.dispatch(part, [0, 1, 2].map(|axis| most.min(groups[axis] - first[axis])));
+            let first_thread = [0, 1, 2].map(|axis| first[axis].wrapping_mul(workgroup_size[axis]));
+            self.parameters([first, first_thread, groups].map(|[x, y, z]| [x, y, z, 0]).as_flattened());
+            let offsets = start..self.recorder.recording.offsets.len();
+            let piece = Call { kernel: Kernel::SplitPass(id), offsets, ..call.clone() };
+            self.dispatch(piece, [0, 1, 2].map(|axis| most.min(groups[axis] - first[axis])));
         }
         Some(())
     }
 
-    /// wgpu's own validation of indirect counts is off, since it triples the cost of a skipped round. This limits them.
+    /// wgpu's own validation of indirect counts is off, since it triples the cost of a skipped round. This checks them.
     fn dispatch_indirect(&mut self, id: PassId, call: Call, words: Words) {
         let argument = self.argument([1; 3]);
         let parameters = [argument as u32, words.offset as u32 / 4, self.limits().workgroups, id.0 as u32];
-        let places = [self.place(words.buffer, Part::default()), Place::Arguments, Place::Control];
-        let (bound, _) = self.internal(Internal::ValidateIndirect, &parameters, &places);
-        self.push(Action::Dispatch(bound, Groups::Direct([1; 3])));
+        let places = [self.place(words.buffer, Subresource::default()), Place::Arguments, Place::Control];
+        let (validate, _) = self.internal(Internal::ValidateIndirect, &parameters, &places);
+        self.push(Action::Dispatch(validate, Groups::Direct([1; 3])));
         self.push(Action::Dispatch(call, Groups::Indirect(argument)));
     }
 
-    fn draw(&mut self, id: PassId, program: &Program, draw: &Draw, parts: &[Part], placed: &[Place]) -> Option<()> {
+    fn draw(
+        &mut self,
+        id: PassId,
+        program: &Program,
+        draw: &Draw,
+        parts: &[Subresource],
+        placed: &[Place],
+    ) -> Option<()> {
         let pass = &self.model.passes[id];
         let attached = || draw.targets.iter().copied().chain(draw.depth.map(|depth| depth.target));
-        let (first, size) =
-            (attached().next()?, |index: usize| self.size_of(pass.uses[index].view.resource, parts[index]));
+        let first = attached().next()?;
+        let size = |index: usize| self.size_of(pass.uses[index].view.resource, parts[index]);
         if let Some(odd) = attached().find(|&index| size(index) != size(first)) {
-            let ([width, height, _], [first_width, first_height, _]) = (size(odd), size(first));
-            let problem = self
-                .problems
-                .error(pass.uses[odd].view.span, format!("the targets of \"{}\" differ in size", pass.name));
-            return problem
-                .here(format!("{width}×{height}"))
-                .also(pass.uses[first].view.span, format!("{first_width}×{first_height}"))
-                .none();
+            let [odd_size, first_size] = [size(odd), size(first)].map(|[width, height, _]| format!("{width}×{height}"));
+            let message = format!("the targets of \"{}\" differ in size", pass.name);
+            let problem = self.problems.error(pass.uses[odd].view.span, message).here(odd_size);
+            return problem.also(pass.uses[first].view.span, first_size).none();
         }
         let primitives = match &draw.counts {
-            DrawCounts::Indirect(it) => {
-                Primitives::Indirect { buffer: self.place(it.buffer, Part::default()), offset: it.offset }
+            DrawCounts::Indirect(words) => {
+                Primitives::Indirect { buffer: self.place(words.buffer, Subresource::default()), offset: words.offset }
             }
             DrawCounts::Direct(counts) => {
                 let [vertices, instances] =
-                    counts.each_ref().map(|it| it.whole(self.env, "a count", [0, u32::MAX], self.problems));
+                    counts.each_ref().map(|count| count.whole(self.env, "a count", [0, u32::MAX], self.problems));
                 Primitives::Direct { vertices: vertices?, instances: instances? }
             }
         };
-        let clear =
-            draw.clear.as_ref().map(|pattern| super::transfer::spread(pattern.iter().map(|it| it.value(self.env))));
-        let (call, attachments) = (self.call(id, program, placed)?, self.places(attached().map(|index| placed[index])));
+        let clear = draw.clear.as_ref().map(|color| to_rgba(color.iter().map(|channel| channel.value(self.env))));
+        let call = self.call(id, program, placed)?;
+        let attachments = self.places(attached().map(|index| placed[index]));
         self.push(Action::Draw { pass: id, call, attachments, clear, primitives });
         Some(())
     }
@@ -206,7 +235,7 @@ impl StageRecorder<'_> {
     fn probe(&mut self, id: PassId) {
         let resources = match self.recorder.probes {
             Probes::Outputs => {
-                let accesses = crate::graph::accesses(self.model, crate::model::Step::Pass(id));
+                let accesses = accesses(self.model, Step::Pass(id));
                 let written = accesses.iter().filter(|access| access.writes).map(|access| access.resource);
                 written.filter(|&id| self.model.resources[id].role != Role::Cache).collect()
             }
@@ -215,7 +244,7 @@ impl StageRecorder<'_> {
         };
         for resource in resources {
             let gate = self.gated.then(|| self.argument([1; 3]));
-            self.push(Action::Probe { resource, place: self.place(resource, Part::default()), gate });
+            self.push(Action::Probe { resource, place: self.place(resource, Subresource::default()), gate });
         }
     }
 }

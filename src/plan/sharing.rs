@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-use crate::graph::flow;
+use crate::graph::Lifetimes;
 use crate::model::{Expr, Mips, Model, Resource, ResourceId, Role, Shape, Texture};
-use crate::syntax::pipeline::Stage;
 
 /// How many allocations a transient tries from the start of its pool, and again after the last one reused. The bound
 /// keeps the search linear when thousands of transients are in use together.
@@ -52,8 +51,7 @@ impl Allocation {
 }
 
 /// By resource, the one whose memory it uses. That is the resource itself, or an earlier transient.
-pub fn memory_owners(model: &Model) -> Vec<ResourceId> {
-    let lifetimes = Stage::ALL.map(|stage| flow::lifetimes(model, stage));
+pub fn memory_owners(model: &Model, lifetimes: &[Lifetimes; 4]) -> Vec<ResourceId> {
     let mut pools = HashMap::<PoolKey, Pool>::new();
     let mut owners = Vec::new();
     for id in model.resource_ids() {

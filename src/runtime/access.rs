@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::Simulation;
 use crate::data::Contents;
 use crate::error::{Error, Result};
-use crate::model::{Part, ResourceId, Role};
+use crate::model::{ResourceId, Role, Subresource};
 use crate::plan::Place;
 
 impl Simulation {
@@ -117,7 +117,7 @@ impl Simulation {
 
     pub(super) fn place(&self, id: ResourceId, mip: u32) -> Place {
         let slot = self.pipeline.plan().slot_of[id];
-        Place::Slot(slot, self.recorder.sides[slot], Part { mip: Some(mip), layer: None })
+        Place::Slot(slot, self.recorder.sides[slot], Subresource { mip: Some(mip), layer: None })
     }
 
     pub(crate) async fn contents(&mut self, id: ResourceId, mip: u32) -> Result<Contents> {

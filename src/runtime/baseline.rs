@@ -11,7 +11,7 @@ use super::Simulation;
 use crate::data::Contents;
 use crate::error::Result;
 use crate::graph::flow;
-use crate::model::{Launch, Model, Outside, PassKind, ResourceId, Role, Step, Var};
+use crate::model::{DispatchSize, External, Model, PassKind, ResourceId, Role, Step, Var};
 use crate::syntax::pipeline::Stage;
 
 impl Simulation {
@@ -113,7 +113,7 @@ impl Simulation {
 fn started_buffers(model: &Model) -> HashSet<ResourceId> {
     let mut buffers = HashSet::new();
     for var in model.checks.iter().flat_map(|check| check.test.formula.expr.vars()) {
-        if let Var::Outside(Outside::Field { buffer, start: true, .. }) = var {
+        if let Var::Outside(External::Field { buffer, start: true, .. }) = var {
             buffers.insert(*buffer);
         }
     }
@@ -127,7 +127,7 @@ fn dependents(model: &Model, changed: &[ResourceId]) -> HashSet<ResourceId> {
         for used in pass.uses.iter().filter(|used| used.reads) {
             passes_after[used.view.resource].push(pass);
         }
-        if let PassKind::Compute(_, Launch::Over(view)) = &pass.kind {
+        if let PassKind::Compute(_, DispatchSize::Over(view)) = &pass.kind {
             passes_after[view.resource].push(pass);
         }
     }

@@ -8,7 +8,8 @@ use super::Simulation;
 use crate::error::Result;
 use crate::gpu::Engine;
 use crate::graph::flow;
-use crate::model::ResourceId;
+use crate::ids::IdVec;
+use crate::model::{LoopId, ResourceId};
 use crate::plan::{LoopCount, Place};
 use crate::syntax::pipeline::Stage;
 
@@ -40,7 +41,7 @@ pub(super) struct StateCopy {
 /// Where the run stood when it was copied.
 struct Position {
     tick: u64,
-    loop_counts: Vec<LoopCount>,
+    loop_counts: IdVec<LoopId, LoopCount>,
     serials: [u32; 4],
     submissions_since: u32,
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::Simulation;
 use crate::error::{CheckFailure, Error, Result};
 use crate::gpu::Download;
-use crate::model::{Check, Env, Model, Outside, ResourceId, Var, resolve_reading};
+use crate::model::{Check, Env, External, Model, ResourceId, Var, resolve_reading};
 use crate::plan::Place;
 use crate::source::is_word;
 
@@ -27,14 +27,14 @@ pub struct Readings {
 }
 
 impl Readings {
-    pub fn get(&self, outside: &Outside) -> f64 {
+    pub fn get(&self, outside: &External) -> f64 {
         match outside {
-            Outside::Field { buffer, offset, scalar, start, .. } => {
+            External::Field { buffer, offset, scalar, start, .. } => {
                 let bytes = if *start { &self.start } else { &self.now }.get(buffer);
                 bytes.map_or(f64::NAN, |bytes| scalar.read(&bytes[*offset..]))
             }
-            Outside::TicksPerSecond => self.ticks_per_second,
-            Outside::Column(..) => f64::NAN,
+            External::TicksPerSecond => self.ticks_per_second,
+            External::Column(..) => f64::NAN,
         }
     }
 }
@@ -63,7 +63,7 @@ impl Checks {
     pub fn new(model: &Model) -> Self {
         let mut watched = BTreeMap::<_, Range<usize>>::new();
         for var in model.checks.iter().flat_map(|check| check.test.formula.expr.vars()) {
-            if let Var::Outside(Outside::Field { buffer, offset, scalar, start: false, .. }) = var {
+            if let Var::Outside(External::Field { buffer, offset, scalar, start: false, .. }) = var {
                 let (start, end) = (offset / 4 * 4, (offset + scalar.size()).next_multiple_of(4));
                 watched
                     .entry(*buffer)
@@ -126,7 +126,7 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
     for var in check.test.formula.expr.vars() {
         let value = match var {
             Var::Uniform(id, lane) => (model.uniforms[*id].name.clone(), env.uniforms[*id][*lane]),
-            Var::Outside(field @ Outside::Field { name, start, .. }) => {
+            Var::Outside(field @ External::Field { name, start, .. }) => {
                 (if *start { format!("start({name})") } else { name.clone() }, readings.get(field))
             }
             _ => continue,

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{LoopReport, Readings, Simulation};
 use crate::error::{Error, Result};
 use crate::gpu::{Memory, check_fit};
-use crate::model::{Gaze, SCREEN};
+use crate::model::{CameraPose, SCREEN};
 use crate::plan::{Place, SlotId};
 use crate::syntax::pipeline::Stage;
 
@@ -30,7 +30,7 @@ impl Simulation {
         self.engine.show(self.recorder.place(self.pipeline.plan(), SCREEN), view, format).await
     }
 
-    pub(crate) fn look(&mut self, gaze: Gaze) {
+    pub(crate) fn look(&mut self, gaze: CameraPose) {
         self.session.gaze = gaze;
     }
 

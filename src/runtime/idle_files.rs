@@ -2,7 +2,7 @@
 
 use super::init::writes_blindly;
 use crate::diagnostic::Problems;
-use crate::model::{DrawCounts, Formula, Launch, Model, Pass, PassKind, Resource, ResourceId, StartFile, Var};
+use crate::model::{DispatchSize, DrawCounts, Formula, Model, Pass, PassKind, Resource, ResourceId, StartFile, Var};
 use crate::source::Span;
 use crate::syntax::pipeline::Stage;
 
@@ -67,9 +67,9 @@ impl Usage<'_> {
     fn covers(&self, pass: &Pass) -> bool {
         let product = |axes: &[Formula]| axes.iter().map(|axis| self.known(axis)).product::<Option<f64>>();
         let threads = match &pass.kind {
-            PassKind::Compute(_, Launch::Over(view)) => Some(self.model.env.shapes[view.resource].count() as f64),
-            PassKind::Compute(_, Launch::Threads(axes)) => product(axes),
-            PassKind::Compute(program, Launch::Workgroups(axes)) => {
+            PassKind::Compute(_, DispatchSize::Over(view)) => Some(self.model.env.shapes[view.resource].count() as f64),
+            PassKind::Compute(_, DispatchSize::Threads(axes)) => product(axes),
+            PassKind::Compute(program, DispatchSize::Workgroups(axes)) => {
                 let workgroup = program.code[0].entry().workgroup_size.map(f64::from);
                 product(axes).map(|groups| groups * workgroup.iter().product::<f64>())
             }

@@ -47,9 +47,9 @@ use crate::diagnostic::Problems;
 use crate::error::Result;
 pub(crate) use crate::gpu::block_on;
 use crate::gpu::{Engine, Gpu};
-use crate::model::{Env, Gaze, Model, Role};
+use crate::model::{CameraPose, Env, Model, Role};
 pub(crate) use crate::plan::GraphFormat;
-use crate::plan::{Probes, Recorder};
+use crate::plan::{Place, Probes, Recorder};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Script;
 use crate::syntax::value::Value;
@@ -78,7 +78,7 @@ pub struct Simulation {
 /// What belongs to whoever drives the simulation, and outlasts reloads and resets.
 #[derive(Default)]
 struct Session {
-    gaze: Gaze,
+    gaze: CameraPose,
     /// The inputs since the run began, if they are being recorded.
     log: Option<Script>,
     /// Keys whose press the recording lacks, because the run was reset while they were down.
@@ -116,7 +116,7 @@ impl Simulation {
         let (model, plan) = (pipeline.model(), pipeline.plan());
         let engine = Engine::new(gpu, model, plan, &model.env, kernels)?;
         Ok(Self {
-            recorder: Recorder::new(model, plan, engine.limits()),
+            recorder: Recorder::optimising(model, plan, engine.limits()),
             env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
             values: model.values.clone(),
             checks: Checks::new(model),
@@ -200,13 +200,31 @@ impl Simulation {
 
     /// Runs a stage other than `tick`.
     async fn run_once(&mut self, stage: Stage) -> Result<()> {
-        self.recorder.recording.clear();
-        self.record(stage)?;
-        if self.recorder.recording.commands.is_empty() {
-            return Ok(());
+        loop {
+            self.recorder.recording.clear();
+            self.record(stage)?;
+            if self.recorder.recording.commands.is_empty() {
+                return Ok(());
+            }
+            self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
+            self.submit(stage, format!("`{}`", stage.name()), 0, stage == Stage::Init).await?;
+            if !self.resume_if_paused().await? {
+                return Ok(());
+            }
         }
-        self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
-        self.submit(stage, format!("`{}`", stage.name()), 0, stage == Stage::Init).await
+    }
+
+    /// If the recording that was just submitted paused in a `while` loop, waits to learn whether the loop goes on. It
+    /// says whether the stage has more to be recorded.
+    async fn resume_if_paused(&mut self) -> Result<bool> {
+        if !self.recorder.is_paused() {
+            return Ok(false);
+        }
+        let bytes = size_of_val(&self.recorder.recording.arguments[..]);
+        let download = self.engine.download_start(Place::Arguments, bytes).await?;
+        let arguments = download.wait(&mut self.engine).await?;
+        self.recorder.resume(&bytemuck::pod_collect_to_vec(&arguments[0]));
+        Ok(true)
     }
 
     async fn submit(&mut self, stage: Stage, what: String, ticks: u32, stepwise: bool) -> Result<()> {
@@ -214,6 +232,9 @@ impl Simulation {
         let recording = &self.recorder.recording;
         match (self.recorder.probes, stepwise) {
             (Probes::None, true) => self.engine.submit_stepwise(model, recording, &what, ticks).await,
+            (Probes::None, false) if self.recorder.is_paused() => {
+                self.engine.submit_in_pieces(model, recording, &what).await
+            }
             (Probes::None, false) if stage == Stage::Frame => self.engine.submit_frame(model, recording).await,
             (Probes::None, false) => {
                 self.engine.submit(model, recording, 0..recording.commands.len(), what, ticks).await

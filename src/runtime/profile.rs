@@ -19,8 +19,12 @@ impl Simulation {
             submitted.push(self.submit_timed_tick().await?);
         }
         let mut ticks = Vec::new();
-        for timings in submitted {
-            ticks.push(timings.wait(&mut self.engine).await?);
+        for pieces in submitted {
+            let mut times = Vec::new();
+            for timings in pieces {
+                times.extend(timings.wait(&mut self.engine).await?);
+            }
+            ticks.push(times);
         }
         self.settle_checks().await?;
         Ok(ticks)
@@ -29,12 +33,18 @@ impl Simulation {
     /// As [`Self::draw`], with each pass timed.
     pub(crate) async fn timed_draw(&mut self, size: [u32; 2]) -> Result<Vec<PassTime>> {
         self.aim(size)?;
-        self.recorder.recording.clear();
-        self.record(Stage::Frame)?;
-        self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
-        let timings =
-            self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, "`frame`".into(), 0).await?;
-        timings.wait(&mut self.engine).await
+        let mut times = Vec::new();
+        loop {
+            self.recorder.recording.clear();
+            self.record(Stage::Frame)?;
+            let model = self.pipeline.model();
+            self.engine.upload(model, &self.recorder.recording)?;
+            let timings = self.engine.submit_timed(model, &self.recorder.recording, "`frame`".into(), 0).await?;
+            times.extend(timings.wait(&mut self.engine).await?);
+            if !self.resume_if_paused().await? {
+                return Ok(times);
+            }
+        }
     }
 
     /// Waits until the GPU has done all the work so far, and the checks have tested it.

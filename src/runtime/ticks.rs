@@ -73,16 +73,20 @@ impl Simulation {
         self.session.cpu_time
     }
 
-    /// Runs one tick so that each step can be timed.
-    pub(super) async fn submit_timed_tick(&mut self) -> Result<Timings> {
-        let batch = self.record_batch(1)?;
-        let model = self.pipeline.model();
-        let timings = self
-            .engine
-            .submit_timed(model, &self.recorder.recording, name_of(batch.first, batch.ticks), batch.ticks)
-            .await?;
-        self.finish_batch(batch).await?;
-        Ok(timings)
+    /// Runs one tick so that each step can be timed. Each pause in it adds to the list.
+    pub(super) async fn submit_timed_tick(&mut self) -> Result<Vec<Timings>> {
+        let mut timings = Vec::new();
+        loop {
+            let batch = self.record_batch(1)?;
+            let name = name_of(batch.first, 1);
+            timings.push(
+                self.engine.submit_timed(self.pipeline.model(), &self.recorder.recording, name, batch.ticks).await?,
+            );
+            if !self.resume_if_paused().await? {
+                self.finish_batch(batch).await?;
+                return Ok(timings);
+            }
+        }
     }
 
     /// The first tick and slow ones are submitted pass by pass, so that a hang can be blamed on one.
@@ -93,6 +97,9 @@ impl Simulation {
     /// Submits at most `most` ticks.
     pub(super) async fn run_batch(&mut self, most: u64) -> Result<()> {
         let batch = self.record_batch(most)?;
+        if self.recorder.is_paused() {
+            return self.run_paused_batch(batch).await;
+        }
         match batch.new_work {
             Some(start) if batch.ticks > 1 && !self.runs_pass_by_pass() => {
                 self.submit_last_alone(&batch, start).await?
@@ -106,6 +113,26 @@ impl Simulation {
             }
         }
         self.finish_batch(batch).await?;
+        self.has_ticked = true;
+        Ok(())
+    }
+
+    /// Submits a batch that is followed by the start of a tick that paused in a loop, and then the rest of that tick.
+    async fn run_paused_batch(&mut self, mut batch: Batch) -> Result<()> {
+        let started = Instant::now();
+        let ticks = batch.ticks + 1;
+        let mut name = name_of(batch.first, ticks);
+        loop {
+            self.submit(Stage::Tick, name, 0, self.runs_pass_by_pass()).await?;
+            let has_more = self.resume_if_paused().await?;
+            self.finish_batch(batch).await?;
+            if !has_more {
+                break;
+            }
+            batch = self.record_batch(1)?;
+            name = name_of(batch.first, 1);
+        }
+        self.engine.note_time(ticks, started.elapsed());
         self.has_ticked = true;
         Ok(())
     }
@@ -128,6 +155,9 @@ impl Simulation {
             let start = self.recorder.recording.commands.len();
             if let Err(error) = self.record(Stage::Tick) {
                 batch.error = Some(error);
+                break;
+            }
+            if self.recorder.is_paused() {
                 break;
             }
             self.env.tick += 1;

@@ -7,7 +7,7 @@ use super::init::init_hides_a_given_file;
 use super::report::hash;
 use crate::data::Contents;
 use crate::error::Result;
-use crate::model::{Part, PassId, ResourceId, Step};
+use crate::model::{PassId, ResourceId, Step, Subresource};
 use crate::plan::{Action, Place, Probes};
 use crate::syntax::pipeline::Stage;
 
@@ -77,7 +77,7 @@ impl Simulation {
                     continue;
                 }
             }
-            let place = |mip| Place::Slot(slot, side, Part { mip: Some(mip), layer: None });
+            let place = |mip| Place::Slot(slot, side, Subresource { mip: Some(mip), layer: None });
             let places: Vec<_> = (0..self.env.shapes[resource].mips).map(place).collect();
             self.restore_given_file(step, resource, &places).await?;
             visit(self, step, resource, &places).await?;

@@ -10,7 +10,7 @@ use super::images::{self, Images, MipChain, Slices};
 use super::provoking_vertex::{has_flat_outputs, rotate_triangles};
 use crate::gpu::guards;
 use crate::gpu::substitute::{Builder, Rules, substitute};
-use crate::model::{Binding, Bound, DrawCounts, Env, Model, Pass, PassKind, Program, Shape};
+use crate::model::{Binding, BindingSource, DrawCounts, Env, Model, Pass, PassKind, Program, Shape};
 
 /// What the changes depend on, besides the code itself.
 #[derive(Hash)]
@@ -25,7 +25,7 @@ pub struct Adaptation {
 /// The layers or depth of a bound texture, if the shader cannot get them from OpenGL. That is so where there may be a
 /// spare layer, and for any storage texture, whose layers naga's GLSL cannot count.
 pub fn slices_to_tell(env: &Env, pass: &Pass, binding: &Binding) -> Option<Slices> {
-    let Bound::Use(index) = binding.source else { return None };
+    let BindingSource::Use(index) = binding.source else { return None };
     let id = pass.uses[index].view.resource;
     let Shape { size: [width, height, slices], mips } = env.shapes[id];
     let is_told = match binding.ty {

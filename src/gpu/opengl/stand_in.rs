@@ -9,14 +9,14 @@ use wgpu::{BindingType, StorageTextureAccess, TextureUsages, TextureViewDimensio
 use crate::gpu::Gpu;
 use crate::gpu::encoder::{EncodeResult, Encoder};
 use crate::gpu::image::{Image, Level};
-use crate::model::{Part, Shape, Texture};
+use crate::model::{Shape, Subresource, Texture};
 use crate::plan::Place;
 
 #[derive(Clone)]
 pub struct StandIn {
     pub image: Image,
     original: Image,
-    part: Part,
+    part: Subresource,
     written: bool,
 }
 

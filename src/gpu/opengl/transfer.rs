@@ -11,7 +11,7 @@ use crate::gpu::image::{Band, Level};
 use crate::gpu::kernels::{self, RawPipeline};
 use crate::gpu::render_state::RenderState;
 use crate::gpu::{Gpu, encode, internal};
-use crate::model::Part;
+use crate::model::Subresource;
 use crate::shader::fingerprint;
 
 const PARAMETERS: BindingType =
@@ -87,7 +87,7 @@ pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::
     let channels = u32::from(texture.format.components());
     let words = [band.width, band.first_row, band.rows, first_slice, row_words, from.mip, channels, encoding as u32];
     let parameters = uniform_buffer(gpu, &words);
-    let view = from.image.view(Part::default(), texture.dimension);
+    let view = from.image.view(Subresource::default(), texture.dimension);
     let packed = encoder.scratch(band.bytes());
     let group = kernel
         .bind(gpu, [parameters.as_entire_binding(), BindingResource::TextureView(&view), packed.as_entire_binding()]);
@@ -122,7 +122,7 @@ fn draw_depth(encoder: &mut Encoder, from: Level, to: Level, layer: u32) -> Enco
     let RawPipeline::Render(pipeline) = &*kernel.raw else { return Ok(()) };
 
     // The view tells wgpu that the two ends do not overlap. OpenGL binds every layer, so the shader picks one too.
-    let part = |level: Level| Part { mip: Some(level.mip), layer: Some(level.first_layer + layer) };
+    let part = |level: Level| Subresource { mip: Some(level.mip), layer: Some(level.first_layer + layer) };
     let source = from.image.view(part(from), texture.dimension);
     let target = to.image.view(part(to), TextureViewDimension::D2);
     let parameters = uniform_buffer(gpu, &[from.first_layer + layer, 0, 0, 0]);

@@ -1,7 +1,9 @@
 // Runs between the rounds of a loop; `plan/loops.rs` explains how.
 const COUNT = 0u;
 const BEGIN = 1u;
+const END_ROUND = 2u;
 const END_LAST_ROUND = 3u;
+const END_CHUNK = 4u;
 const THREADS = 64u;
 
 struct Parameters {
@@ -27,7 +29,7 @@ struct Record { rounds: u32, hit_max: u32, rounds_serial: u32, hit_serial: u32 }
 
 var<workgroup> ends: bool;
 
-// Keeps the counts and the field, and says whether the loop ends here.
+// Keeps the counts and the field, and says whether the recorded rounds end here.
 fn decide() -> bool {
     if arguments[p.gate].x == 0u { return false; }
     var record = records[p.record];
@@ -41,9 +43,11 @@ fn decide() -> bool {
     } else {
         record.rounds++;
         let again = words[p.value.x] != 0u;
-        ending = !again || p.action == END_LAST_ROUND;
-        if !ending {
+        ending = !again || p.action != END_ROUND;
+        if again && p.action != END_LAST_ROUND {
             words[p.value.x] = 0u;
+            // The CPU reads this to learn that another chunk is wanted.
+            arguments[p.gate].w = u32(p.action == END_CHUNK);
         } else if again && record.hit_serial != p.serial {
             record.hit_max++;
             record.hit_serial = p.serial;

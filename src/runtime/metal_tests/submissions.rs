@@ -2,7 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::gpu::like_metal::{self, MOST_PASSES, PASSES, STOPS_NEXT_PASS};
-use crate::runtime::{Pipeline, Simulation};
+use crate::runtime::{Pipeline, Simulation, block_on};
 
 /// `tick` may use the entry points `add` and `paint`, and the textures `dot` and `stack`.
 fn start(tick: &str) -> Simulation {
@@ -26,7 +26,7 @@ fn start_on(gpu: &Gpu, tick: &str) -> Simulation {
 fn no_submission_holds_more_passes_than_metal_allows() {
     let dispatches = r#"Compute(name: "a", entry: "add", threads: 1), Compute(name: "b", entry: "add", threads: 1)"#;
     let mut timed = start(&format!(r#"Loop(name: "many", max: 1100, passes: [{dispatches}])"#));
-    assert!(!timed.timed_ticks(1).unwrap()[0].is_empty());
+    assert!(!block_on(timed.timed_ticks(1)).unwrap()[0].is_empty());
     assert_eq!(timed.read::<u32>("count").unwrap(), [2200]);
     assert_eq!(PASSES.take(), [2200, MOST_PASSES]);
 

@@ -66,6 +66,48 @@ fn loops_nest() {
 }
 
 #[test]
+fn a_long_loop_may_end_on_any_round_of_any_chunk() {
+    for gpu in software_gpus() {
+        let mut simulation = start_on(gpu, loader(&sections(WORK), SHADER).set("most", 150));
+        let mut total = 0;
+        let mut hit_max = 0;
+        for wanted in [10, 12, 13, 16, 1, 2, 4, 70, 149, 150, 151, 3] {
+            simulation.set("wanted", wanted).unwrap();
+            simulation.step(2).unwrap();
+            total += 2 * wanted.min(150);
+            hit_max += 2 * u32::from(wanted > 150);
+            assert_eq!([words(&mut simulation, "total"), words(&mut simulation, "image")], [[total], [10 * total]]);
+            let report = simulation.report().unwrap().loops["outer"];
+            assert_eq!((report.rounds, report.hit_max), (wanted.min(150), hit_max));
+        }
+    }
+}
+
+#[test]
+fn long_loops_nest_in_every_stage_and_a_failed_check_still_stops_on_its_tick() {
+    // In the outer loop's round r, the inner one takes 20r + 1 rounds.
+    let stage = format!(
+        r#"[Loop(name: "outer", max: 100, while: "flags.outer", set: {{"u.wanted": "20 * round + 1"}}, passes: [
+            Loop(name: "inner", max: 100, while: "flags.inner", passes: [{WORK}, Compute(name: "again", entry: "inner", threads: 1)]),
+            Compute(name: "decide", entry: "outer", threads: 1, set: {{"u.wanted": 3}}),
+        ], when: "tick % 3 == 0")]"#
+    );
+    let sections = format!(
+        r#"buffers: {{"flags": Buffer(), "total": Buffer(readback: true)}}, textures: {{"image": Texture(format: R32Uint, size: (1, 1))}},
+        init: {stage}, input: {stage}, tick: {stage}, checks: {{"small": "total <= 6 * 63"}}"#
+    );
+    let mut simulation = start_on(software_gpus()[0], loader(&sections, SHADER));
+    simulation.pointer([0.0; 2], 0).unwrap();
+    assert_eq!(words(&mut simulation, "total"), [2 * (1 + 21 + 41)]);
+    let error = simulation.step(40).unwrap_err();
+    assert!(error.to_string().contains("in tick 12,"), "{error}");
+    assert_eq!(simulation.ticks(), 13);
+    assert_eq!([words(&mut simulation, "total"), words(&mut simulation, "image")], [[7 * 63], [70 * 63]]);
+    let loops = simulation.report().unwrap().loops;
+    assert_eq!([loops["outer"].rounds, loops["inner"].rounds], [3, 63]);
+}
+
+#[test]
 fn a_while_loop_refuses_to_render() {
     let found = diagnostics(loader(&sections(r#"Render(name: "draw", targets: ["image"])"#), SHADER).load());
     assert_eq!(found[0].message, "a `while` loop cannot hold a Render pass");

@@ -1,5 +1,5 @@
-//! Random small pipelines. The runtime batches, culls, shares memory, swaps sides and ends loops on the GPU; a model
-//! on the CPU does none of that, and runs each pass in turn. They must agree.
+//! Random small pipelines. The runtime batches, culls, reorders, shares memory, swaps sides, and runs loops in chunks
+//! that the GPU ends; a model on the CPU does none of that, and runs each pass in turn. They must agree.
 
 use fastrand::Rng;
 
@@ -80,6 +80,8 @@ struct Maker {
     passes: u32,
     /// The resources that may be read: the kept ones, and the transients that have been written.
     readable: Vec<usize>,
+    /// Whether the passes being made are in a loop that is long enough to be run in chunks.
+    in_long_loop: bool,
 }
 
 impl Maker {
@@ -110,15 +112,21 @@ impl Maker {
             2 => return Work::InPlace(self.source(0..TEXTURES)),
             3 | 4 if depth < 3 => {
                 let conditional = self.rng.u8(..4) > 0;
+                let is_long = conditional && !self.in_long_loop && self.rng.bool();
+                self.in_long_loop ^= is_long;
                 let mut passes = self.list(depth + 1, gated || conditional);
+                self.in_long_loop ^= is_long;
                 let decide = Work::Decide { from: self.source(0..TEXTURES), depth };
-                passes.extend(conditional.then(|| self.pass(decide)));
-                return Work::Loop { max: self.rng.u32(1..5), conditional, passes };
+                if conditional {
+                    passes.push(self.pass(decide));
+                }
+                let max = if is_long { self.rng.u32(30..40) } else { self.rng.u32(1..5) };
+                return Work::Loop { max, conditional, passes };
             }
             _ => {
-                let to = if self.rng.bool() { from } else { self.rng.usize(..RESOURCES) };
+                let to = [from, same_kind, self.rng.usize(..RESOURCES)][self.rng.usize(..3)];
                 let mask = if self.rng.bool() { u8::MAX } else { self.rng.u8(..) };
-                let drawn = !gated && from >= TEXTURES && to >= TEXTURES && self.rng.bool();
+                let drawn = !gated && from >= TEXTURES && to >= TEXTURES && self.rng.u8(..4) > 0;
                 (Work::Stir { from, to, mask, overwrites: mask == u8::MAX && self.rng.u8(..4) > 0, drawn }, to)
             }
         };
@@ -228,6 +236,7 @@ fn the_optimised_schedule_equals_running_the_passes_one_at_a_time() {
             rng: Rng::with_seed(seed),
             passes: 0,
             readable: (0..RESOURCES).filter(|&it| is_kept(it)).collect(),
+            in_long_loop: false,
         };
         let passes = maker.list(0, false);
         let sections = format!(
@@ -235,22 +244,30 @@ fn the_optimised_schedule_equals_running_the_passes_one_at_a_time() {
             init: [Clear(name: "one", resource: "one", value: 1)], tick: [{}]"#,
             maker.ron(&passes, 0)
         );
-        let (mut simulation, mut model) =
-            (start_on(software_gpus()[usize::from(seed % 4 == 0)], loader(&sections, SHADER)), Model::default());
+        let gpu = software_gpus()[usize::from(seed % 4 == 0)];
+        let mut simulations = vec![start_on(gpu, loader(&sections, SHADER))];
+        if seed % 5 == 0 {
+            simulations.push(start_on(gpu, loader(&sections, SHADER).optimise(false)));
+        }
+        let mut model = Model::default();
         for ticks in [1, 4, 2] {
-            simulation.step(ticks).unwrap();
             for _ in 0..ticks {
-                (0..RESOURCES).filter(|&it| !is_kept(it)).for_each(|it| model.cells[it] = [0; CELLS]);
+                for transient in (0..RESOURCES).filter(|&it| !is_kept(it)) {
+                    model.cells[transient] = [0; CELLS];
+                }
                 model.run(&passes, 0, 0);
                 model.tick += 1;
             }
-            for resource in (0..RESOURCES).filter(|&it| is_kept(it)) {
-                assert_eq!(
-                    words(&mut simulation, &format!("r{resource}")),
-                    model.cells[resource],
-                    "r{resource}, seed {seed}:\n{sections}"
-                );
+            for simulation in &mut simulations {
+                simulation.step(ticks).unwrap();
+                for resource in (0..RESOURCES).filter(|&it| is_kept(it)) {
+                    let cells = words(simulation, &format!("r{resource}"));
+                    assert_eq!(cells, model.cells[resource], "r{resource}, seed {seed}:\n{sections}");
+                }
             }
+        }
+        if let [optimised, plain] = &mut simulations[..] {
+            assert_eq!(optimised.report().unwrap(), plain.report().unwrap(), "seed {seed}:\n{sections}");
         }
     }
 }
