@@ -28,6 +28,10 @@ pub enum Error {
     /// One of the pipeline's `checks` does not hold.
     #[error(transparent)]
     Check(CheckFailure),
+    /// How the front ends hear that the pipeline's `until` has come true. No public function returns it.
+    #[doc(hidden)]
+    #[error("`{expression}` is true after {ticks} ticks")]
+    UntilReached { expression: String, ticks: u64 },
 }
 
 /// The same as `Display`, so that `unwrap`, and `?` in `main`, show diagnostics as they are meant to be read.

@@ -44,6 +44,13 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: GraphFormat,
     },
+    /// Print the WGSL that is generated for Map, Reduce, Show and passgraph/pipeline.wgsl
+    Generated {
+        #[command(flatten)]
+        target: Target,
+        /// Only what this pass uses
+        pass: Option<String>,
+    },
     /// Time a pipeline's ticks and each of its passes
     Bench(Bench),
     /// Find the first difference between two snapshots or two traces
@@ -52,7 +59,7 @@ pub enum Command {
     New {
         dir: PathBuf,
         /// The built-in pipeline to copy
-        #[arg(long, value_name = "BUILTIN", default_value = "life")]
+        #[arg(long, value_name = "BUILTIN", default_value = "heat")]
         from: String,
     },
     /// List the built-in pipelines
@@ -121,6 +128,9 @@ pub struct Run {
     /// Stop after this many further ticks; 0 runs init alone
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
+    /// Stop after the first tick that makes this true, in place of the pipeline's own `until`; --ticks is then the most
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    pub until: Option<String>,
     /// Hot reload while headless; without --ticks, run until interrupted
     #[arg(long)]
     pub watch: bool,

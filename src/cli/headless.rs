@@ -30,9 +30,6 @@ struct Headless {
 pub fn run(run: &Run) -> Result<Status> {
     let launch = super::launch::launch(run)?;
     let script_end = if run.watch { None } else { launch.script_end() };
-    if run.ticks.is_none() && script_end.is_none() && !run.watch {
-        return Err(Error::Input("a headless run needs --ticks N, or --watch to run until it is interrupted".into()));
-    }
     let outputs = Outputs::open(run)?;
     // Mistakes in the files come first, since finding them needs no GPU.
     let mut loader = launch.loader();
@@ -40,6 +37,11 @@ pub fn run(run: &Run) -> Result<Status> {
         Err(error) if !run.watch => return Err(error),
         loaded => loaded,
     };
+    let has_until = loaded.as_ref().is_ok_and(|pipeline| pipeline.model().until.is_some());
+    if run.ticks.is_none() && script_end.is_none() && !run.watch && !has_until {
+        let message = "a headless run needs --ticks N or --until, or --watch to run until it is interrupted";
+        return Err(Error::Input(message.into()));
+    }
     let gpu = run.device.open()?;
     super::guard_deadline(&gpu);
     super::catch_interrupts();
@@ -100,6 +102,7 @@ impl Headless {
         // However the run stopped, a check that failed before that is what ended it.
         let outcome = self.settle_checks().inspect_err(abandon_if_lost).and(ticked);
         self.bar.finish_and_clear();
+        let outcome = self.tell_of_until(outcome);
         // What was asked for is written even after a failed check, since that is when it is wanted most.
         let written = self.outputs.end(&mut self.driver).inspect_err(abandon_if_lost);
         match outcome {
@@ -113,6 +116,17 @@ impl Headless {
             }
             _ => written.map(|()| Status::Success),
         }
+    }
+
+    /// Says how a run that has an `until` ended. Reaching it is a success.
+    fn tell_of_until(&mut self, outcome: Result<()>) -> Result<()> {
+        let ticks = self.driver.ticks();
+        match (outcome, &self.driver.simulation().model().until) {
+            (Err(reached @ Error::UntilReached { .. }), _) => say(reached),
+            (Ok(()), Some(until)) => say(format_args!("`{}` has not come true in {ticks} ticks", until.text)),
+            (outcome, _) => return outcome,
+        }
+        Ok(())
     }
 
     fn run_ticks(&mut self) -> Result<()> {

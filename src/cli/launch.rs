@@ -6,7 +6,12 @@ use super::{Status, say};
 use crate::{Launch, Result, Script, Snapshot, viewer};
 
 pub fn launch(run: &Run) -> Result<Launch> {
-    let mut launch = Launch::new(run.target.loader());
+    let mut loader = run.target.loader();
+    if let Some(expression) = &run.until {
+        loader = loader.until(expression);
+    }
+    loader.settings.default_view = !run.headless || run.outputs.screenshot.is_some() || run.outputs.video.is_some();
+    let mut launch = Launch::new(loader);
     if let Some(path) = &run.load {
         launch = launch.snapshot(Snapshot::load(path)?);
     }

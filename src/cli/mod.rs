@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod diff;
+mod generated;
 mod headless;
 mod inspect;
 mod launch;
@@ -42,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => launch::window(&run),
         Command::Check(check) => inspect::check(&check),
         Command::Graph { target, format } => inspect::graph(&target, format),
+        Command::Generated { target, pass } => generated::generated(&target, pass.as_deref()),
         Command::Bench(options) => bench::bench(&options),
         Command::Diff { a, b } => diff::diff([&a, &b]),
         Command::New { dir, from } => new::new(&dir, &from),

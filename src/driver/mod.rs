@@ -17,7 +17,7 @@ pub use script::Script;
 use user::PhysicalInput;
 
 use crate::error::Result;
-use crate::runtime::{PassTime, Prepared, Simulation};
+use crate::runtime::{PassTime, Prepared, Simulation, allow_until};
 
 /// A [`Simulation`] with its script, its recording and the moments that it can be rewound to. [`Launch`] makes one.
 #[derive(Debug)]
@@ -56,8 +56,8 @@ impl Driver {
 
     /// As [`Self::step`], but it never blocks.
     pub async fn step_async(&mut self, ticks: u32) -> Result<()> {
-        self.advance(ticks.into()).await?;
-        self.simulation.settle_checks().await
+        allow_until(self.advance(ticks.into()).await)?;
+        allow_until(self.simulation.settle_checks().await)
     }
 
     /// The inputs since the run began or was last reset, if it was launched with [`Launch::record`].

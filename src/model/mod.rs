@@ -57,6 +57,8 @@ pub struct Model {
     stages: [Vec<Step>; 4],
     pub presets: Vec<Preset>,
     pub checks: Vec<Check>,
+    /// A run ends after the first tick that makes it true.
+    pub until: Option<Reading>,
     pub ui: Ui,
     /// The uniforms' values that it was built for.
     pub values: Vec<Value>,
@@ -79,6 +81,11 @@ pub struct Model {
 impl Model {
     pub fn stage(&self, stage: Stage) -> &[Step] {
         &self.stages[stage as usize]
+    }
+
+    /// What is tested after each tick: the checks, and `until`.
+    pub fn tests(&self) -> impl Iterator<Item = &Reading> {
+        self.checks.iter().map(|check| &check.test).chain(&self.until)
     }
 
     pub fn resource_ids(&self) -> impl Iterator<Item = ResourceId> + use<> {

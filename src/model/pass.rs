@@ -32,6 +32,18 @@ pub struct Pass {
     /// Everything that it touches. Other fields refer to these by index.
     pub uses: Vec<Use>,
     pub kind: PassKind,
+    /// For a `Compute` that was written as a `Map`.
+    pub map: Option<MapPass>,
+}
+
+#[derive(Clone, Debug)]
+#[allow(dead_code)]
+pub struct MapPass {
+    /// The shader's function that it calls for each element.
+    pub function: String,
+    pub over: ResourceId,
+    /// The function is promised to read `over` no farther than this from its own element, along each axis.
+    pub reach: Option<u32>,
 }
 
 #[derive(Clone, Debug)]

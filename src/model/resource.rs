@@ -13,6 +13,7 @@ use crate::diagnostic::Problems;
 use crate::ids::id;
 use crate::layout::{Layout, Scalar};
 use crate::source::Span;
+use crate::syntax::resource::Edges;
 
 id!(ResourceId);
 id!(SamplerId);
@@ -30,6 +31,7 @@ pub struct Resource {
     /// Where a buffer's type was first declared. `None` for a texture, and for a buffer that no entry point uses.
     pub type_span: Option<Span>,
     pub size: Size,
+    pub edges: Edges,
     pub window_sized: bool,
     pub readback: bool,
     /// For a cache, the resources that it says something about.
@@ -153,6 +155,7 @@ impl Resource {
             layout: texture.map_or(Layout::Scalar(Scalar::U32), |texture| Layout::of_texture(texture.format)),
             type_span: None,
             size: Size::default(),
+            edges: Edges::default(),
             window_sized: role == Role::Screen,
             readback: false,
             watches: Vec::new(),

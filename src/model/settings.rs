@@ -20,6 +20,10 @@ pub struct Settings {
     pub values: IndexMap<String, Value>,
     /// Files for resources to start from.
     pub data: IndexMap<String, PathBuf>,
+    /// An expression that replaces the file's `until`.
+    pub until: Option<String>,
+    /// Whether a pipeline with no `frame` gets one. A run that draws nothing need not pay for that.
+    pub default_view: bool,
     /// This field and the four below it are what an earlier build of the same run hands on. None of them can cause an
     /// error by no longer fitting the files.
     pub kept_preset: Option<String>,

@@ -112,7 +112,7 @@ impl Simulation {
 /// The buffers that some check takes the `start` of.
 fn started_buffers(model: &Model) -> HashSet<ResourceId> {
     let mut buffers = HashSet::new();
-    for var in model.checks.iter().flat_map(|check| check.test.formula.expr.vars()) {
+    for var in model.tests().flat_map(|test| test.formula.expr.vars()) {
         if let Var::Outside(External::Field { buffer, start: true, .. }) = var {
             buffers.insert(*buffer);
         }

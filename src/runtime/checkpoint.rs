@@ -66,7 +66,7 @@ impl Simulation {
     /// Says whether the next submission may run before earlier ticks have been tested, and if so makes sure that
     /// there is a checkpoint to go back to. `ticks_left` are wanted in all.
     pub(super) async fn prepare_to_run_ahead(&mut self, ticks_left: u64) -> Result<bool> {
-        if self.model().checks.is_empty() {
+        if self.model().tests().next().is_none() {
             return Ok(true);
         }
         if let Some(position) = self.checkpoint.position()

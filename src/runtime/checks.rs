@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
 use super::Simulation;
+use super::until::Until;
 use crate::error::{CheckFailure, Error, Result};
 use crate::gpu::Download;
 use crate::model::{Check, Env, External, Model, ResourceId, Var, resolve_reading};
@@ -57,12 +58,13 @@ pub(super) struct Checks {
     /// A check is reported once, until it holds again.
     failing: Vec<bool>,
     failure: Option<CheckFailure>,
+    pub until: Until,
 }
 
 impl Checks {
     pub fn new(model: &Model) -> Self {
         let mut watched = BTreeMap::<_, Range<usize>>::new();
-        for var in model.checks.iter().flat_map(|check| check.test.formula.expr.vars()) {
+        for var in model.tests().flat_map(|test| test.formula.expr.vars()) {
             if let Var::Outside(External::Field { buffer, offset, scalar, start: false, .. }) = var {
                 let (start, end) = (offset / 4 * 4, (offset + scalar.size()).next_multiple_of(4));
                 watched
@@ -78,6 +80,7 @@ impl Checks {
             unstarted: HashSet::new(),
             failing: vec![false; model.checks.len()],
             failure: None,
+            until: Until::default(),
         }
     }
 
@@ -196,7 +199,8 @@ impl Simulation {
             }
             self.checks.readings.now = now;
             self.check_now();
-        } else if !self.model().checks.is_empty() && ticks > 0 {
+            self.checks.until.test(self.pipeline.model(), &self.env, &self.checks.readings);
+        } else if self.model().tests().next().is_some() && ticks > 0 {
             let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes).await?;
             self.checks.pending.push_back(History { download, env: Env { tick: first, ..self.env.clone() }, ticks });
         }
@@ -215,13 +219,15 @@ impl Simulation {
         self.stop_at_failure().await
     }
 
-    /// Whether a check has failed that has not been reported yet.
+    /// Whether a check has failed, or `until` has come true, and the run has not yet stopped for that.
     pub(crate) fn has_failed(&self) -> bool {
-        self.checks.failure.is_some()
+        self.checks.failure.is_some() || self.checks.until.is_pending()
     }
 
     async fn stop_at_failure(&mut self) -> Result<()> {
-        let Some(mut failure) = self.checks.failure.take() else { return Ok(()) };
+        let Some(mut failure) = self.checks.failure.take() else { return self.stop_at_until().await };
+        // On one tick, a failed check counts for more.
+        self.checks.until.take_pending();
         self.checks.skip_untested();
         if self.env.tick > failure.ticks {
             self.go_back_to(failure.ticks).await?;
@@ -237,6 +243,7 @@ impl Simulation {
     /// Hands its unreported failure, and which checks are failing, to the simulation that replaces it.
     pub(super) async fn pass_checks_to(&mut self, next: &mut Self) -> Result<()> {
         self.test_histories(true).await?;
+        next.checks.until = self.checks.until.carried(self.model(), next.pipeline.model());
         next.checks.failure = self.checks.failure.take();
         for (check, failing) in next.pipeline.model().checks.iter().zip(&mut next.checks.failing) {
             *failing = self
@@ -262,6 +269,7 @@ impl Simulation {
                 rest = self.checks.read_tick(rest);
                 env.tick += 1;
                 self.checks.test(self.pipeline.model(), &env);
+                self.checks.until.test(self.pipeline.model(), &env, &self.checks.readings);
             }
         }
         Ok(())

@@ -35,8 +35,21 @@ impl Simulation {
     }
 
     pub(crate) async fn draw(&mut self, size: [u32; 2]) -> Result<()> {
+        self.add_default_view().await?;
         self.aim(size)?;
         self.run_once(Stage::Frame).await
+    }
+
+    /// A pipeline with no `frame` gets one when it is first drawn, so that a run that draws nothing compiles nothing
+    /// for it.
+    async fn add_default_view(&mut self) -> Result<()> {
+        if self.pipeline.loader().settings.default_view || !self.model().stage(Stage::Frame).is_empty() {
+            return Ok(());
+        }
+        let mut loader = self.loader();
+        loader.settings.default_view = true;
+        let prepared = loader.load()?.prepare(&self.engine.gpu).await?;
+        self.adopt(prepared).await
     }
 
     /// What was last drawn.

@@ -26,6 +26,7 @@ mod snapshot_file;
 mod ticks;
 mod trace;
 mod tuning;
+mod until;
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -42,6 +43,7 @@ use recording::LatestEvents;
 pub use report::{LoopReport, Report};
 pub use snapshot::Snapshot;
 pub(crate) use trace::TraceLine;
+pub(crate) use until::allow_until;
 
 use crate::diagnostic::Problems;
 use crate::error::Result;

@@ -52,6 +52,8 @@ impl Simulation {
             pins: model.tables.iter().map(|table| (table.name.clone(), table.pins())).collect(),
             layouts: outlines(&self.pipeline).into_iter().map(|(name, outline)| (name, outline.layout)).collect(),
             data,
+            until: old.settings.until.clone(),
+            default_view: old.settings.default_view,
             shaders: model.shaders.clone(),
             software: self.env.software,
             unoptimised: old.settings.unoptimised,

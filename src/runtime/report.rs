@@ -19,6 +19,9 @@ use crate::syntax::value::Value;
 pub struct Report {
     /// All ticks so far, those before a snapshot too.
     pub ticks: u64,
+    /// Whether `until` ended the run on this tick. `None`, and left out of the JSON, if there is no `until`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until_reached: Option<bool>,
     /// The adapter's name.
     pub adapter: String,
     /// `vulkan`, `gl`, `metal` or `dx12`.
@@ -95,6 +98,7 @@ impl Simulation {
         let backend = info.backend.to_str().into();
         Ok(Report {
             ticks: self.env.tick,
+            until_reached: self.model().until.as_ref().map(|_| self.until_reached()),
             adapter: info.name,
             backend,
             readback,

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Simulation;
 use super::checkpoint::FEWEST_TICKS_AHEAD;
+use super::{Simulation, allow_until};
 use crate::error::{Error, Result};
 use crate::gpu::Timings;
 use crate::platform::Instant;
@@ -31,8 +31,8 @@ fn name_of(first: u64, ticks: u32) -> String {
 impl Simulation {
     /// As [`Self::step`], but it never blocks.
     pub async fn step_async(&mut self, ticks: u32) -> Result<()> {
-        self.advance(ticks.into()).await?;
-        self.settle_checks().await
+        allow_until(self.advance(ticks.into()).await)?;
+        allow_until(self.settle_checks().await)
     }
 
     /// The number of ticks run so far.

@@ -16,7 +16,7 @@ const IMPLIED: [(&str, &str); 6] = [
 ];
 
 /// What the directives say that naga does not keep.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Directives {
     pub enables_subgroups: bool,
     /// Each comes after those whose scope holds its own.
@@ -24,7 +24,7 @@ pub struct Directives {
 }
 
 /// A `diagnostic` directive or attribute.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Filter {
     rule: String,
     is_error: bool,

@@ -4,18 +4,30 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::directives::{Directives, directive_length, precede_function};
+use super::generate::{Generated, Link, type_declarations};
 use super::tokens::{Kind, Token, text_at, tokenize};
 use crate::diagnostic::{Problems, nearest};
 use crate::limits;
 use crate::source::{FileId, FilePath, Sources, Span, is_word};
 
-#[derive(Debug, PartialEq)]
+/// The library file whose import asks for declarations that are made from the pipeline.
+pub const PIPELINE_IMPORT: &str = "passgraph/pipeline.wgsl";
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Expansion {
     /// The directives of all files, and then the files. Comments, imports and directives are blanked out of those, so
     /// that every byte keeps its place.
     pub wgsl: String,
     pub directives: Directives,
+    /// Whether some file imports [`PIPELINE_IMPORT`].
+    pub imports_pipeline: bool,
+    /// What fills each generated global and override.
+    pub links: HashMap<String, Link>,
+    /// What the private names of the generated text start with, if there is any.
+    private_prefix: Option<String>,
     main: FileId,
+    /// Where the generated text lies in `wgsl`. It comes before the files, so that an unclosed brace cannot swallow it.
+    generated: Range<usize>,
     /// Where each piece of `wgsl` starts, and where it came from.
     pieces: Vec<(usize, Span)>,
     /// Where each function is declared. naga keeps no span for an entry point.
@@ -51,23 +63,89 @@ impl Expansion {
             functions: HashMap::new(),
         };
         importer.add(main, None);
+        let imports_pipeline =
+            importer.done.iter().any(|path| path.is_library() && path.to_string() == PIPELINE_IMPORT);
         let mut expansion = Self {
-            wgsl: String::new(),
             directives: importer.directives,
-            main,
-            pieces: Vec::new(),
+            imports_pipeline,
             functions: importer.functions,
+            ..Self::empty(main)
         };
-        for (span, text) in importer.directive_texts.into_iter().chain(importer.bodies) {
-            expansion.pieces.push((expansion.wgsl.len(), span));
-            expansion.wgsl.push_str(&text);
-            expansion.wgsl.push('\n');
+        for (span, text) in &importer.directive_texts {
+            expansion.push(*span, text);
+        }
+        expansion.generated = expansion.wgsl.len()..expansion.wgsl.len();
+        for (span, text) in &importer.bodies {
+            expansion.push(*span, text);
         }
         if importer.bytes > limits::TEXT_BYTES {
             let limit = limits::TEXT_BYTES >> 20;
             problems.error(expansion.start(), format!("with its imports, the shader is over the limit of {limit} MiB"));
         }
         (problems.errors() == errors).then_some(expansion)
+    }
+
+    /// A shader with no files, for text that is all generated. Errors with no place are reported in `main`.
+    pub fn empty(main: FileId) -> Self {
+        Self {
+            wgsl: String::new(),
+            directives: Directives::default(),
+            imports_pipeline: false,
+            links: HashMap::new(),
+            private_prefix: None,
+            main,
+            generated: 0..0,
+            pieces: Vec::new(),
+            functions: HashMap::new(),
+        }
+    }
+
+    /// The same shader, with `generated` after whatever generated text it has.
+    pub fn with(&self, generated: &Generated) -> Self {
+        let mut joined = self.clone();
+        joined.links.extend(generated.links().clone());
+        joined.private_prefix = Some(generated.prefix().into());
+        let files = joined.wgsl.split_off(self.generated.end);
+        let file_pieces = joined.pieces.split_off(self.pieces.partition_point(|(at, _)| *at < self.generated.end));
+        for (origin, text) in generated.pieces() {
+            joined.push(*origin, text);
+            for header in tokenize(text).windows(2).filter(|pair| pair[0].text == "fn") {
+                joined.functions.insert(header[1].text.into(), *origin);
+            }
+        }
+        joined.generated.end = joined.wgsl.len();
+        let shift = joined.generated.end - self.generated.end;
+        joined.pieces.extend(file_pieces.into_iter().map(|(at, span)| (at + shift, span)));
+        joined.wgsl.push_str(&files);
+        joined
+    }
+
+    /// The same shader with only the structs, aliases and constants that `names` need.
+    pub fn types_only(&self, names: &[&str]) -> Self {
+        let start = self.generated.end;
+        let files = &self.wgsl[start..];
+        let whole = Span { file: self.main, start: 0, end: files.len() };
+        let kept = keep_only(files, whole, &type_declarations(&tokenize(files), names));
+        Self { wgsl: self.wgsl[..start].to_owned() + &kept, ..self.clone() }
+    }
+
+    fn push(&mut self, span: Span, text: &str) {
+        self.pieces.push((self.wgsl.len(), span));
+        self.wgsl.push_str(text);
+        self.wgsl.push('\n');
+    }
+
+    pub fn is_generated(&self, span: naga::Span) -> bool {
+        span.to_range().is_some_and(|range| self.generated.contains(&range.start))
+    }
+
+    /// Whether it is a generated name that the user's own text never holds.
+    pub fn is_private(&self, name: &str) -> bool {
+        self.private_prefix.as_ref().is_some_and(|prefix| name.starts_with(prefix))
+    }
+
+    pub fn generated_text(&self) -> &str {
+        &self.wgsl[self.generated.clone()]
     }
 
     pub fn start(&self) -> Span {
@@ -91,9 +169,13 @@ impl Expansion {
         self.functions.get(name).copied().unwrap_or(self.start())
     }
 
+    /// Any part of a piece of generated text is located at the place that the piece was made for.
     pub fn locate_range(&self, range: Range<usize>) -> Span {
         let started = self.pieces.partition_point(|(at, _)| *at <= range.start);
         let Some((at, piece)) = self.pieces[..started].last() else { return self.start() };
+        if self.generated.contains(&range.start) {
+            return *piece;
+        }
         let inside = |offset: usize| (piece.start + offset - at).min(piece.end);
         Span { file: piece.file, start: inside(range.start), end: inside(range.end) }
     }
@@ -113,13 +195,16 @@ impl Expansion {
 
     /// Text that is in no file. Every place in it is located at the start of `main`.
     pub fn of_text(wgsl: String, main: FileId) -> Self {
-        Self { wgsl, directives: Directives::default(), main, pieces: Vec::new(), functions: HashMap::new() }
+        Self { wgsl, ..Self::empty(main) }
     }
 
     pub fn nearest_word(&self, name: &str) -> Option<&str> {
         let mut seen = HashSet::new();
         let words = self.wgsl.split(|letter| !is_word(letter));
-        nearest(name, words.filter(|word| word.len() > 1 && *word != name && seen.insert(*word)))
+        nearest(
+            name,
+            words.filter(|word| word.len() > 1 && *word != name && !self.is_private(word) && seen.insert(*word)),
+        )
     }
 }
 

@@ -5,6 +5,7 @@ mod consts;
 mod directives;
 mod early_reads;
 mod entry;
+pub mod generate;
 mod ids;
 mod imports;
 pub mod ir;
@@ -19,13 +20,13 @@ mod tokens;
 mod translator;
 mod variant;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 pub use consts::Consts;
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
-use imports::Expansion;
+pub use imports::Expansion;
 use naga::valid::Capabilities;
 pub use program::Code;
 pub use split::with_workgroup_base;
@@ -34,7 +35,7 @@ use wgpu::{DownlevelFlags, Features};
 
 use crate::diagnostic::Problems;
 use crate::layout::Layout;
-use crate::source::{FileId, Sources, Span};
+use crate::source::Span;
 use crate::threads::{DEEP_STACK, cores, in_parallel, lock};
 
 /// What shaders and textures may use where the adapter has it.
@@ -74,21 +75,17 @@ pub struct Loaded {
 }
 
 impl Shader {
-    /// Loads `files` side by side. One of `earlier` is used again if its text and places are the same, with all that
+    /// Parses `texts` side by side. One of `earlier` is used again if its text and places are the same, with all that
     /// was worked out from it.
-    pub fn load_all(sources: &mut Sources, files: &[FileId], earlier: &[Arc<Self>]) -> Vec<Loaded> {
+    pub fn load_all(texts: &[Arc<Expansion>], earlier: &[Arc<Self>]) -> Vec<Loaded> {
         let mut loaded = Vec::new();
         let mut changed = Vec::new();
-        for (index, &file) in files.iter().enumerate() {
-            let mut problems = Problems::default();
-            let mut shader = None;
-            if let Some(text) = Expansion::of(sources, file, &mut problems) {
-                shader = earlier.iter().find(|shader| *shader.text == text).cloned();
-                if shader.is_none() {
-                    changed.push((index, Arc::new(text)));
-                }
+        for (index, text) in texts.iter().enumerate() {
+            let shader = earlier.iter().find(|shader| shader.text == *text).cloned();
+            if shader.is_none() {
+                changed.push((index, text.clone()));
             }
-            loaded.push(Loaded { shader, problems });
+            loaded.push(Loaded { shader, problems: Problems::default() });
         }
         let parsed = in_parallel(&changed, cores(), DEEP_STACK, |(index, text)| {
             let mut problems = Problems::default();
@@ -103,6 +100,13 @@ impl Shader {
             }
         }
         loaded
+    }
+
+    /// The errors of a shader that nothing has been generated for, unless they only say that a name is missing.
+    pub fn errors_before_generating(text: &Arc<Expansion>) -> Problems {
+        let loaded = Self::load_all(std::slice::from_ref(text), &[]).pop();
+        let problems = loaded.map(|loaded| loaded.problems).unwrap_or_default();
+        if problems.summary().starts_with(messages::UNDEFINED_NAME) { Problems::default() } else { problems }
     }
 
     fn parse(text: Arc<Expansion>, problems: &mut Problems) -> Option<Arc<Self>> {
@@ -126,8 +130,25 @@ impl Shader {
         self.text.start()
     }
 
+    /// What fills a generated global or override. `None` for one of the shader's own.
+    pub fn link(&self, name: &str) -> Option<&generate::Link> {
+        self.text.links.get(name)
+    }
+
+    /// The number of lanes of the `let` called `name`, if it is a number or a vector.
+    pub fn lanes_of_let(&self, name: &str) -> Option<usize> {
+        ir::functions(&self.module).find_map(|function| {
+            let (value, _) = function.named_expressions.iter().find(|(_, known)| *known == name)?;
+            let types = ir::expression_types(&self.module, function)?;
+            let (size, _) = types.get(*value, &self.module.types).vector_size_and_scalar()?;
+            Some(size.map_or(1, |size| size as usize))
+        })
+    }
+
+    /// Its own entry points, without the generated ones.
     pub fn entry_names(&self, stage: naga::ShaderStage) -> Vec<&str> {
-        self.module.entry_points.iter().filter(|entry| entry.stage == stage).map(|entry| &*entry.name).collect()
+        let of_stage = self.module.entry_points.iter().filter(|entry| entry.stage == stage);
+        of_stage.map(|entry| &*entry.name).filter(|name| !self.text.is_private(name)).collect()
     }
 
     pub fn entry(&self, name: &str, problems: &mut Problems) -> Option<Arc<Entry>> {
@@ -140,14 +161,18 @@ impl Shader {
         Some(entries.entry(index).or_insert(entry).clone())
     }
 
-    /// Its bindable globals, used or not.
-    pub fn global_names(&self) -> impl Iterator<Item = &str> {
+    /// What a pass's `bind` can name: its globals, used or not, and the `x` of each `x_at`, `x_set` and `x_size`.
+    pub fn bindable_names(&self) -> impl Iterator<Item = &str> {
         let bound = self.module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
-        bound.filter_map(|(_, global)| global.name.as_deref())
+        let own = bound.filter_map(|(_, global)| global.name.as_deref()).filter(|name| !self.text.is_private(name));
+        let accessed: BTreeSet<_> = self.text.links.values().filter_map(generate::Link::resource_name).collect();
+        own.chain(accessed)
     }
 
+    /// Its own overrides, without the generated ones.
     pub fn override_names(&self) -> impl Iterator<Item = &str> {
-        self.module.overrides.iter().filter_map(|(_, it)| it.name.as_deref())
+        let names = self.module.overrides.iter().filter_map(|(_, it)| it.name.as_deref());
+        names.filter(|name| !self.text.is_private(name))
     }
 
     /// The type of a storage buffer that it declares, used or not.
@@ -174,6 +199,8 @@ fn checked_module(text: &Expansion, problems: &mut Problems, warnings: &mut Prob
 
     let mut module = messages::parse(text, problems)?;
     size::check_module(&module, text, problems)?;
+    mend::number_bindings(&mut module);
+    generate::accept_unsigned_indices(&mut module, text);
     mend::unreachable_returns(&mut module);
     if mend::has_awkward_pointers(&module) {
         messages::validate_before_pointers(&module, all_capabilities(), text, problems)?;

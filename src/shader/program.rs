@@ -135,6 +135,11 @@ impl Code {
         }
     }
 
+    /// What was generated for its shader, for this entry point and for others.
+    pub fn generated_text(&self) -> &str {
+        self.text.generated_text()
+    }
+
     /// Equal for equal code, so an edit to a comment or to a function that it does not call leaves it alone.
     pub fn key(&self) -> u64 {
         *self.key.get_or_init(|| {

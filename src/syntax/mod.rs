@@ -6,6 +6,7 @@
 pub mod edit;
 pub mod expr;
 pub mod field_path;
+pub mod map;
 mod mistakes;
 pub mod node;
 pub mod options;
@@ -14,6 +15,7 @@ pub mod pipeline;
 pub mod read;
 pub mod resource;
 pub mod script;
+pub mod show;
 pub mod table;
 mod tree;
 pub mod ui;

@@ -3,10 +3,12 @@
 use wgpu::{CompareFunction, Face, PrimitiveTopology};
 
 use super::expr::Term;
+use super::map::{CallDecl, MapDecl, ReduceDecl};
 use super::node::{Kind, Name, Node, Spanned};
 use super::pipeline::Stage;
 use super::read::{Entries, Fields, Read, keywords, kind_of};
 use super::resource::{Axes, FlagOrNames, OrAll};
+use super::show::ShowDecl;
 use crate::diagnostic::Problems;
 use crate::source::Span;
 
@@ -30,6 +32,9 @@ pub struct PassDecl {
 pub enum Body {
     Compute(ComputeDecl),
     Render(Box<RenderDecl>),
+    Map(MapDecl),
+    Reduce(ReduceDecl),
+    Show(Box<ShowDecl>),
     Clear { resource: Target, value: Option<Spanned<Vec<Term>>> },
     Copy { from: Target, to: Target },
     Loop { max: Term, flag: Option<Name>, passes: Passes },
@@ -44,7 +49,7 @@ pub struct Target {
     pub layer: Option<Box<Term>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ShaderUse {
     pub shader: Option<Name>,
     pub bind: Entries<Target>,
@@ -77,7 +82,7 @@ pub enum Blend {
     Max,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RenderDecl {
     pub shader: ShaderUse,
     pub vertex: Option<Name>,
@@ -123,11 +128,21 @@ impl Passes {
 }
 
 impl Body {
-    /// For a `Compute` or a `Render`.
+    /// For a pass that can have a shader.
     pub fn shader_use(&self) -> Option<&ShaderUse> {
         match self {
             Self::Compute(decl) => Some(&decl.shader),
             Self::Render(decl) => Some(&decl.shader),
+            Self::Show(decl) => Some(&decl.shader),
+            _ => self.call().map(|call| &call.shader),
+        }
+    }
+
+    /// For a `Map` or a `Reduce`.
+    pub fn call(&self) -> Option<&CallDecl> {
+        match self {
+            Self::Map(decl) => Some(&decl.call),
+            Self::Reduce(decl) => Some(&decl.call),
             _ => None,
         }
     }
@@ -199,13 +214,17 @@ impl Read for Passes {
 
 impl Read for PassDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let kind = kind_of(node, "kind of pass", &["Compute", "Render", "Clear", "Copy", "Loop", "Include"], problems)?;
+        let kinds = ["Compute", "Render", "Map", "Reduce", "Show", "Clear", "Copy", "Loop", "Include"];
+        let kind = kind_of(node, "kind of pass", &kinds, problems)?;
         let own = match kind {
             "Compute" => "set constants shader bind overwrites entry over threads workgroups indirect",
             "Render" => {
                 "set constants shader bind overwrites vertex fragment targets vertices instances indirect topology \
                  cull blend clear depth"
             }
+            "Map" => "set constants shader bind overwrites entry over reach",
+            "Reduce" => "set constants shader bind overwrites entry over op into",
+            "Show" => "shader bind over value colors range slice particles radius bounds up",
             "Clear" => "resource value",
             "Copy" => "from to",
             "Loop" => "set constants max while passes",
@@ -213,7 +232,10 @@ impl Read for PassDecl {
         };
         let known: Vec<_> = ["name", "when", "after"].into_iter().chain(own.split(' ')).collect();
         let mut it = Fields::new(node, kind, &known, problems)?;
-        let name = it.required("name");
+        let name = match it.raw("name") {
+            None if kind == "Show" => Some(ShowDecl::usual_name(node)),
+            _ => it.required("name"),
+        };
         let body = body(kind, &mut it);
         let body = it.finish(body).flatten();
         let (when, after) = (it.optional("when"), it.or_default("after"));
@@ -242,6 +264,9 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
             clear: it.optional("clear"),
             depth: it.optional("depth"),
         })),
+        "Map" => Body::Map(MapDecl::read(it)),
+        "Reduce" => Body::Reduce(ReduceDecl::read(it)?),
+        "Show" => Body::Show(Box::new(ShowDecl::read(it)?)),
         "Clear" => Body::Clear { value: it.optional("value"), resource: it.required("resource")? },
         "Copy" => {
             let (from, to) = (it.required("from"), it.required("to"));
@@ -263,7 +288,7 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
     })
 }
 
-fn shader_use(it: &mut Fields) -> ShaderUse {
+pub(super) fn shader_use(it: &mut Fields) -> ShaderUse {
     ShaderUse { overwrites: it.or_default("overwrites"), shader: it.optional("shader"), bind: it.or_default("bind") }
 }
 

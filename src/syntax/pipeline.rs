@@ -10,7 +10,7 @@ use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
 use super::resource::{Axes, BufferDecl, Sampler, TextureDecl};
 use super::table::TableDecl;
-use super::ui::{Assignments, CheckDecl, UiDecl};
+use super::ui::{Assignments, CheckDecl, TermWithText, UiDecl};
 use super::uniform::{UniformDecl, Uniforms};
 use crate::diagnostic::Problems;
 use crate::source::is_relative;
@@ -44,7 +44,7 @@ impl Stage {
 pub struct PipelineDecl {
     pub title: Option<String>,
     pub rate: f64,
-    /// Which of `rate`, `presets` and `ui` it has. Those count only in the main file.
+    /// Which of `rate`, `presets`, `until` and `ui` it has. Those count only in the main file.
     pub main_sections: Vec<Name>,
     pub uniforms: Entries<UniformDecl>,
     pub computed: IndexMap<String, (Name, Arc<Term>)>,
@@ -61,6 +61,7 @@ pub struct PipelineDecl {
     pub defaults: Defaults,
     pub presets: Entries<Assignments>,
     pub checks: Entries<CheckDecl>,
+    pub until: Option<TermWithText>,
     pub ui: UiDecl,
 }
 
@@ -131,7 +132,7 @@ impl Read for PipelineDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         check_version(node, problems)?;
         let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
-                     presets checks ui sizes consts";
+                     presets checks until ui sizes consts";
         let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
         // Without one of its sections, each use of a name in it would be an error too.
         let is_map = |section| it.raw(section).is_none_or(|node| matches!(node.kind, Kind::Map(_) | Kind::None));
@@ -143,7 +144,7 @@ impl Read for PipelineDecl {
             rate => rate.map(|rate| rate.value),
         };
         let Uniforms { plain: uniforms, computed } = it.or_default("uniforms");
-        let main_sections = ["rate", "presets", "ui"]
+        let main_sections = ["rate", "presets", "until", "ui"]
             .into_iter()
             .filter_map(|section| Some(Name { value: section.into(), span: it.raw(section)?.span }))
             .collect();
@@ -163,6 +164,7 @@ impl Read for PipelineDecl {
             defaults: it.or_default("defaults"),
             presets: it.or_default("presets"),
             checks: it.or_default("checks"),
+            until: it.optional("until"),
             ui: it.or_default("ui"),
         };
         is_whole.then_some(decl)

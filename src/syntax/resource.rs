@@ -17,6 +17,18 @@ keywords!(TextureFormat, "texture format":
 keywords!(FilterMode, "filter": Nearest Linear);
 keywords!(AddressMode, "address mode": ClampToEdge Repeat MirrorRepeat);
 keywords!(CompareFunction, "comparison": Never Less Equal LessEqual Greater NotEqual GreaterEqual Always);
+keywords!(Edges, "kind of edges": Wrap Clamp Zero);
+
+/// What lies beyond a texture or a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Edges {
+    /// Its other side.
+    Wrap,
+    /// Its nearest element.
+    #[default]
+    Clamp,
+    Zero,
+}
 
 /// One to three expressions: a size or a thread count.
 #[derive(Clone, Debug)]
@@ -107,13 +119,14 @@ pub struct TextureDecl {
     pub size: Option<TextureSize>,
     pub layers: Option<Term>,
     pub mips: Option<OrAll>,
+    pub edges: Option<Spanned<Edges>>,
     pub file: Option<Name>,
     pub transient: bool,
 }
 
 impl Read for TextureDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let known = ["format", "size", "layers", "mips", "file", "transient"];
+        let known = ["format", "size", "layers", "mips", "edges", "file", "transient"];
         let mut it = Fields::named(node, "Texture", &known, problems)?;
         let from_file = it.raw("file").is_some();
         let texture = Self {
@@ -121,6 +134,7 @@ impl Read for TextureDecl {
             size: if from_file { it.optional("size") } else { it.required("size") },
             layers: it.optional("layers"),
             mips: it.optional("mips"),
+            edges: it.optional("edges"),
             file: it.optional("file"),
             transient: it.or_default("transient"),
         };
@@ -131,6 +145,9 @@ impl Read for TextureDecl {
 #[derive(Clone, Debug)]
 pub struct BufferDecl {
     pub count: Option<Axes>,
+    /// The type of an element, in WGSL.
+    pub of: Option<Name>,
+    pub edges: Option<Spanned<Edges>>,
     pub readback: bool,
     pub cache: FlagOrNames,
     pub file: Option<Name>,
@@ -139,9 +156,12 @@ pub struct BufferDecl {
 
 impl Read for BufferDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Buffer", &["count", "readback", "file", "transient", "cache"], problems)?;
+        let known = ["count", "of", "edges", "readback", "file", "transient", "cache"];
+        let mut it = Fields::named(node, "Buffer", &known, problems)?;
         let buffer = Self {
             count: it.optional("count"),
+            of: it.optional("of"),
+            edges: it.optional("edges"),
             readback: it.or_default("readback"),
             cache: it.or_default("cache"),
             file: it.optional("file"),

@@ -13,4 +13,5 @@ mod library;
 mod running;
 mod shader_library;
 mod shaders;
+mod short;
 mod support;

@@ -10,6 +10,7 @@ mod bind;
 mod budget;
 mod declare;
 mod expr;
+mod generate;
 mod keys;
 mod lint;
 mod measure;
@@ -28,6 +29,7 @@ mod variable;
 
 use budget::Budget;
 pub use expr::resolve_reading;
+use generate::ShowContext;
 use resolver::{Broken, Known};
 use usage::Usage;
 
@@ -66,27 +68,50 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     }
 
     let steps = steps::expand(&mut known.resolver(usage, problems), &mut budget);
-    let pending = steps.pending;
+    let mut pending = steps.pending;
     known.model.stages = steps.stages;
     known.model.passes = steps.passes;
     known.model.loops = steps.loops;
     known.model.incomplete = steps.incomplete;
 
-    let shaders = shaders::load(&pending, sources, &settings.shaders, problems);
-    known.model.shaders = shaders.valid().cloned().collect();
+    let files = shaders::read(&pending, sources, problems);
+    let types = generate::element_types(&known, &files, &settings.shaders, problems);
+    known.broken.resources.extend(&types.broken);
+    for (id, element, layout) in &types.typed {
+        known.model.resources[*id].layout = layout.clone();
+        known.model.resources[*id].type_span = Some(element.span);
+    }
+    take_counts_from_files(&mut known, &start_files, problems);
 
-    let bindings =
+    let survey = generate::Survey::of(&known, sources, &files, &pending.passes, &types);
+    let lowered = generate::lower(&known, sources, &files, &survey, pending.passes, &mut budget, problems);
+    pending.passes = lowered.passes;
+    lowered.additions.apply(&mut known, usage);
+
+    let shaders = shaders::parse(lowered.texts, &settings.shaders);
+    known.model.shaders = shaders.valid().cloned().chain(types.shaders).collect();
+
+    let mut bindings =
         bind::bind(&mut known.resolver(usage, problems), &pending, &shaders, &settings.layouts, &start_files);
     known.model.size_order.extend(bindings.table_resources);
     known.model.resources = bindings.resources;
     known.broken.resources.extend(bindings.broken);
+    take_counts_from_files(&mut known, &start_files, problems);
 
-    for (id, size) in sizes::counts_from_files(&known, &start_files, problems) {
-        match size {
-            Some(size) => known.model.resources[id].size = size,
-            None => _ = known.broken.resources.insert(id),
-        }
+    let mut shows = lowered.shows;
+    if settings.default_view
+        && problems.errors() == 0
+        && let Some(show) = generate::add_default_show(&mut known)
+    {
+        shows.push(show);
     }
+    let context = ShowContext { known: &known, sources, files: &files, survey: &survey, earlier: &settings.shaders };
+    let shows = generate::lower_shows(&context, shows, bindings.programs.values(), usage, problems);
+    shows.additions.apply(&mut known, usage);
+    let shaders = shaders::parse(shows.texts, &settings.shaders);
+    known.model.shaders.extend(shaders.valid().cloned());
+    bindings.programs.extend(bind::bind_later(&mut known.resolver(usage, problems), &shows.passes, &shaders));
+    pending.passes.extend(shows.passes);
 
     let measured = measure::measure(&known, start_files, problems);
     known.model.env.shapes = measured.shapes;
@@ -101,6 +126,9 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         known.model.passes[id].kind = pass.kind;
         known.model.passes[id].uses = pass.uses;
     }
+    for (id, map) in resolved.maps {
+        known.model.passes[id].map = Some(map);
+    }
     for (id, flag) in resolved.loop_flags {
         known.model.loops[id].flag = Some(flag);
     }
@@ -112,7 +140,9 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     known.model.computed = expr::computed_uniforms(&mut known.resolver(usage, problems));
     lint::unused_table_data(&known.model.tables, &tables.later_rules, &bindings.table_usage, problems);
     known.model.checks = ui::checks(&mut known.resolver(usage, problems));
+    known.model.until = ui::until(&mut known.resolver(usage, problems), settings.until.as_deref());
     known.model.ui = ui::resolve(&mut known.resolver(usage, problems));
+    known.model.ui.camera = known.model.ui.camera.or(shows.camera);
 
     known.model.is_tuned = usage.software_adapter;
     for &id in &usage.structural_uniforms {
@@ -123,4 +153,14 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
         super::optimise::optimise(&mut known.model);
     }
     Some(known.model)
+}
+
+/// Gives a count to each buffer that has a file and a type by now. `of` gives a type sooner than a shader does.
+fn take_counts_from_files(known: &mut Known, start_files: &declare::StartFiles, problems: &mut Problems) {
+    for (id, size) in sizes::counts_from_files(known, start_files, problems) {
+        match size {
+            Some(size) => known.model.resources[id].size = size,
+            None => _ = known.broken.resources.insert(id),
+        }
+    }
 }

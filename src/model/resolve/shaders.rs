@@ -1,5 +1,6 @@
-//! The phase that loads the shader of every pass.
+//! The phases that read and parse the shader of every pass. Between them, [`generate`](super::generate) adds its text.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -8,25 +9,78 @@ use indexmap::IndexMap;
 use super::steps::Pending;
 use crate::diagnostic::Problems;
 use crate::model::PassId;
-use crate::shader::{Loaded, Shader};
+use crate::shader::generate::Outline;
+use crate::shader::{Expansion, Loaded, Shader};
 use crate::source::{FileId, Sources};
+
+/// Later code may assume that each file here has had its imports followed, or has problems that say why not.
+pub struct ShaderFiles {
+    pub files: IndexMap<FileId, ShaderFile>,
+    /// A pass is missing if it names no shader, or one that cannot be read.
+    pub by_pass: HashMap<PassId, FileId>,
+    pub has_unreadable: bool,
+}
+
+pub struct ShaderFile {
+    /// `None` if its imports have errors.
+    pub text: Option<Arc<Expansion>>,
+    pub problems: Problems,
+    outline: OnceCell<Outline>,
+    own_errors: OnceCell<Problems>,
+}
+
+impl ShaderFile {
+    pub fn imports_pipeline(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| text.imports_pipeline)
+    }
+
+    /// In bytes, with its imports.
+    pub fn length(&self) -> usize {
+        self.text.as_ref().map_or(0, |text| text.wgsl.len())
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| self.text.as_deref().map(Outline::of).unwrap_or_default())
+    }
+
+    /// The errors that it has whatever is generated for it, if any.
+    pub fn own_errors(&self) -> Option<&Problems> {
+        let find = || self.text.as_ref().map_or_else(|| self.problems.clone(), Shader::errors_before_generating);
+        Some(self.own_errors.get_or_init(find)).filter(|problems| problems.errors() > 0)
+    }
+}
+
+/// The whole texts that are to be parsed.
+#[derive(Default)]
+pub struct Texts {
+    /// Each with the problems of its imports. There is no text if it has errors.
+    list: Vec<(Option<Arc<Expansion>>, Problems)>,
+    by_pass: HashMap<PassId, usize>,
+}
+
+impl Texts {
+    pub fn add(&mut self, text: Option<Arc<Expansion>>, problems: Problems, passes: &[PassId]) {
+        self.by_pass.extend(passes.iter().map(|&pass| (pass, self.list.len())));
+        self.list.push((text, problems));
+    }
+}
 
 /// Later code may assume that each shader here is valid WGSL, or has problems that say why not. Those problems are not
 /// reported yet, so that they can come in the order of the passes.
 pub struct Shaders {
-    pub files: IndexMap<FileId, Loaded>,
+    /// In the order of the [`Texts`].
+    pub loaded: Vec<Loaded>,
     /// A pass is missing if it names no shader, or one that cannot be read.
-    pub by_pass: HashMap<PassId, FileId>,
+    pub by_pass: HashMap<PassId, usize>,
 }
 
 impl Shaders {
     pub fn valid(&self) -> impl Iterator<Item = &Arc<Shader>> {
-        self.files.values().filter_map(|loaded| loaded.shader.as_ref())
+        self.loaded.iter().filter_map(|loaded| loaded.shader.as_ref())
     }
 }
 
-/// The shaders in `earlier` are used again where their text has not changed.
-pub fn load(pending: &Pending, sources: &mut Sources, earlier: &[Arc<Shader>], problems: &mut Problems) -> Shaders {
+pub fn read(pending: &Pending, sources: &mut Sources, problems: &mut Problems) -> ShaderFiles {
     let mut opened = IndexMap::new();
     let mut by_pass = HashMap::new();
     for pass in &pending.passes {
@@ -38,7 +92,23 @@ pub fn load(pending: &Pending, sources: &mut Sources, earlier: &[Arc<Shader>], p
             by_pass.insert(pass.id, file);
         }
     }
-    let files: Vec<FileId> = opened.into_values().flatten().collect();
-    let loaded = Shader::load_all(sources, &files, earlier);
-    Shaders { files: files.into_iter().zip(loaded).collect(), by_pass }
+    let has_unreadable = opened.values().any(Option::is_none);
+    let mut files = IndexMap::new();
+    for file in opened.into_values().flatten() {
+        let mut problems = Problems::default();
+        let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
+        files.insert(file, ShaderFile { text, problems, outline: OnceCell::new(), own_errors: OnceCell::new() });
+    }
+    ShaderFiles { files, by_pass, has_unreadable }
+}
+
+/// The shaders in `earlier` are used again where their text has not changed.
+pub fn parse(texts: Texts, earlier: &[Arc<Shader>]) -> Shaders {
+    let sound: Vec<_> = texts.list.iter().filter_map(|(text, _)| text.clone()).collect();
+    let mut parsed = Shader::load_all(&sound, earlier).into_iter();
+    let loaded = texts
+        .list
+        .into_iter()
+        .map(|(text, problems)| text.and_then(|_| parsed.next()).unwrap_or(Loaded { shader: None, problems }));
+    Shaders { loaded: loaded.collect(), by_pass: texts.by_pass }
 }

@@ -9,6 +9,7 @@ use super::values::assignments;
 use crate::diagnostic::{Problems, all};
 use crate::model::{Camera, Check, Expr, Key, Model, Piece, Reading, Style, Ui, ValueType, Var, key_names};
 use crate::source::Span;
+use crate::syntax::expr::Term;
 use crate::syntax::node::Name;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::ui::{CameraDecl, PieceDecl, UiDecl};
@@ -25,6 +26,30 @@ pub fn checks(resolver: &mut Resolver) -> Vec<Check> {
         }
     }
     checks
+}
+
+/// The expression that ends a run: the one that is `given` from outside, or else the main file's. It reads only what a
+/// check may.
+pub fn until(resolver: &mut Resolver, given: Option<&str>) -> Option<Reading> {
+    let site = Purpose::Check.at_top(MAIN);
+    let main = &resolver.scopes[MAIN];
+    let declared =
+        main.decl.until.as_ref().and_then(|until| {
+            Some(Reading { text: until.text.clone(), formula: resolver.formula(&until.term, site)? })
+        });
+    let Some(text) = given else { return declared };
+
+    // The text is in no file, so its mistakes are told in words alone.
+    let earlier = std::mem::take(resolver.problems);
+    let term = Term::parse(text, Span { file: main.file, start: 0, end: 0 }, None, resolver.problems);
+    let formula = term.and_then(|term| resolver.formula(&term, site));
+    let mistakes = std::mem::replace(resolver.problems, earlier);
+    if mistakes.errors() > 0 {
+        return resolver.problems.error(None, format!("cannot run until `{text}`: {}", mistakes.summary())).none();
+    }
+    let formula = formula?;
+    let never_holds = formula.expr.is_constant() && !formula.is_true(&resolver.model.env);
+    if never_holds { None } else { Some(Reading { text: text.into(), formula }) }
 }
 
 /// The main file's `ui`. Later code may assume that each key is one of [`key_names`], is bound once, and sets values

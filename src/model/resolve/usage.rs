@@ -23,6 +23,10 @@ pub struct Usage {
     pub consts: HashSet<Span>,
     /// The resources that are bound, drawn to, copied, cleared, measured or read back.
     pub resources: HashSet<ResourceId>,
+    /// The resources that an `x_at` or an `x_set` reaches.
+    pub accessed: HashSet<ResourceId>,
+    /// The keys of the `bind` entries that gave those functions, or an `x_size`, their resource.
+    pub accessor_binds: HashSet<Span>,
     /// The expressions that filled an override.
     pub constants: HashSet<Span>,
     /// Whether an expression names a builtin that follows the camera.

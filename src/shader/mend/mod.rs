@@ -7,8 +7,8 @@ mod pointers;
 
 use std::collections::HashMap;
 
+use naga::{AddressSpace, ResourceBinding, Type, TypeInner, UnaryOperator};
 use naga::{AtomicFunction, Expression, Function, Handle, LocalVariable, Module, Scalar, Span, Statement};
-use naga::{Type, TypeInner, UnaryOperator};
 pub use pointers::{find_wrong_argument, has_awkward_pointers, specialise_pointers};
 
 use super::ir::{self, Behavior, FunctionBuilder, Rewrite, Value};
@@ -28,6 +28,16 @@ pub fn unreachable_returns(module: &mut Module) {
                 *value = Some(function.expressions.append(Expression::ZeroValue(result.ty), span));
             }
         });
+    }
+}
+
+/// Gives each buffer, texture and sampler a binding number of its own. Binding is by name, so a shader may leave
+/// `@group` and `@binding` out, or let them clash.
+pub fn number_bindings(module: &mut Module) {
+    for (handle, global) in module.global_variables.iter_mut() {
+        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle) {
+            global.binding = Some(ResourceBinding { group: 0, binding: handle.index() as u32 });
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use naga::common::wgsl::TryToWgsl;
 use naga::valid::{ConstExpressionError, Disalignment, EntryPointError, GlobalUse, GlobalVariableError, TypeError};
 use naga::valid::{ValidationError, VaryingError};
 use naga::{AddressSpace, EntryPoint, Expression, Function, GlobalVariable, Handle, Module, SampleLevel, ShaderStage};
-use naga::{Span, Statement, Type, TypeInner};
+use naga::{Statement, Type, TypeInner};
 
 use super::{Message, declared_type, expressions};
 use crate::shader::ir;
@@ -51,19 +51,6 @@ pub fn explain(error: &ValidationError, module: &Module) -> Option<Message> {
     }
 }
 
-/// The declarations that take part in an error, apart from the one that its message is at.
-pub fn other_places(error: &ValidationError, module: &Module) -> Vec<Span> {
-    let ValidationError::EntryPoint { source: EntryPointError::BindingCollision(one), .. } = error else {
-        return Vec::new();
-    };
-    sharing_binding(module, *one).into_iter().rev().skip(1).map(|it| module.global_variables.get_span(it)).collect()
-}
-
-fn sharing_binding(module: &Module, one: Handle<GlobalVariable>) -> Vec<Handle<GlobalVariable>> {
-    let globals = &module.global_variables;
-    globals.iter().filter(|(_, global)| global.binding == globals[one].binding).map(|(handle, _)| handle).collect()
-}
-
 fn invalid_type(error: &TypeError, ty: Handle<Type>, module: &Module) -> Option<Message> {
     let name = declared_type(module, ty);
     Some(match error {
@@ -91,11 +78,9 @@ fn invalid_global(error: &GlobalVariableError, global: &GlobalVariable, module: 
     let ty = declared_type(module, global.ty);
     let space = naga::common::wgsl::address_space_str(global.space).0;
     Some(match error {
-        GlobalVariableError::InvalidBinding if global.binding.is_some() => {
+        GlobalVariableError::InvalidBinding => {
             Message::new(format!("`{name}` is not a buffer, a texture or a sampler, and takes no @group or @binding"))
         }
-        GlobalVariableError::InvalidBinding => Message::new(format!("`{name}` needs a @group and a @binding"))
-            .help("put `@group(0) @binding(N)` before it, with any N that no other global has"),
         GlobalVariableError::InitializerNotAllowed(_) => {
             Message::new(format!("`{name}` cannot have an initial value: only a `var<private>` can"))
         }
@@ -151,13 +136,6 @@ fn invalid_entry(error: &EntryPointError, entry: &EntryPoint, module: &Module) -
     let name = &entry.name;
     let global_name = |handle: Handle<GlobalVariable>| module.global_variables[handle].name.as_deref();
     Some(match error {
-        EntryPointError::BindingCollision(one) => {
-            let sharing = sharing_binding(module, *one);
-            let names: Vec<_> =
-                sharing.iter().map(|it| format!("`{}`", global_name(*it).unwrap_or_default())).collect();
-            Message::new(format!("{} have the same @group and @binding", names.join(" and ")))
-                .at(module.global_variables.get_span(*sharing.last()?))
-        }
         EntryPointError::InvalidGlobalUsage(global, usage) => {
             let verb = if usage.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC) { "writes" } else { "reads" };
             Message::new(format!("`{name}` {verb} `{}`, which its declaration does not allow", global_name(*global)?))

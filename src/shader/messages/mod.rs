@@ -9,7 +9,7 @@ mod statements;
 use naga::valid::{Capabilities, EntryPointError, ExpressionError, FunctionError, ModuleInfo, ValidationError};
 use naga::valid::{ValidationFlags, Validator};
 use naga::{Function, Module, WithSpan};
-pub use parsing::{missing_from_constants, not_evaluated, parse};
+pub use parsing::{UNDEFINED_NAME, missing_from_constants, not_evaluated, parse};
 
 use super::imports::Expansion;
 use super::{ir, mend};
@@ -118,12 +118,7 @@ pub fn report_invalid(
         }
         (None, _) => text.start(),
     };
-    let problem = message.report(place, problems);
-    if let Some((module, _)) = checked {
-        for other in declarations::other_places(error.as_inner(), module) {
-            problem.also(text.locate(other), "");
-        }
-    }
+    message.report(place, problems);
 }
 
 fn contains(outer: naga::Span, inner: naga::Span) -> bool {

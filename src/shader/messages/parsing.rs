@@ -5,7 +5,8 @@ use naga::front::wgsl::ParseError;
 use super::statement_search::faulty_statement;
 use super::{Message, contains, without_internals};
 use crate::diagnostic::Problems;
-use crate::shader::imports::Expansion;
+use crate::shader::generate::Accessor;
+use crate::shader::imports::{Expansion, PIPELINE_IMPORT};
 use crate::source::library_with;
 
 /// Names in WGSL that naga lacks, with what to write in their place.
@@ -15,6 +16,9 @@ const LACKING: [(&str, &str); 4] = [
     ("workgroup_index", "work it out from `workgroup_id` and `num_workgroups`"),
     ("linear_indexing", "remove it, and work the indices out from `global_invocation_id` and `workgroup_id`"),
 ];
+
+/// How the error for a name that nothing declares starts.
+pub const UNDEFINED_NAME: &str = "no definition in scope for identifier: ";
 
 /// The starts of errors that mark where a value comes from, which may be far from where it is misused.
 const ABOUT_VALUES: [&str; 4] = ["automatic conversions", "wrong type passed", "inconsistent type", "cannot cast"];
@@ -57,10 +61,13 @@ fn report(error: &ParseError, text: &Expansion, problems: &mut Problems) {
     for note in error.notes().filter(|note| !note.contains("Naga maintainers")) {
         problem.help(with_plain_numbers(note));
     }
-    if let Some(name) = error.message().strip_prefix("no definition in scope for identifier: ") {
+    if let Some(name) = error.message().strip_prefix(UNDEFINED_NAME) {
         let name = name.trim_matches('`');
         if let Some(file) = library_with(name) {
             problem.help(format!("add `#import \"{file}\"`"));
+        } else if !text.imports_pipeline && (name == "params" || Accessor::parse(name).is_some()) {
+            problem.help(format!("to have it made from the pipeline, add `#import \"{PIPELINE_IMPORT}\"`"));
+            problem.suggest_near(name, text.nearest_word(name));
         } else if let Some(near) = text.nearest_word(name) {
             problem.help(format!("did you mean `{near}`?"));
         }

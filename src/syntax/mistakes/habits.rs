@@ -48,7 +48,17 @@ pub fn field(record: &str, typed: &str, known: &[&str]) -> Option<FieldHabit> {
             "remove it: a pass that reads a resource through one global and writes it through another is double-buffered"
         }
         ("Texture", "readback") => "only a buffer comes back; `--dump` writes a texture to a file",
-        ("Buffer", "type" | "format" | "stride") => "remove it: a buffer has the type that the shaders declare",
+        ("Buffer", "type" | "format" | "stride" | "dtype") => {
+            "write the element's WGSL type, as in `of: \"vec2f\"`; or remove it, and the shaders give the type"
+        }
+        ("Buffer" | "Texture", "boundary" | "boundaries" | "wrap" | "periodic") => {
+            "write `edges: Wrap`, `edges: Clamp` or `edges: Zero`"
+        }
+        ("Map" | "Reduce", "function" | "fn") => return Some(FieldHabit::Means("entry")),
+        ("Map" | "Reduce", "threads" | "workgroups") => {
+            "write `over`: there is one call for each element of a resource"
+        }
+        ("Show", "colormap" | "cmap" | "colours") => return Some(FieldHabit::Means("colors")),
         ("Compute" | "Render", "reads" | "writes" | "inputs" | "outputs") => {
             "remove it: reads and writes follow from the shader, and `bind` gives a global a resource of another name"
         }
@@ -76,6 +86,8 @@ pub fn keyword(what: &str, typed: &str) -> Option<&'static str> {
         ("uniform type" | "field type", "float" | "double" | "number" | "f16") => {
             "a number with a fraction is an `F32`, which has 32 bits, or an `F64`"
         }
+        ("kind of edges", "periodic" | "repeat" | "torus") => "write `Wrap`",
+        ("reduction", "average" | "avg") => "write `Mean`",
         ("kind of pass", "swap") => "remove it: a pass that reads and writes one resource is double-buffered for you",
         ("texture format", _) if has_three_channels => "no such format has three channels; write `Rgba` for `Rgb`",
         ("texture format", "r8float" | "rg8float" | "rgba8float") => {
@@ -95,7 +107,8 @@ pub fn first_field(record: &str) -> Option<&'static str> {
         "Row" => "table",
         "Check" => "test",
         "U32" | "I32" | "F32" | "F64" | "Bool" | "Vec2" | "Vec3" | "Vec4" | "Mat4" | "Color" => "default",
-        "Compute" | "Render" | "Clear" | "Copy" | "Loop" | "Include" => "name",
+        "Show" => "value",
+        "Compute" | "Render" | "Map" | "Reduce" | "Clear" | "Copy" | "Loop" | "Include" => "name",
         _ => return None,
     })
 }

@@ -252,6 +252,12 @@ impl Worker<'_> {
     /// Pauses and shows what went wrong. Only a device that cannot be replaced ends the run.
     fn recover(&mut self, error: Error) -> Result<()> {
         self.paused = true;
+        if let Error::UntilReached { .. } = error {
+            self.user.notice(format_args!("paused: {error}"));
+            self.display.stale = true;
+            self.publish();
+            return Ok(());
+        }
         if matches!(error, Error::Gpu(_)) {
             self.gpu = (self.options.open_gpu)().map_err(|_| Error::Gpu(error.to_string()))?;
             block_on(self.driver.move_to(&self.gpu))?;

@@ -94,6 +94,31 @@ fn the_tour_of_live_editing_works_word_for_word() {
 }
 
 #[test]
+fn the_tutorial_builds_a_simulation_from_an_empty_folder() {
+    let project = counter();
+    let steps = snippets("docs/tutorial.md".as_ref());
+    let mut running = None;
+    for snippet in &steps {
+        if let Some(file) = snippet.file() {
+            project.write(file, &snippet.text);
+        } else if snippet.commands() == ["run tank"] {
+            let watching = "run tank --headless --watch --rate 5 --json --every 1";
+            running.insert(Running::start(&mut passgraph(&project, watching))).line();
+        } else if snippet.language == "diff" {
+            apply(&project, &snippet.text);
+            let has_typo = project.read("tank/tank.wgsl").contains("dampnig");
+            running.as_ref().unwrap().says(if has_typo { "help: did you mean `damping`?" } else { "reloaded" });
+        }
+    }
+    drop(running);
+    assert_eq!(expect(&project, "check tank", 0, "ok").stderr, "");
+    let last = steps.last().unwrap().commands().concat().replace('"', "");
+    let report = expect(&project, &last, 0, "").json().remove(0);
+    assert_eq!(report["until_reached"], true);
+    assert!(report["ticks"].as_u64().unwrap() > 10 && project.path("water.npy").exists());
+}
+
+#[test]
 fn commands_use_flags_that_exist() {
     let commands: Vec<_> = pages().iter().flat_map(|page| snippets(page)).flat_map(|it| it.commands()).collect();
     assert!(commands.len() > 10);
@@ -108,8 +133,11 @@ fn every_file_in_the_manual_is_sound() {
         expect(&project, &format!("new {name} --from {name}"), 0, "");
     }
     project.write("life.wgsl", std::fs::read("tests/fixtures/life.wgsl").unwrap());
-    let all: Vec<_> =
-        pages().iter().filter(|page| !page.ends_with("live-editing.md")).flat_map(|page| snippets(page)).collect();
+    let all: Vec<_> = pages()
+        .iter()
+        .filter(|page| !page.ends_with("live-editing.md") && !page.ends_with("tutorial.md"))
+        .flat_map(|page| snippets(page))
+        .collect();
     all.iter().filter_map(|it| Some((it.file()?, &it.text))).for_each(|(file, text)| project.write(file, text));
     let table_rows = all.iter().find(|it| it.page.ends_with("tables.md") && it.text.starts_with('[')).unwrap();
     project.write("materials.ron", &table_rows.text);

@@ -69,7 +69,6 @@ const MISTAKES: &[Mistake] = &[
     mistake("frame: [", r#"ui: (overlay: ["{gain:5.1f}"]), frame: ["#, "expected `:.2`", "p.ron:9"),
     mistake("struct Stats { ", "override N = 4u; struct Stats { bins: array<u32, N>, ", "give the buffer a `count`", "s.wgsl:3"),
     mistake("u32(u.gain)", "hash2(1u, 2u)", "add `#import \"passgraph/hash.wgsl\"`", "s.wgsl:10"),
-    mistake("var next", "@group(0) @binding(4) var next", "`cells` and `next` have the same @group", "s.wgsl:6 s.wgsl:5"),
     mistake("frame: [", r#"checks: {"c": "stats.total['tree']"}, frame: ["#, "unknown row `tree`", "p.ron:9"),
     mistake(r#"entry: "count""#, r#"shader: "z.wgsl""#, "did you mean `s.wgsl`?", "p.ron:7"),
     mistake(COUNT, r#"entry: "count", over: "cell""#, "did you mean `cells`?", "p.ron:7"),

@@ -2,6 +2,7 @@
 
 mod bloom;
 mod boids;
+mod cavity;
 mod fluid;
 mod gray_scott;
 mod image_filter;

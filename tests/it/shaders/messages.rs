@@ -96,7 +96,6 @@ const DECLARED: &[(&str, &str)] = &[
         "struct A { x: f32 } struct B { x: f32, a: A } @group(1) @binding(0) var<uniform> b: B;",
         "`a` of B is not aligned",
     ),
-    ("const Z = 0; var<storage> a: f32;", "`a` needs a @group and a @binding"),
     ("const Z = 0; var a: f32;", "address space"),
     ("const Z = 0; var<private> a: atomic<u32>;", "cannot be in a `var<private>`"),
     ("const Z = 0; var<workgroup> a: f32 = 1;", "initial value"),

@@ -15,7 +15,8 @@ use crate::model::resolve::resolver::split_field;
 use crate::model::resolve::scope::{Entity, Found};
 use crate::model::resolve::steps::PendingPass;
 use crate::model::{Binding, BindingSource, Pass, ResourceId, SCREEN, SamplerId, Texture, Use, UseKind, View};
-use crate::shader::{Entry, Global, GlobalKind};
+use crate::shader::generate::Link;
+use crate::shader::{Entry, Global, GlobalKind, Shader};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Target;
@@ -33,6 +34,7 @@ impl Binder<'_, '_> {
     pub(super) fn bind_globals(
         &mut self,
         pass: &PendingPass,
+        shader: &Shader,
         entries: &[Arc<Entry>],
         bind: &Entries<Target>,
     ) -> Option<BoundGlobals> {
@@ -45,7 +47,9 @@ impl Binder<'_, '_> {
             }
         }
         let mut uses = Vec::new();
-        let bindings = globals.values().map(|(global, stages)| self.binding(pass, global, *stages, bind, &mut uses));
+        let bindings = globals
+            .values()
+            .map(|(global, stages)| self.binding(pass, global, shader.link(&global.name), *stages, bind, &mut uses));
         let mut bound = BoundGlobals { bindings: all(bindings)?, uses };
         for (index, (global, _)) in globals.values().enumerate() {
             if let GlobalKind::Texture { samplers, .. } = &global.kind {
@@ -60,6 +64,7 @@ impl Binder<'_, '_> {
         &mut self,
         pass: &PendingPass,
         global: &Global,
+        link: Option<&Link>,
         visibility: ShaderStages,
         bind: &Entries<Target>,
         uses: &mut Vec<Use>,
@@ -70,10 +75,16 @@ impl Binder<'_, '_> {
             self.resolver.usage.references.add(key.span, global.span);
             given = Some(target.as_ref()?);
         }
-        let (ty, source) = self.bind_global(pass, global, given, uses)?;
+        let (ty, source) = match link {
+            Some(link) => self.bind_generated(pass, global, link, uses)?,
+            None => self.bind_global(pass, global, given, uses)?,
+        };
         if visibility.contains(ShaderStages::VERTEX)
             && matches!(source, BindingSource::Use(index) if uses[index].writable)
         {
+            if link.is_some() {
+                return self.resolver.problems.error(global.span, "a vertex shader cannot write a resource").none();
+            }
             let message = format!("a vertex shader cannot use `{}`, which is declared writable", global.name);
             let problem = self.resolver.problems.error(global.span, message);
             problem.also(self.resolver.model.passes[pass.id].span, "in this pass");
@@ -111,7 +122,7 @@ impl Binder<'_, '_> {
     }
 
     /// `given` is what `bind` says. Without it, the global is bound to whatever has its name.
-    fn bind_global(
+    pub(super) fn bind_global(
         &mut self,
         pending: &PendingPass,
         global: &Global,
@@ -329,6 +340,6 @@ impl Binder<'_, '_> {
     }
 }
 
-fn buffer_type(ty: BufferBindingType, has_dynamic_offset: bool, size: usize) -> BindingType {
+pub(super) fn buffer_type(ty: BufferBindingType, has_dynamic_offset: bool, size: usize) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: NonZeroU64::new(size as u64) }
 }

@@ -2,6 +2,7 @@
 
 mod buffer_types;
 mod entries;
+mod generated;
 mod globals;
 mod pack;
 mod table;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use naga::ShaderStage;
 pub use table::{TablePart, TableUsage};
 
+use super::generate::Job;
 use super::resolver::Resolver;
 use super::shaders::Shaders;
 use super::steps::{Pending, PendingPass};
@@ -20,7 +22,6 @@ use crate::diagnostic::all;
 use crate::layout::Layout;
 use crate::model::{Binding, PassId, Resource, ResourceId, Use};
 use crate::shader::{Entry, Shader};
-use crate::source::FileId;
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Body, ShaderUse};
 
@@ -57,7 +58,7 @@ struct Binder<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
     shaders: &'r Shaders,
     /// The shaders whose problems have been passed on.
-    reported: HashSet<FileId>,
+    reported: HashSet<usize>,
     resources: Vec<Resource>,
     table_resources: Vec<ResourceId>,
     table_usage: TableUsage,
@@ -73,14 +74,7 @@ pub fn bind(
 ) -> Bindings {
     let errors_before = resolver.problems.errors();
     let mut has_broken_passes = resolver.model.incomplete;
-    let mut binder = Binder {
-        resources: resolver.model.resources.clone(),
-        resolver,
-        shaders,
-        reported: HashSet::new(),
-        table_resources: Vec::new(),
-        table_usage: TableUsage::default(),
-    };
+    let mut binder = Binder::new(resolver, shaders);
     let mut programs = HashMap::new();
     let mut copies = Vec::new();
     for pass in &pending.passes {
@@ -118,7 +112,33 @@ pub fn bind(
     bindings
 }
 
-impl Binder<'_, '_> {
+/// Binds passes that are added once every resource has its type.
+pub fn bind_later(resolver: &mut Resolver, passes: &[PendingPass], shaders: &Shaders) -> HashMap<PassId, BoundProgram> {
+    let mut binder = Binder::new(resolver, shaders);
+    let mut programs = HashMap::new();
+    for pass in passes {
+        binder.resolver.enter(&pass.context);
+        if let Some(decl) = pass.body.shader_use()
+            && let Some(program) = binder.program(pass, decl, &entries::wanted(&pass.body))
+        {
+            programs.insert(pass.id, program);
+        }
+    }
+    programs
+}
+
+impl<'r, 'a> Binder<'r, 'a> {
+    fn new(resolver: &'r mut Resolver<'a>, shaders: &'r Shaders) -> Self {
+        Self {
+            resources: resolver.model.resources.clone(),
+            resolver,
+            shaders,
+            reported: HashSet::new(),
+            table_resources: Vec::new(),
+            table_usage: TableUsage::default(),
+        }
+    }
+
     /// `wanted` has each stage that the pass needs, with the name that the pass gives for its entry point.
     fn program(
         &mut self,
@@ -128,36 +148,43 @@ impl Binder<'_, '_> {
     ) -> Option<BoundProgram> {
         let scope = pass.context.site.scope;
         let declared = &self.resolver.model.passes[pass.id];
-        let Some(file_name) = &pass.shader else {
+        let is_generated = !matches!(pass.wiring.job, Job::Plain);
+        let file_name = pass.shader.as_ref();
+        if file_name.is_none() && !is_generated {
             return self.resolver.problems.error(declared.span, "the pass needs a `shader`").none();
-        };
+        }
         let shader = self.shader_of(pass.id);
         for (_, target) in decl.bind.good() {
             self.resolver.check_bind_target(scope, target);
         }
         let shader = shader?;
-        self.resolver.usage.references.add(file_name.span, shader.start());
+        if let Some(file_name) = file_name {
+            self.resolver.usage.references.add(file_name.span, shader.start());
+        }
         for (key, _) in decl.bind.good() {
-            if !shader.global_names().any(|name| name == key.value) {
+            if !shader.bindable_names().any(|name| name == key.value) {
                 let problem =
                     self.resolver.problems.error(key.span, format!("the shader has no global `{}`", key.value));
-                problem.also(shader.start(), "in this shader").suggest(&key.value, shader.global_names());
+                problem.also(shader.start(), "in this shader").suggest(&key.value, shader.bindable_names());
             }
         }
         let entries = all(wanted.iter().map(|&(stage, name)| {
-            let entry = entries::choose(declared, &shader, stage, name, self.resolver.problems)?;
+            let entry = match name {
+                Some(name) if is_generated => shader.entry(&name.value, self.resolver.problems)?,
+                _ => entries::choose(declared, &shader, stage, name, self.resolver.problems)?,
+            };
             self.resolver.usage.references.add(name.map_or(declared.span, |name| name.span), entry.span);
             Some(entry)
         }))?;
-        let globals = self.bind_globals(pass, &entries, &decl.bind);
+        let globals = self.bind_globals(pass, &shader, &entries, &decl.bind);
         Some(BoundProgram { shader, entries, globals })
     }
 
     /// Reports what is wrong in the shader, if this is the first pass that has it.
     fn shader_of(&mut self, pass: PassId) -> Option<Arc<Shader>> {
-        let file = self.shaders.by_pass.get(&pass)?;
-        let loaded = &self.shaders.files[file];
-        if self.reported.insert(*file) {
+        let index = *self.shaders.by_pass.get(&pass)?;
+        let loaded = &self.shaders.loaded[index];
+        if self.reported.insert(index) {
             self.resolver.problems.append(&mut loaded.problems.clone());
         }
         loaded.shader.clone()

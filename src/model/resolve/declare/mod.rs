@@ -192,6 +192,7 @@ impl Declarer<'_> {
         for (name, _) in &decl.sizes.0 {
             self.check_size_name(scope, name);
         }
+        self.declare_results(scope, &decl);
         self.declare_includes(scope, &decl);
     }
 

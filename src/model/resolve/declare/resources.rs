@@ -1,14 +1,20 @@
 //! Declares textures and buffers, and opens the files that they start from.
 
+use std::collections::HashSet;
+
 use wgpu::{TextureFormat, TextureViewDimension};
 
 use super::Declarer;
 use crate::data::DataFile;
 use crate::layout::Layout;
-use crate::model::resolve::scope::ScopeId;
-use crate::model::{Resource, ResourceId, Role, StartFile, Texture};
+use crate::model::resolve::scope::{Entity, ScopeId};
+use crate::model::resolve::usage::Usage;
+use crate::model::{Builtin, Resource, ResourceId, Role, StartFile, Texture};
 use crate::source::{FilePath, Root};
 use crate::syntax::node::Name;
+use crate::syntax::pass::{Body, Passes};
+use crate::syntax::pipeline::PipelineDecl;
+use crate::syntax::read::Unique;
 use crate::syntax::resource::{Axes, BufferDecl, FlagOrNames, TEXTURE_SIZES, TextureDecl, TextureSize};
 
 impl Declarer<'_> {
@@ -30,6 +36,7 @@ impl Declarer<'_> {
             return self.problems.error(name.span, "a depth texture cannot be 3D or come from a file").none();
         }
         let id = self.add_resource(name, Some(Texture { format, dimension }), decl.transient);
+        self.declared.model.resources[id].edges = decl.edges.as_ref().map(|edges| edges.value).unwrap_or_default();
         self.open_start_file(scope, id, decl.file.as_ref());
         if decl.format.is_none()
             && let Some(file) = self.declared.start_files.get(&id)
@@ -65,6 +72,7 @@ impl Declarer<'_> {
         }
         let resource = &mut self.declared.model.resources[id];
         resource.readback = decl.readback;
+        resource.edges = decl.edges.as_ref().map(|edges| edges.value).unwrap_or_default();
         if !matches!(decl.cache, FlagOrNames::No) {
             if decl.transient || self.declared.start_files.contains_key(&id) {
                 self.problems.error(name.span, "a cache cannot be transient, or start from a file");
@@ -72,6 +80,32 @@ impl Declarer<'_> {
             resource.role = Role::Cache;
         }
         id
+    }
+
+    /// A `Reduce` with no `into` has a readback buffer of its name. Those of one name in several stages share it.
+    pub(super) fn declare_results(&mut self, scope: ScopeId, decl: &PipelineDecl) {
+        let mut seen = HashSet::new();
+        for pass in decl.stages.iter().flat_map(Passes::descendants) {
+            let name = &pass.name;
+            let has_result = matches!(&pass.body, Some(Body::Reduce(reduce)) if reduce.into.is_none());
+            if !has_result || !seen.insert(&name.value) {
+                continue;
+            }
+            let resource = self.scope(scope).names.get(&name.value).map(|other| other.span);
+            let uniform = self.declared.scopes.find_uniform(scope, &name.value, &mut Usage::default());
+            let is_builtin = Builtin::names().any(|builtin| builtin == name.value);
+            let other = resource.or(uniform.map(|other| other.span));
+            if other.is_some() || is_builtin {
+                let message = format!("the result of a Reduce has the pass's name, but `{}` is taken", name.value);
+                let problem = self.problems.error(name.span, message).also(other, "by this");
+                problem.help("rename the pass; or say where the result goes, with `into: \"buffer.field\"`");
+                self.add_name(scope, name, None);
+            } else if self.is_own_name(scope, name, &mut Unique::default()) {
+                let id = self.add_resource(self.scope(scope).qualified(name), None, false);
+                self.declared.model.resources[id].readback = true;
+                self.add_name(scope, name, Some(Entity::Resource(id)));
+            }
+        }
     }
 
     fn add_resource(&mut self, name: Name, texture: Option<Texture>, transient: bool) -> ResourceId {

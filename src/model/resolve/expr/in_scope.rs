@@ -110,7 +110,7 @@ impl Names for InScope<'_, '_> {
 }
 
 /// A view's size along one axis. Each mip halves it, but for the layers of an array texture.
-fn length_of_view(view: &View, axis: usize, is_layered: bool) -> Expr {
+pub fn length_of_view(view: &View, axis: usize, is_layered: bool) -> Expr {
     let whole = Expr::Var(Var::Measure(view.resource, Measure::Axis(axis)));
     match (&view.mip, &view.layer) {
         (_, Some(_)) if axis == 2 => Expr::Number(1.0),

@@ -13,7 +13,7 @@ mod tags;
 pub use computed::{ComputedCache, computed_uniforms};
 pub use in_model::resolve_reading;
 pub use in_row::column_formula;
-pub use in_scope::round;
+pub use in_scope::{length_of_view, round};
 
 use super::scope::ScopeId;
 use crate::syntax::pipeline::Stage;

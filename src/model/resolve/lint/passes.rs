@@ -32,7 +32,7 @@ impl Linter<'_> {
                 continue;
             }
             if let Some(shader) = body.shader_use() {
-                lint_bind(pass, shader, self.problems);
+                lint_bind(pass, shader, &self.usage.accessor_binds, self.problems);
             }
             if promise_matters.get(&pass.span) == Some(&false) {
                 let problem = self.problems.warning(pass.span, "`overwrites` has no effect on this pass");
@@ -142,10 +142,10 @@ impl Linter<'_> {
     }
 }
 
-fn lint_bind(pass: &Pass, decl: &ShaderUse, problems: &mut Problems) {
+fn lint_bind(pass: &Pass, decl: &ShaderUse, accessor_binds: &HashSet<Span>, problems: &mut Problems) {
     let Some(program) = pass.kind.program() else { return };
     for (key, _) in decl.bind.good() {
-        if !program.bindings.iter().any(|binding| binding.name == key.value) {
+        if !accessor_binds.contains(&key.span) && !program.bindings.iter().any(|binding| binding.name == key.value) {
             let message = format!("binding `{}` has no effect: the entry point never uses it", key.value);
             problems.warning(key.span, message);
         }

@@ -50,6 +50,7 @@ impl Linter<'_> {
         self.lint_uniforms();
         self.lint_sizes_and_consts();
         self.lint_resources(&inputs.samplers);
+        self.lint_edges();
         self.lint_hidden_buffers();
         self.lint_mips();
         self.lint_defaults();
@@ -132,6 +133,20 @@ impl Linter<'_> {
         }
     }
 
+    fn lint_edges(&mut self) {
+        let main = &self.scopes[MAIN];
+        let textures = main.decl.textures.good().map(|(name, texture)| (name, &texture.edges));
+        let buffers = main.decl.buffers.good().map(|(name, buffer)| (name, &buffer.edges));
+        for (name, edges) in textures.chain(buffers) {
+            if let (Some(edges), Some(id)) = (edges, main.declared_resource(name))
+                && !self.usage.accessed.contains(&id)
+            {
+                let message = format!("`edges` has no effect: no pass calls `{0}_at` or `{0}_set`", name.value);
+                self.problems.warning(edges.span, message).help("indexing a global or sampling a texture ignores it");
+            }
+        }
+    }
+
     /// In an expression, a uniform or a builtin comes before a buffer of the same name.
     fn lint_hidden_buffers(&mut self) {
         let main = &self.scopes[MAIN];
@@ -188,7 +203,10 @@ impl Linter<'_> {
             }
         }
         let defaults = &self.scopes[MAIN].decl.defaults;
-        for (key, _) in defaults.bind.good().filter(|(key, _)| !bound_by_default.contains(&key.value)) {
+        for (key, _) in defaults.bind.good() {
+            if bound_by_default.contains(&key.value) || self.usage.accessor_binds.contains(&key.span) {
+                continue;
+            }
             let message = format!("the default binding of `{}` has no effect: no pass takes it", key.value);
             self.problems.warning(key.span, message).suggest_near(&key.value, &bound_by_default);
         }

@@ -3,6 +3,7 @@
 use super::{PassResolver, ResolvedPass};
 use crate::diagnostic::all;
 use crate::model::resolve::bind::BoundProgram;
+use crate::model::resolve::generate::Job;
 use crate::model::resolve::scope::Entity;
 use crate::model::{DispatchSize, Formula, PassKind};
 use crate::syntax::pass::{ComputeDecl, LaunchDecl, Target};
@@ -10,7 +11,10 @@ use crate::syntax::resource::Axes;
 
 impl PassResolver<'_, '_> {
     pub(super) fn compute(&mut self, decl: &ComputeDecl, program: Option<BoundProgram>) -> Option<ResolvedPass> {
-        let launch = self.launch(decl.launch.as_ref());
+        let launch = match self.pending.wiring.job {
+            Job::Fold | Job::Finish { .. } => self.reduce_launch(),
+            _ => self.launch(decl.launch.as_ref()),
+        };
         let (program, mut uses) = self.fill_overrides(program?)?;
         if let Some(DispatchSize::Indirect(counts)) = launch {
             self.use_indirect(counts, &mut uses)?;

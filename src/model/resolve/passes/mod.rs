@@ -1,6 +1,7 @@
 //! The phase that finishes each pass, with whatever needs the types and sizes of the resources.
 
 mod compute;
+mod generated;
 mod named_constants;
 mod overrides;
 mod render;
@@ -13,9 +14,9 @@ use named_constants::NamedConstants;
 use super::bind::BoundProgram;
 use super::expr::Site;
 use super::resolver::Resolver;
-use super::steps::{PassContext, Pending};
+use super::steps::{PassContext, Pending, PendingPass};
 use crate::diagnostic::all;
-use crate::model::{LoopId, Pass, PassId, PassKind, ResourceId, Role, Use, UseKind, View, Words};
+use crate::model::{LoopId, MapPass, Pass, PassId, PassKind, ResourceId, Role, Use, UseKind, View, Words};
 use crate::syntax::node::Name;
 use crate::syntax::pass::{Body, Target};
 use crate::syntax::resource::FlagOrNames;
@@ -25,6 +26,8 @@ use crate::syntax::resource::FlagOrNames;
 pub struct ResolvedPasses {
     /// Those with errors are left out.
     pub passes: Vec<(PassId, ResolvedPass)>,
+    /// More about those that were written as a `Map`.
+    pub maps: Vec<(PassId, MapPass)>,
     /// Where the `while` field of each loop lies.
     pub loop_flags: Vec<(LoopId, Words)>,
     /// Whether anything is left out.
@@ -43,6 +46,7 @@ struct PassResolver<'r, 'a> {
     /// It has its name, its span and its place among the steps.
     pass: &'a Pass,
     context: &'r PassContext,
+    pending: &'r PendingPass,
 }
 
 pub fn resolve(
@@ -50,15 +54,23 @@ pub fn resolve(
     pending: &Pending,
     mut programs: HashMap<PassId, BoundProgram>,
 ) -> ResolvedPasses {
-    let mut resolved = ResolvedPasses { passes: Vec::new(), loop_flags: Vec::new(), incomplete: false };
+    let mut resolved =
+        ResolvedPasses { passes: Vec::new(), maps: Vec::new(), loop_flags: Vec::new(), incomplete: false };
     let mut named_constants = NamedConstants::default();
     for pending in &pending.passes {
         let context = &pending.context;
         resolver.enter(context);
         let pass = &resolver.model.passes[pending.id];
-        let mut pass_resolver = PassResolver { resolver, named_constants: &mut named_constants, pass, context };
-        match pass_resolver.resolve(&pending.body, programs.remove(&pending.id)) {
-            Some(pass) => resolved.passes.push((pending.id, pass)),
+        let mut pass_resolver =
+            PassResolver { resolver, named_constants: &mut named_constants, pass, context, pending };
+        let pass = pass_resolver.resolve(&pending.body, programs.remove(&pending.id));
+        match pass.zip(pass_resolver.map_pass()) {
+            Some((pass, map)) => {
+                resolved.passes.push((pending.id, pass));
+                if let Some(map) = map {
+                    resolved.maps.push((pending.id, map));
+                }
+            }
             None => {
                 resolved.incomplete = true;
                 resolver.usage.keys.excuse(context, resolver.scopes);
@@ -99,7 +111,7 @@ impl PassResolver<'_, '_> {
             Body::Render(decl) => self.render(decl, program)?,
             Body::Clear { resource, value } => self.clear(resource, value.as_ref())?,
             Body::Copy { from, to } => self.copy(from, to)?,
-            Body::Loop { .. } | Body::Include { .. } => return None,
+            Body::Loop { .. } | Body::Include { .. } | Body::Map(_) | Body::Reduce(_) | Body::Show(_) => return None,
         };
         let broken = &self.resolver.broken.resources;
         if resolved.uses.iter().any(|used| broken.contains(&used.view.resource)) { None } else { Some(resolved) }

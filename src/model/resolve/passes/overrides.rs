@@ -8,7 +8,7 @@ use crate::model::resolve::bind::{BoundGlobals, BoundProgram};
 use crate::model::resolve::expr::{Purpose, Site};
 use crate::model::resolve::scope::FoundUniform;
 use crate::model::{Formula, Program, UniformId, Use, Var};
-use crate::shader::Override;
+use crate::shader::{Override, Shader};
 use crate::source::Span;
 
 /// What an override gets.
@@ -32,7 +32,7 @@ impl PassResolver<'_, '_> {
         let bindings = program.globals.iter().flat_map(|globals| &globals.bindings);
         let binding_names: Vec<_> = bindings.map(|binding| &*binding.name).collect();
         let code = all(program.entries.iter().map(|entry| {
-            let values = self.override_values(&entry.overrides)?;
+            let values = self.override_values(&entry.overrides, &program.shader)?;
             entry.specialise(&values, &binding_names, self.resolver.problems)
         }))?;
         let BoundGlobals { bindings, uses } = program.globals?;
@@ -40,8 +40,8 @@ impl PassResolver<'_, '_> {
     }
 
     /// By name, the values of those that do not keep their defaults.
-    fn override_values<'o>(&mut self, overrides: &'o [Override]) -> Option<Vec<(&'o str, f64)>> {
-        let fillings = all(overrides.iter().map(|wanted| self.checked_filling(wanted)))?;
+    fn override_values<'o>(&mut self, overrides: &'o [Override], shader: &Shader) -> Option<Vec<(&'o str, f64)>> {
+        let fillings = all(overrides.iter().map(|wanted| self.checked_filling(wanted, shader)))?;
         let mut values = Vec::new();
         for (wanted, filling) in overrides.iter().zip(fillings) {
             if let Filling::Value(value, _) = filling {
@@ -51,8 +51,11 @@ impl PassResolver<'_, '_> {
         Some(values)
     }
 
-    fn checked_filling(&mut self, wanted: &Override) -> Option<Filling> {
-        let filling = self.filling(wanted)?;
+    fn checked_filling(&mut self, wanted: &Override, shader: &Shader) -> Option<Filling> {
+        let filling = match shader.link(&wanted.name) {
+            Some(link) => Filling::Value(self.linked_value(link, wanted.span)?, None),
+            None => self.filling(wanted)?,
+        };
         if let Filling::Value(value, origin) = filling
             && !wanted.scalar.unwrap_or(Scalar::F64).holds(value)
         {

@@ -46,7 +46,7 @@ pub struct PassContext {
 }
 
 impl PassContext {
-    pub(super) fn at_top_of(stage: Stage) -> Self {
+    pub fn at_top_of(stage: Stage) -> Self {
         Self {
             site: Purpose::Pass(stage).at_top(MAIN),
             stage,

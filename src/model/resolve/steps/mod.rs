@@ -11,6 +11,7 @@ pub use context::{KeyedTerms, PassContext};
 
 use super::budget::Budget;
 use super::expr::Site;
+use super::generate::Wiring;
 use super::keys::KeyKind;
 use super::lint;
 use super::resolver::Resolver;
@@ -55,6 +56,7 @@ pub struct PendingPass {
     /// The path of its shader from its own file, with that file's `defaults` applied.
     pub shader: Option<Name>,
     pub context: PassContext,
+    pub wiring: Wiring,
 }
 
 /// The `while` of a loop.
@@ -257,7 +259,11 @@ impl<'a> Expander<'_, 'a> {
         let name = scope.qualified(own_name);
         let mut shader = None;
         if let Some(decl) = body.shader_use() {
-            shader = scope.decl.defaults.shader_of_pass(own_name, decl.shader.as_ref());
+            // A Show needs no shader, so none is looked for under its name.
+            let is_named = decl.shader.is_some() || scope.decl.defaults.shader.is_some();
+            if is_named || !matches!(body, Body::Show(_)) {
+                shader = scope.decl.defaults.shader_of_pass(own_name, decl.shader.as_ref());
+            }
             self.add_default_keys(&mut context, name.span)?;
         }
         let id = PassId(self.steps.passes.len());
@@ -270,8 +276,15 @@ impl<'a> Expander<'_, 'a> {
             after: Vec::new(),
             uses: Vec::new(),
             kind: PassKind::Broken,
+            map: None,
         });
-        self.steps.pending.passes.push(PendingPass { id, body: body.clone(), shader, context });
+        self.steps.pending.passes.push(PendingPass {
+            id,
+            body: body.clone(),
+            shader,
+            context,
+            wiring: Wiring::default(),
+        });
         Some(Step::Pass(id))
     }
 }
