@@ -11,7 +11,7 @@ use super::outputs::{TRACE_VERSION, TraceHeader};
 use super::{Status, print};
 use crate::data::Contents;
 use crate::error::{Error, Result};
-use crate::layout::Layout;
+use crate::layout::{Layout, NamedBits};
 use crate::runtime::{Snapshot, TraceLine};
 
 /// How every version of a trace starts.
@@ -172,7 +172,8 @@ fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
             found.push(format!("`{name}` is only in the first"));
             continue;
         };
-        if let Some(difference) = resource_difference(name, levels, others) {
+        let bit_fields = a.header.bit_fields.get(name).map_or(&[][..], Vec::as_slice);
+        if let Some(difference) = resource_difference(name, levels, others, bit_fields) {
             found.push(difference);
         }
     }
@@ -195,9 +196,9 @@ fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
 }
 
 /// Where the first mip that differs does so.
-fn resource_difference(name: &str, a: &[Contents], b: &[Contents]) -> Option<String> {
+fn resource_difference(name: &str, a: &[Contents], b: &[Contents], bit_fields: &[NamedBits]) -> Option<String> {
     for (mip, (a, b)) in a.iter().zip(b).enumerate() {
-        if let Some(how) = contents(a, b) {
+        if let Some(how) = contents(a, b, bit_fields) {
             return Some(if mip == 0 { format!("`{name}` {how}") } else { format!("mip {mip} of `{name}` {how}") });
         }
     }
@@ -229,7 +230,7 @@ fn header_fields(snapshot: &Snapshot) -> IndexMap<String, String> {
 }
 
 /// The first cell and field that differ, completing a sentence about the resource.
-fn contents(a: &Contents, b: &Contents) -> Option<String> {
+fn contents(a: &Contents, b: &Contents, bit_fields: &[NamedBits]) -> Option<String> {
     if a.layout != b.layout {
         return Some(format!("has the types {} and {}", a.layout, b.layout));
     }
@@ -242,7 +243,7 @@ fn contents(a: &Contents, b: &Contents) -> Option<String> {
     };
     let mut cells = a.bytes.chunks(stride).zip(b.bytes.chunks(stride)).enumerate().filter(|(_, (a, b))| a != b);
     let (index, (first, second)) = cells.next()?;
-    let mut field = None;
+    let mut field = bit_difference(first, second, bit_fields);
     item.each_scalar("", 0, a.count(), &mut |path, scalar, at| {
         if field.is_none() && first[at..at + scalar.size()] != second[at..at + scalar.size()] {
             let name = if path.is_empty() { String::new() } else { format!(" in the field `{path}`") };
@@ -260,4 +261,13 @@ fn contents(a: &Contents, b: &Contents) -> Option<String> {
         1 + cells.count(),
         a.count()
     ))
+}
+
+/// The first bit field in which two elements differ, completing a sentence about the element.
+fn bit_difference(a: &[u8], b: &[u8], bit_fields: &[NamedBits]) -> Option<String> {
+    bit_fields.iter().find_map(|field| {
+        let first = field.text(a)?;
+        let second = field.text(b)?;
+        if first == second { None } else { Some(format!(" in the bit field `{}`: {first} and {second}", field.name)) }
+    })
 }

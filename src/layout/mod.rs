@@ -1,9 +1,11 @@
 //! Where each named value lies in a buffer or texel. It comes from naga for buffers and from the format for
 //! textures, and is all that packing, decoding, dumping and migrating need to know.
 
+mod bits;
 mod scalar;
 mod texel;
 
+pub use bits::{BitRange, NamedBits};
 pub use scalar::{Number, Scalar};
 use serde::{Deserialize, Serialize};
 pub use texel::Texel;

@@ -3,6 +3,7 @@
 //! A model is built for particular uniform values. Most values may change under it; changing one that is
 //! [`Uniform::structural`] takes a new model. Nothing here touches a device.
 
+mod bits;
 mod env;
 mod expr;
 mod optimise;
@@ -17,6 +18,7 @@ mod variable;
 
 use std::sync::Arc;
 
+pub use bits::{BitField, BitLayout, BitSelection, PackedWord};
 pub use env::{Builtin, Env, Input, ScreenView};
 pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;

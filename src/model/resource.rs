@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
+use super::bits::PackedWord;
 use super::env::Env;
 use super::expr::{Formula, Var};
 use super::start_file::StartFile;
@@ -30,6 +31,8 @@ pub struct Resource {
     pub layout: Layout,
     /// Where a buffer's type was first declared. `None` for a texture, and for a buffer that no entry point uses.
     pub type_span: Option<Span>,
+    /// The words of each element that have named bit fields.
+    pub bits: Vec<PackedWord>,
     pub size: Size,
     pub edges: Edges,
     pub window_sized: bool,
@@ -154,6 +157,7 @@ impl Resource {
             role,
             layout: texture.map_or(Layout::Scalar(Scalar::U32), |texture| Layout::of_texture(texture.format)),
             type_span: None,
+            bits: Vec::new(),
             size: Size::default(),
             edges: Edges::default(),
             window_sized: role == Role::Screen,

@@ -12,9 +12,10 @@ pub use record::{NO_ROW, OTHER, REFERENCE_LANE, Record, Reference, THIS};
 pub use rules::{RowSet, Rule, RuleList, RuleUse, TaggedRows};
 use serde::{Deserialize, Serialize};
 
-use super::expr::Formula;
+use super::expr::{Expr, Formula};
 use super::variable::{ValueType, Variable};
 use crate::ids::id;
+use crate::layout::BitRange;
 use crate::source::Span;
 use crate::syntax::value::Value;
 
@@ -62,8 +63,21 @@ pub enum ColumnKind {
     /// The files give its value.
     Written,
     Computed(Formula),
+    /// The formula for a word, and the parts that it is made of.
+    Packed(Formula, Vec<PackedPart>),
+    /// It belongs to no table, but stands for a bit field in another one's `when`.
+    BitField,
     /// It stands for the rule set of its name, and holds the number of rules in the row.
     RuleCount,
+}
+
+/// The value for one bit field of a `Packed` column.
+#[derive(Clone, Debug)]
+pub struct PackedPart {
+    pub name: String,
+    pub span: Span,
+    pub range: BitRange,
+    pub value: Expr,
 }
 
 /// A condition without which a field or a rule has no effect.
@@ -150,10 +164,25 @@ impl Table {
 }
 
 impl Column {
+    /// A column that the files give, and that has no default and no lanes yet.
+    pub fn new(name: String, span: Span, variable: Variable, first_lane: usize) -> Self {
+        let lanes = first_lane..first_lane;
+        Self {
+            name,
+            span,
+            kind: ColumnKind::Written,
+            variable,
+            default: None,
+            optional: false,
+            lanes,
+            needs: Vec::new(),
+        }
+    }
+
     pub fn formula(&self) -> Option<&Formula> {
         match &self.kind {
-            ColumnKind::Computed(formula) => Some(formula),
-            ColumnKind::Written | ColumnKind::RuleCount => None,
+            ColumnKind::Computed(formula) | ColumnKind::Packed(formula, _) => Some(formula),
+            ColumnKind::Written | ColumnKind::RuleCount | ColumnKind::BitField => None,
         }
     }
 

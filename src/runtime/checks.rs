@@ -134,7 +134,18 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
             }
             _ => continue,
         };
-        values.extend((!values.contains(&value)).then_some(value));
+        if values.contains(&value) {
+            continue;
+        }
+        values.push(value.clone());
+        if let Var::Outside(External::Field { buffer, offset, start: false, .. }) = *var
+            && let Some(packed) = model.resources[buffer].packed_word_at(offset)
+        {
+            let (name, word) = value;
+            for field in packed.layout.fields_in(word as u32) {
+                values.push((format!("{name}.{}", field.name), field.number(word as u32) as f64));
+            }
+        }
     }
     let words: indexmap::IndexSet<_> = check.test.text.split(|letter| !is_word(letter) && letter != '.').collect();
     for (name, computed) in words.into_iter().filter_map(|word| model.computed.get_key_value(word)) {

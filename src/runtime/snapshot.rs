@@ -11,6 +11,7 @@ use super::{Loader, Prepared, Simulation};
 use crate::data::{Contents, Outline};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::layout::NamedBits;
 use crate::model::{Pins, Tuned};
 
 /// Everything needed to continue a run: on any adapter, and in an edited pipeline by the rules of a reload.
@@ -32,6 +33,9 @@ pub struct Header {
     /// In a snapshot that the viewer saved, a hash that tells its pipeline from others of the same name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    /// By resource. They only let `diff` name what differs; a restored run goes by its own files.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub bit_fields: IndexMap<String, Vec<NamedBits>>,
 }
 
 impl Snapshot {
@@ -76,7 +80,12 @@ impl Simulation {
             uniforms.insert(uniform.name.clone(), Tuned { value: value.clone(), base: uniform.base.clone() });
         }
         let tables = self.loader().settings.pins;
-        let header = Header { moment: self.moment().await?, preset: self.preset(), uniforms, tables, origin: None };
+        let mut bit_fields = IndexMap::new();
+        for resource in pipeline.model().resources.iter().filter(|resource| !resource.bits.is_empty()) {
+            bit_fields.insert(resource.name.clone(), resource.named_bits(&pipeline.model().tables));
+        }
+        let moment = self.moment().await?;
+        let header = Header { moment, preset: self.preset(), uniforms, tables, origin: None, bit_fields };
         let mut resources = IndexMap::new();
         for &id in &pipeline.plan().state {
             resources.insert(pipeline.model().resources[id].name.clone(), self.levels(id).await?);

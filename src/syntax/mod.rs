@@ -3,6 +3,7 @@
 //! A declaration that cannot be read is reported and kept as `None` beside its name, so that later uses of the name
 //! add no errors of their own.
 
+pub mod bits;
 pub mod edit;
 pub mod expr;
 pub mod field_path;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::bits::BitLayoutDecl;
 use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
 use super::pass::{Passes, Target};
@@ -52,6 +53,7 @@ pub struct PipelineDecl {
     pub sizes: Entries<Axes>,
     /// The WGSL files whose `const`s its expressions can name, besides those of the default shader.
     pub consts: Vec<Name>,
+    pub bit_fields: Entries<BitLayoutDecl>,
     pub textures: Entries<TextureDecl>,
     pub buffers: Entries<BufferDecl>,
     pub samplers: Entries<Sampler>,
@@ -132,11 +134,12 @@ impl Read for PipelineDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         check_version(node, problems)?;
         let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
-                     presets checks until ui sizes consts";
+                     presets checks until ui sizes consts bit_fields";
         let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
         // Without one of its sections, each use of a name in it would be an error too.
         let is_map = |section| it.raw(section).is_none_or(|node| matches!(node.kind, Kind::Map(_) | Kind::None));
-        let has_all_names = ["uniforms", "textures", "buffers", "samplers", "tables", "sizes"].into_iter().all(is_map);
+        let has_all_names =
+            ["uniforms", "textures", "buffers", "samplers", "tables", "sizes", "bit_fields"].into_iter().all(is_map);
         let is_whole = it.finish(()).is_some() && has_all_names;
         it.required::<u32>("version");
         let rate = match it.optional::<Spanned<f64>>("rate") {
@@ -156,6 +159,7 @@ impl Read for PipelineDecl {
             computed,
             sizes: it.or_default("sizes"),
             consts: it.or_default("consts"),
+            bit_fields: it.or_default("bit_fields"),
             textures: it.or_default("textures"),
             buffers: it.or_default("buffers"),
             samplers: it.or_default("samplers"),

@@ -2,6 +2,7 @@
 
 use wgpu::{AddressMode, CompareFunction, FilterMode, TextureFormat};
 
+use super::bits::PackedWordsDecl;
 use super::expr::{Term, TermKind};
 use super::node::{Kind, Name, Node, Spanned};
 use super::read::{Fields, Read, keywords};
@@ -122,11 +123,12 @@ pub struct TextureDecl {
     pub edges: Option<Spanned<Edges>>,
     pub file: Option<Name>,
     pub transient: bool,
+    pub bit_fields: PackedWordsDecl,
 }
 
 impl Read for TextureDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let known = ["format", "size", "layers", "mips", "edges", "file", "transient"];
+        let known = ["format", "size", "layers", "mips", "edges", "file", "transient", "bit_fields"];
         let mut it = Fields::named(node, "Texture", &known, problems)?;
         let from_file = it.raw("file").is_some();
         let texture = Self {
@@ -137,6 +139,7 @@ impl Read for TextureDecl {
             edges: it.optional("edges"),
             file: it.optional("file"),
             transient: it.or_default("transient"),
+            bit_fields: it.or_default("bit_fields"),
         };
         it.finish(texture)
     }
@@ -152,11 +155,12 @@ pub struct BufferDecl {
     pub cache: FlagOrNames,
     pub file: Option<Name>,
     pub transient: bool,
+    pub bit_fields: PackedWordsDecl,
 }
 
 impl Read for BufferDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let known = ["count", "of", "edges", "readback", "file", "transient", "cache"];
+        let known = ["count", "of", "edges", "readback", "file", "transient", "bit_fields", "cache"];
         let mut it = Fields::named(node, "Buffer", &known, problems)?;
         let buffer = Self {
             count: it.optional("count"),
@@ -166,6 +170,7 @@ impl Read for BufferDecl {
             cache: it.or_default("cache"),
             file: it.optional("file"),
             transient: it.or_default("transient"),
+            bit_fields: it.or_default("bit_fields"),
         };
         it.finish(buffer)
     }

@@ -11,6 +11,7 @@ use crate::diagnostic::Problems;
 pub enum FieldDecl {
     Plain(PlainFieldDecl),
     Computed(ComputedDecl),
+    Packed(PackedDecl),
     Rules(RulesDecl),
 }
 
@@ -23,6 +24,16 @@ pub struct PlainFieldDecl {
     /// For `Tags`, the field whose options it shares, as `table.field`.
     pub like: Option<Name>,
     pub needs: Vec<CheckDecl>,
+}
+
+/// A word that holds several of the fields above it.
+#[derive(Clone, Debug)]
+pub struct PackedDecl {
+    /// An entry of the pipeline's `bit_fields`, if that is not called as the field is.
+    pub bit_fields: Option<Name>,
+    /// Values for the bit fields that do not take the row's field of their name.
+    pub set: Entries<Term>,
+    pub doc: String,
 }
 
 #[derive(Clone, Debug)]
@@ -44,9 +55,10 @@ pub struct TableDecl {
 
 impl Read for FieldDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let kinds = [&KINDS[..], &["Rules"]].concat();
+        let kinds = [&KINDS[..], &["Rules", "Packed"]].concat();
         match kind_of(node, "field type", &kinds, problems)? {
             "Computed" => ComputedDecl::read(node, problems).map(Self::Computed),
+            "Packed" => PackedDecl::read(node, problems).map(Self::Packed),
             "Rules" => RulesDecl::read(node, problems).map(Self::Rules),
             kind => {
                 let extra: &[&str] = match kind {
@@ -65,6 +77,16 @@ impl Read for FieldDecl {
                 fields.finish(Self::Plain(PlainFieldDecl { variable, optional, like, needs }))
             }
         }
+    }
+}
+
+impl Read for PackedDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut fields = Fields::new(node, "Packed", &["bit_fields", "set", "doc"], problems)?;
+        let bit_fields = fields.optional("bit_fields");
+        let set = fields.or_default("set");
+        let doc = fields.or_default("doc");
+        fields.finish(Self { bit_fields, set, doc })
     }
 }
 

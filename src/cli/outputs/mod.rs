@@ -18,6 +18,7 @@ use crate::data::{DumpFormat, encode_rgba, extension, write_atomically};
 use crate::driver::Observer;
 use crate::error::{Error, Result};
 use crate::limits::SCRIPT_BYTES;
+use crate::model::{BitSelection, Model, ResourceId, Role};
 use crate::runtime::block_on;
 use crate::{Driver, Simulation};
 
@@ -134,11 +135,15 @@ impl Outputs {
     }
 
     fn dump(&self, simulation: &mut Simulation, name: &str, path: &Path) -> Result<()> {
-        let id = simulation.readable(name)?;
+        let pipeline = simulation.pipeline().clone();
+        let (id, bits) = dumped(simulation, pipeline.model(), name)?;
         if !simulation.is_state(id) {
             block_on(simulation.draw(self.screen))?;
         }
-        let contents = block_on(simulation.contents(id, 0))?.into_rgba();
+        let mut contents = block_on(simulation.contents(id, 0))?.into_rgba();
+        if let Some(bits) = bits {
+            contents = bits.unpack(&contents);
+        }
         let format = DumpFormat::of(path, self.asked.png_bits.unwrap_or_default());
         write(path, &format.and_then(|format| contents.encode(format, name)).map_err(Error::Input)?)
     }
@@ -174,14 +179,28 @@ impl Outputs {
     }
 }
 
+/// What `--dump` means by `name`: a resource, or some of its bit fields, as in `cells.material`.
+fn dumped<'a>(simulation: &Simulation, model: &'a Model, name: &str) -> Result<(ResourceId, Option<BitSelection<'a>>)> {
+    if let Some((resource, path)) = name.split_once('.')
+        && let Ok(id) = model.resource(resource)
+        && model.resources[id].role != Role::Table
+    {
+        let bits = model.resources[id].select_bits(path).map_err(Error::Input)?;
+        return Ok((simulation.readable(resource)?, Some(bits)));
+    }
+    Ok((simulation.readable(name)?, None))
+}
+
 impl Observer for Outputs {
     fn begin(&mut self, driver: &mut Driver) -> Result<()> {
         let simulation = driver.simulation();
         self.check_clashes(simulation)?;
         for (name, path) in &self.asked.dump {
-            let layout = &simulation.model().resources[simulation.readable(name)?].layout;
+            let (id, bits) = dumped(simulation, simulation.model(), name)?;
+            let stored = &simulation.model().resources[id].layout;
+            let layout = bits.map_or(stored.clone(), |bits| bits.layout(stored));
             DumpFormat::of(path, self.asked.png_bits.unwrap_or_default())
-                .and_then(|format| format.check(layout))
+                .and_then(|format| format.check(&layout))
                 .map_err(|cause| Error::Input(format!("cannot dump `{name}`: {cause}")))?;
         }
         if self.asked.series.is_some() && simulation.readback_buffers().into_iter().all(|id| !simulation.is_state(id)) {

@@ -51,6 +51,17 @@ pub static FUNCTIONS: [Function; 19] = [
 pub static TO_F32: Function = Function::new("f32", 1, "", |[x, ..]| (x as f32).into());
 pub static TO_F16: Function = Function::new("f16", 1, "", |[x, ..]| half::f16::from_f64(x).to_f64());
 
+/// `x` if it is a whole number from `low` to `high`, and otherwise NaN. Users cannot call it.
+pub static WITHIN: Function =
+    Function::new(
+        "within",
+        3,
+        "",
+        |[x, low, high]| {
+            if x.fract() == 0.0 && (low..=high).contains(&x) { x } else { f64::NAN }
+        },
+    );
+
 /// What to write for a function that other languages have, and expressions lack.
 pub fn equivalent(name: &str) -> Option<&'static str> {
     Some(match &*name.to_lowercase() {

@@ -7,6 +7,7 @@
 //! Every phase carries on past errors. What has errors is marked as broken, and later phases say nothing more about it.
 
 mod bind;
+mod bits;
 mod budget;
 mod declare;
 mod expr;
@@ -118,6 +119,10 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     known.broken.resources = measured.broken;
     for (id, file) in measured.files {
         known.model.resources[id].file = Some(file);
+    }
+
+    for (id, words) in bits::packed_words(&mut known.resolver(usage, problems)) {
+        known.model.resources[id].bits = words;
     }
 
     let resolved = passes::resolve(&mut known.resolver(usage, problems), &pending, bindings.programs);

@@ -123,16 +123,16 @@ impl<'a> Resolver<'a> {
         self.scopes.find_uniform(scope, name, self.usage).is_some()
     }
 
-    pub fn table(&mut self, scope: ScopeId, name: &Name) -> Option<TableId> {
-        let mut types = TypeResolver {
+    /// For what a scope's types can name: tables and bit fields.
+    pub fn types(&mut self, scope: ScopeId) -> TypeResolver<'_> {
+        TypeResolver {
             scopes: self.scopes,
             scope,
             tables: &self.model.tables,
             broken_tables: &self.broken.tables,
             usage: self.usage,
             problems: self.problems,
-        };
-        types.table(name)
+        }
     }
 
     /// Reports a `bind` entry that names nothing, whether or not a pass uses it.

@@ -8,7 +8,7 @@ use super::usage::Usage;
 use crate::diagnostic::Problems;
 use crate::ids::{IdVec, id};
 use crate::limits;
-use crate::model::{ResourceId, SCREEN, SamplerId, TableId, UniformId};
+use crate::model::{BitLayout, ResourceId, SCREEN, SamplerId, TableId, UniformId};
 use crate::shader::Consts;
 use crate::source::{FileId, FilePath, Span};
 use crate::syntax::expr::Term;
@@ -45,6 +45,8 @@ pub struct Scope {
     pub uniforms: IndexMap<String, Spanned<Option<UniformId>>>,
     /// The WGSL files whose `const`s its expressions can name.
     pub consts: Vec<Arc<Consts>>,
+    /// Its `bit_fields`, whose `when`s are not resolved. A layout is `None` where the declaration has errors.
+    pub bit_layouts: IndexMap<String, Spanned<Option<BitLayout>>>,
     /// The instances that it includes. The id is `None` where the file could not be read.
     pub children: IndexMap<String, Option<ScopeId>>,
 }

@@ -184,5 +184,5 @@ fn named_style(resolver: &mut Resolver, name: &Name) -> Option<Style> {
     if is_like_printf && resolver.find(MAIN, text).is_none() {
         return resolver.problems.error(name.span, "expected `:.2`, `:%`, `:.1%` or a table's name").none();
     }
-    resolver.table(MAIN, name).map(Style::Row)
+    resolver.types(MAIN).table(name).map(Style::Row)
 }

@@ -21,6 +21,8 @@ pub struct Usage {
     pub sizes: HashSet<Span>,
     /// The declarations of the WGSL `const`s that an expression names.
     pub consts: HashSet<Span>,
+    /// The declarations of the entries of `bit_fields` that a resource or a table names.
+    pub bit_layouts: HashSet<Span>,
     /// The resources that are bound, drawn to, copied, cleared, measured or read back.
     pub resources: HashSet<ResourceId>,
     /// The resources that an `x_at` or an `x_set` reaches.

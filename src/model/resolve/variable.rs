@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::scope::{Entity, ScopeId, Scopes};
 use super::usage::Usage;
 use crate::diagnostic::Problems;
-use crate::model::{Table, TableId, ValueType, Variable};
+use crate::model::{BitLayout, Table, TableId, ValueType, Variable};
 use crate::syntax::node::Name;
 use crate::syntax::variable::{ValueType as Declared, VariableDecl};
 
@@ -19,7 +19,7 @@ pub struct TypeResolver<'a> {
     pub problems: &'a mut Problems,
 }
 
-impl TypeResolver<'_> {
+impl<'a> TypeResolver<'a> {
     /// `own_table` is the table that a `Row` refers to if it names none.
     pub fn variable(&mut self, name: &Name, decl: &VariableDecl, own_table: Option<TableId>) -> Option<Variable> {
         let ty = match &decl.ty {
@@ -40,6 +40,19 @@ impl TypeResolver<'_> {
             },
         };
         Some(Variable { ty, range: decl.range, fixed_point: decl.fixed_point, doc: decl.doc.clone() })
+    }
+
+    /// An entry of `bit_fields` that has no errors, in this file or else in one that includes it.
+    pub fn bit_layout(&mut self, name: &Name) -> Option<&'a BitLayout> {
+        let scopes = self.scopes;
+        let Some(declared) = scopes.lineage(self.scope).find_map(|scope| scope.bit_layouts.get(&name.value)) else {
+            let known = scopes.lineage(self.scope).flat_map(|scope| scope.bit_layouts.keys());
+            let message = format!("the pipeline's `bit_fields` has no `{}`", name.value);
+            return self.problems.error(name.span, message).suggest(&name.value, known).none();
+        };
+        self.usage.bit_layouts.insert(declared.span);
+        self.usage.references.add(name.span, declared.span);
+        declared.value.as_ref()
     }
 
     /// A table that has no errors.

@@ -1,6 +1,6 @@
 //! The values of one row or rule, as the numbers that expressions and shaders see.
 
-use super::{Column, Table};
+use super::{Column, ColumnKind, PackedPart, Table};
 use crate::model::{Env, External, Formula};
 use crate::syntax::value::Value;
 
@@ -93,6 +93,17 @@ impl Record {
 
     pub fn satisfies(&self, test: &Formula, columns: &[Column], env: &Env) -> bool {
         test.expr.holds(env, &|input| self.input(columns, input))
+    }
+
+    /// The first part of a `Packed` column that does not fit its bit field, with its value.
+    pub fn misfit<'a>(&self, column: &'a Column, columns: &[Column], env: &Env) -> Option<(&'a PackedPart, f64)> {
+        let ColumnKind::Packed(_, parts) = &column.kind else { return None };
+        parts.iter().find_map(|part| {
+            let value = part.value.eval(env, &|input| self.input(columns, input));
+            let [low, high] = part.range.limits();
+            let fits = value.fract() == 0.0 && (low..=high).contains(&(value as i64));
+            if fits { None } else { Some((part, value)) }
+        })
     }
 
     fn input(&self, columns: &[Column], input: &External) -> f64 {

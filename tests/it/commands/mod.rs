@@ -1,5 +1,6 @@
 //! The real binary.
 
+mod bit_fields;
 mod data;
 mod deadline;
 mod docs;

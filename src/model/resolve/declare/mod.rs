@@ -1,5 +1,6 @@
 //! The first phase: reads the main file and those that it includes, and gives an id to everything that they declare.
 
+mod bits;
 mod consts;
 mod includes;
 mod resources;
@@ -139,6 +140,7 @@ impl Declarer<'_> {
             names: IndexMap::new(),
             uniforms: IndexMap::new(),
             consts: Vec::new(),
+            bit_layouts: IndexMap::new(),
             children: IndexMap::new(),
         })
     }
@@ -189,6 +191,7 @@ impl Declarer<'_> {
                 self.scope_mut(scope).uniforms.insert(name.value.clone(), Spanned { value: id, span: name.span });
             }
         }
+        self.declare_bit_layouts(scope, &decl);
         for (name, _) in &decl.sizes.0 {
             self.check_size_name(scope, name);
         }

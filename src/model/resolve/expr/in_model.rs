@@ -3,7 +3,7 @@
 use super::constants;
 use super::names::{Names, Typed};
 use crate::diagnostic::{Problems, unknown};
-use crate::layout::{Layout, Region};
+use crate::layout::{Layout, Region, Scalar};
 use crate::model::resolve::usage::Usage;
 use crate::model::{Builtin, Expr, External, Formula, Measure, Model, Reading, ResourceId, SCREEN, Table, Var};
 use crate::source::Span;
@@ -52,7 +52,7 @@ impl Names for InModel<'_> {
             return self.builtin(builtin, path, span).map(Typed::plain);
         }
         let no_resource = match model.resource(&path.root) {
-            Ok(buffer) => return readback_field(model, buffer, path, span, self.problems).map(Typed::plain),
+            Ok(buffer) => return readback_field(model, buffer, path, span, self.problems),
             Err(message) => message,
         };
         if let Some(constant) = constants::find(path, &model.consts) {
@@ -73,24 +73,46 @@ impl Names for InModel<'_> {
     }
 }
 
-/// The one number that `path` picks from a readback buffer. The buffer must have been measured.
+/// The one number that `path` picks from a readback buffer, which may be a bit field. The buffer must have been measured.
 pub fn readback_field(
     model: &Model,
     buffer: ResourceId,
     path: &FieldPath,
     span: Span,
     problems: &mut Problems,
-) -> Option<Expr> {
+) -> Option<Typed> {
     let resource = &model.resources[buffer];
     if !resource.readback {
         let problem = problems.error(span, format!("`{}` does not come to the CPU", path.root));
         return problem.also(resource.span, "declared here").help("it must be a buffer with `readback: true`").none();
     }
     let parts: Result<Vec<_>, _> = path.parts.iter().map(|part| with_row_id(part, &model.tables)).collect();
-    match parts.and_then(|parts| resource.layout.select(&parts, model.env.shapes[buffer].count())) {
+    let parts = match parts {
+        Ok(parts) => parts,
+        Err(cause) => return problems.error(span, cause).none(),
+    };
+    let count = model.env.shapes[buffer].count();
+    let number = |name: String, offset, scalar| {
+        Expr::Var(Var::Outside(External::Field { name, buffer, offset, scalar, start: false }))
+    };
+
+    if let [to_word @ .., Part::Field(name)] = &parts[..]
+        && let Ok(Region { layout: Layout::Scalar(Scalar::U32), offset, repeats: None }) =
+            resource.layout.select(to_word, count)
+        && let Some(word) = resource.packed_word_at(offset)
+    {
+        let Some(field) = word.layout.field(name) else {
+            return problems
+                .unknown(span, "bit field", name, word.layout.fields.iter().map(|field| &field.name))
+                .none();
+        };
+        let word_path = FieldPath { root: path.root.clone(), parts: path.parts[..to_word.len()].to_vec() };
+        let value = field.extracted_from(number(word_path.to_string(), offset, Scalar::U32));
+        return Some(Typed::of_variable(value, &field.variable));
+    }
+    match resource.layout.select(&parts, count) {
         Ok(Region { layout: Layout::Scalar(scalar), offset, repeats: None }) => {
-            let field = External::Field { name: path.to_string(), buffer, offset, scalar, start: false };
-            Some(Expr::Var(Var::Outside(field)))
+            Some(Typed::plain(number(path.to_string(), offset, scalar)))
         }
         Ok(_) => {
             let problem = problems.error(span, format!("`{path}` is not a single number"));

@@ -4,7 +4,7 @@ use super::constants;
 use super::names::{Names, Typed};
 use crate::diagnostic::Problems;
 use crate::model::resolve::variable::TypeResolver;
-use crate::model::table::{Column, Table};
+use crate::model::table::{Column, ColumnKind, Table};
 use crate::model::{Expr, External, Formula, Measure, Var};
 use crate::source::Span;
 use crate::syntax::expr::Term;
@@ -46,7 +46,16 @@ impl Names for InRow<'_, '_> {
             return constant.value(span, self.types.usage, self.types.problems).map(Typed::plain);
         }
         let known = columns.iter().map(|column| &column.name);
-        self.problems().unknown(span, "field", &path.root, known).here("only fields above it count").none()
+        let are_table_fields = self.has_references();
+        let problem = self.problems().unknown(span, "field", &path.root, known);
+        if are_table_fields {
+            problem.here("only fields above it count");
+        }
+        None
+    }
+
+    fn has_references(&self) -> bool {
+        !self.columns.iter().any(|column| matches!(column.kind, ColumnKind::BitField))
     }
 
     fn has_variable(&mut self, name: &str) -> bool {

@@ -81,7 +81,7 @@ impl Names for InScope<'_, '_> {
             None if name == "ticks_per_second" && purpose == Purpose::Overlay => {
                 Expr::Var(Var::Outside(External::TicksPerSecond))
             }
-            None => self.resource_path(path, span)?,
+            None => return self.resource_path(path, span),
         };
         Some(Typed::plain(expr))
     }
@@ -171,10 +171,10 @@ impl InScope<'_, '_> {
     }
 
     /// A path whose root is no uniform and no builtin.
-    fn resource_path(&mut self, path: &FieldPath, span: Span) -> Option<Expr> {
+    fn resource_path(&mut self, path: &FieldPath, span: Span) -> Option<Typed> {
         let Some(found) = self.resolver.find_at(self.site.scope, &path.root, span) else {
             return match constants::find(path, &self.resolver.scopes[self.site.scope].consts) {
-                Some(constant) => constant.value(span, self.resolver.usage, self.resolver.problems),
+                Some(constant) => constant.value(span, self.resolver.usage, self.resolver.problems).map(Typed::plain),
                 None => self.report_unknown(path, span),
             };
         };
@@ -188,7 +188,7 @@ impl InScope<'_, '_> {
         }
     }
 
-    fn report_not_a_number(&mut self, path: &FieldPath, span: Span) -> Option<Expr> {
+    fn report_not_a_number(&mut self, path: &FieldPath, span: Span) -> Option<Typed> {
         let name = &path.root;
         let problem = self.resolver.problems.error(span, format!("`{name}` is a resource, not a number"));
         if let [Part::Field(side)] = &path.parts[..]
@@ -203,7 +203,7 @@ impl InScope<'_, '_> {
         None
     }
 
-    fn report_unknown(&mut self, path: &FieldPath, span: Span) -> Option<Expr> {
+    fn report_unknown(&mut self, path: &FieldPath, span: Span) -> Option<Typed> {
         let Site { scope, purpose, .. } = self.site;
         let name = &*path.root;
         let message = format!("unknown name `{name}`");

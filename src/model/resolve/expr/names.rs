@@ -87,6 +87,11 @@ pub trait Names {
     /// Whether a uniform or a field has this name.
     fn has_variable(&mut self, name: &str) -> bool;
 
+    /// Whether its `Row` values can say `This`, `Other` or `None`, as only a table's fields can.
+    fn has_references(&self) -> bool {
+        false
+    }
+
     fn resolve(&mut self, term: &Term) -> Option<Expr> {
         Some(self.typed(term)?.expr)
     }
@@ -119,7 +124,9 @@ pub trait Names {
             for (named, quoted) in [(left_term, right_term), (right_term, left_term)] {
                 if let (TermKind::Path(path), TermKind::Quoted(option)) = (&named.kind, &quoted.kind) {
                     let Typed { expr: value, variable, .. } = self.path(path, named.span)?;
-                    if let Some([field, code]) = reference_test(&value, variable.as_ref(), option, self.tables()) {
+                    if self.has_references()
+                        && let Some([field, code]) = reference_test(&value, variable.as_ref(), option, self.tables())
+                    {
                         return Some(Typed::plain(Expr::binary(operator, field, code)));
                     }
                     let option = self.option(path, variable, option, quoted.span)?;

@@ -3,6 +3,7 @@
 mod files;
 mod ids;
 mod inherit;
+mod packed;
 mod rows;
 mod rules;
 mod schema;

@@ -151,7 +151,7 @@ impl Reader<'_> {
             if number.is_finite() {
                 *value = number.into();
             } else if let Some(span) = blamed {
-                self.report_not_finite(column, number, &row.name, span);
+                self.report_not_finite(column, &table.columns, &row.record, &row.name, span);
                 // This field and those computed below it stay zero, so that they cause no further errors.
                 row.record = Record::new(&table.columns, row.values.iter().map(Some), self.tables);
                 break;

@@ -83,7 +83,7 @@ impl Reader<'_> {
         for column in columns.iter().filter(|column| column.formula().is_some()) {
             let value = record.lanes(column)[0];
             if value.is_infinite() || (value.is_nan() && !waits_for_pair) {
-                self.report_not_finite(column, value, "the rule", node.span);
+                self.report_not_finite(column, columns, &record, "the rule", node.span);
                 return None;
             }
         }

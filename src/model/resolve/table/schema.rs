@@ -82,16 +82,7 @@ impl SchemaReader<'_> {
 
     fn column(&mut self, name: &Name, field: &FieldDecl, holder: Holder, above: &[Column]) -> Option<Column> {
         let first_lane = above.last().map_or(0, |column| column.lanes.end);
-        let mut column = Column {
-            name: name.value.clone(),
-            span: name.span,
-            kind: ColumnKind::Written,
-            variable: Variable::of_type(ValueType::F32),
-            default: None,
-            optional: false,
-            lanes: first_lane..first_lane,
-            needs: Vec::new(),
-        };
+        let mut column = Column::new(name.value.clone(), name.span, Variable::of_type(ValueType::F32), first_lane);
         match field {
             FieldDecl::Plain(decl) => {
                 column.variable = self.types.variable(name, &decl.variable, Some(self.table))?;
@@ -116,6 +107,10 @@ impl SchemaReader<'_> {
                 if let Some(formula) = column_formula(&mut self.types, &decl.value, above) {
                     column.kind = ColumnKind::Computed(formula);
                 }
+            }
+            FieldDecl::Packed(decl) => {
+                column.variable.doc.clone_from(&decl.doc);
+                column.kind = self.packed(name, decl, above)?;
             }
             FieldDecl::Rules(_) if holder == Holder::Rule => {
                 return self.types.problems.error(name.span, "rules cannot hold rules").none();

@@ -98,7 +98,24 @@ impl Reader<'_> {
         values
     }
 
-    pub(super) fn report_not_finite(&mut self, column: &Column, value: f64, owner: &str, span: Span) {
+    /// Reports a `Computed` or `Packed` field that has come out as no number. `owner` names the row or the rule.
+    pub(super) fn report_not_finite(
+        &mut self,
+        column: &Column,
+        columns: &[Column],
+        record: &Record,
+        owner: &str,
+        span: Span,
+    ) {
+        if let Some((part, value)) = record.misfit(column, columns, self.env) {
+            let [low, high] = part.range.limits();
+            let message = format!("`{}` is {value} for {owner}, which does not fit in `{}`", part.name, column.name);
+            self.problems
+                .error(span, message)
+                .also(part.span, format!("this takes whole numbers from {low} to {high}"));
+            return;
+        }
+        let value = record.lanes(column)[0];
         let message = format!("`{}` comes out as {value} for {owner}", column.name);
         let problem = self.problems.error(span, message).also(column.span, "declared here");
         if !column.variable.doc.is_empty() {

@@ -1,8 +1,10 @@
 //! The ways of saying something once: defaults, groups, named sizes, WGSL consts, fixed point and bit fields.
 
+mod bit_fields;
 mod consts;
 mod defaults;
 mod numbers;
+mod packed_rows;
 mod sizes;
 
 use passgraph::{Diagnostic, Loader, Pipeline, Simulation};

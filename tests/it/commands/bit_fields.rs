@@ -1,0 +1,42 @@
+//! Bit fields by name in `--dump` and `diff`.
+
+use super::process::expect;
+use crate::inline::Project;
+
+fn project() -> Project {
+    let sections = r#"
+        uniforms: {"chosen": U32(default: 0)},
+        tables: {"kinds": Table(files: ["kinds.ron"])},
+        bit_fields: {"state": {"kind": Row(table: "kinds"), "speed": I32(bits: 4), "fuse": U32(bits: 4, when: "speed == 0")}},
+        buffers: {"cells": Buffer(count: 2, bit_fields: {"y": "state"})},
+        tick: [Compute(name: "fill", threads: 1)]"#;
+    let shader = "var<uniform> chosen: u32;
+        var<storage, read_write> cells: array<vec2u>;
+        @compute @workgroup_size(1) fn fill() {
+            cells[0] = vec2u(7u, 0x5000u);
+            cells[1] = vec2u(7u, 0x5e00u | chosen);
+        }";
+    let project = Project::new(sections, shader);
+    project.write("kinds.ron", r#"[(name: "air"), (name: "sand")]"#);
+    project
+}
+
+#[test]
+fn a_dump_unpacks_one_bit_field_or_all() {
+    let project = project();
+    let run = "run p.ron --headless --ticks 1 --set chosen=1";
+    let dumps = "--dump cells.y.speed=speed.json --dump cells.bit_fields=all.csv --dump cells=packed.json";
+    expect(&project, &format!("{run} {dumps}"), 0, "");
+    assert_eq!(project.read("speed.json"), "[0,-2]\n");
+    assert_eq!(project.read("all.csv"), "index,y.kind,y.speed,y.fuse\n0,0,0,5\n1,1,-2,0\n");
+    assert_eq!(project.read("packed.json"), "[[7,20480],[7,24065]]\n");
+    expect(&project, &format!("{run} --dump cells.y.sped=x.json"), 2, "did you mean `y.speed`?");
+}
+
+#[test]
+fn diff_names_the_bit_field_and_its_rows() {
+    let project = project();
+    expect(&project, "run p.ron --headless --ticks 1 --save a.snapshot", 0, "");
+    expect(&project, "run p.ron --headless --ticks 1 --set chosen=1 --save b.snapshot", 0, "");
+    expect(&project, "diff a.snapshot b.snapshot", 1, "cell (1) in the bit field `y.kind`: air and sand");
+}
