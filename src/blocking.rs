@@ -37,6 +37,11 @@ impl Simulation {
         block_on(self.step_async(ticks))
     }
 
+    /// Starts or stops [checking its shaders](crate::Loader::debug), and keeps the state.
+    pub fn set_debug(&mut self, on: bool) -> Result<()> {
+        block_on(self.set_debug_async(on))
+    }
+
     /// Starts again from `init`, with the uniforms as they are now.
     pub fn reset(&mut self, seed: u32) -> Result<()> {
         block_on(self.reset_async(seed))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Finding};
 
 /// Everything that can go wrong. Its `Display` is written for the user.
 #[derive(thiserror::Error)]
@@ -28,6 +28,10 @@ pub enum Error {
     /// One of the pipeline's `checks` does not hold.
     #[error(transparent)]
     Check(CheckFailure),
+    /// A shader went wrong in a run that is [checked](crate::Loader::debug). The state is as it was just before that
+    /// pass, and goes back to the start of the tick before anything else runs.
+    #[error(transparent)]
+    Finding(Box<Finding>),
     /// How the front ends hear that the pipeline's `until` has come true. No public function returns it.
     #[doc(hidden)]
     #[error("`{expression}` is true after {ticks} ticks")]
@@ -49,7 +53,7 @@ impl Error {
 
 /// The first time that a check did not hold.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("check \"{name}\" failed {}: {expression}{}{}", when(*.ticks), list(.values), help(.hint.as_deref()))]
+#[error("check \"{name}\" failed {}: {expression}{}{}{}", when(*.ticks), list(.values), culprit(.pass.as_deref()), help(.hint.as_deref()))]
 #[non_exhaustive]
 pub struct CheckFailure {
     /// Its name in the pipeline.
@@ -62,6 +66,8 @@ pub struct CheckFailure {
     pub values: Vec<(String, f64)>,
     /// What the pipeline's author says to do about it.
     pub hint: Option<String>,
+    /// The pass that broke it, where running the tick again with fewer passes can tell.
+    pub pass: Option<String>,
 }
 
 fn when(ticks: u64) -> String {
@@ -70,6 +76,10 @@ fn when(ticks: u64) -> String {
 
 fn list(values: &[(String, f64)]) -> String {
     values.iter().map(|(name, value)| format!("\n  {name} = {value}")).collect()
+}
+
+fn culprit(pass: Option<&str>) -> String {
+    pass.map(|pass| format!("\nnote: pass \"{pass}\" broke it")).unwrap_or_default()
 }
 
 fn help(hint: Option<&str>) -> String {

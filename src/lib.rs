@@ -62,7 +62,7 @@ mod watch;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use data::{Array, Element, ElementType, RecordField};
-pub use diagnostic::{Diagnostic, Location, Severity};
+pub use diagnostic::{Diagnostic, Finding, FindingKind, Location, Print, Severity};
 pub use driver::{Driver, Launch, Script};
 pub use error::{CheckFailure, Error, Result};
 pub use gpu::Gpu;

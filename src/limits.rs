@@ -75,3 +75,7 @@ pub const READBACK_BYTES: u64 = 16 << 20;
 pub const GPU_BYTES: u64 = 64 << 30;
 /// Errors and warnings shown for one pipeline.
 pub const DIAGNOSTICS: usize = 200;
+/// Lines that `print` shows for one run of a stage.
+pub const PRINTS: usize = 1_000;
+/// Words of one value that `print` shows.
+pub const PRINT_WORDS: usize = 64;

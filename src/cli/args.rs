@@ -54,7 +54,13 @@ pub enum Command {
     /// Time a pipeline's ticks and each of its passes
     Bench(Bench),
     /// Find the first difference between two snapshots or two traces
-    Diff { a: PathBuf, b: PathBuf },
+    Diff {
+        a: PathBuf,
+        b: PathBuf,
+        /// Let the numbers of two snapshots differ by this much
+        #[arg(long, value_name = "X", value_parser = tolerance, allow_negative_numbers = true)]
+        tolerance: Option<f64>,
+    },
     /// Make an editable pipeline in DIR/pipeline.ron
     New {
         dir: PathBuf,
@@ -134,6 +140,9 @@ pub struct Run {
     /// Hot reload while headless; without --ticks, run until interrupted
     #[arg(long)]
     pub watch: bool,
+    /// Check every shader as it runs, and stop at the first bad index, NaN, race or failed assert
+    #[arg(long)]
+    pub debug: bool,
     /// The size of the window, screenshots and video [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
@@ -155,8 +164,8 @@ pub struct Outputs {
     /// Every N ticks, also report, add to --series and --video, and write files whose names hold {tick}
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub every: Option<u64>,
-    /// Write a texture or buffer as .npy, .png, .vtk, .csv or .json
-    #[arg(long, value_name = "RESOURCE=FILE", value_parser = pair::<PathBuf>)]
+    /// Write a texture or buffer as .npy, .png, .vtk, .csv or .json; with @PASS, as it was just after that pass
+    #[arg(long, value_name = "RESOURCE[@PASS]=FILE", value_parser = pair::<PathBuf>)]
     pub dump: Vec<(String, PathBuf)>,
     /// The bits in each channel of the pictures that --dump writes [default: 8]
     #[arg(long, value_name = "BITS")]
@@ -204,6 +213,9 @@ pub struct Bench {
     /// The seed builtin
     #[arg(long, value_name = "N", default_value = "0")]
     pub seed: u32,
+    /// Time it with the checks of run --debug
+    #[arg(long)]
+    pub debug: bool,
     /// Ticks to run first [default: about half a second of them]
     #[arg(long, value_name = "TICKS")]
     pub warmup: Option<u64>,
@@ -322,6 +334,13 @@ fn positive(text: &str) -> Result<f64, String> {
     match text.parse() {
         Ok(value @ 1e-3..=1e9) => Ok(value),
         _ => Err("expected a number from 0.001 to 1e9".into()),
+    }
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    match text.parse() {
+        Ok(value @ 0.0..=f64::MAX) => Ok(value),
+        _ => Err("expected a number that is not negative".into()),
     }
 }
 

@@ -66,7 +66,7 @@ fn time(simulation: &mut Simulation, ticks: u64) -> Result<f64> {
 }
 
 pub fn bench(options: &Bench) -> Result<Status> {
-    let pipeline = options.target.loader().until("false").load()?;
+    let pipeline = options.target.loader().until("false").debug(options.debug).load()?;
     for warning in pipeline.warnings() {
         say(warning);
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
+use super::distance::Distance;
 use super::outputs::{TRACE_VERSION, TraceHeader};
 use super::{Status, print};
 use crate::data::Contents;
@@ -27,13 +28,17 @@ enum Verdict {
     Different(String),
 }
 
-pub fn diff(paths: [&Path; 2]) -> Result<Status> {
+pub fn diff(paths: [&Path; 2], tolerance: Option<f64>) -> Result<Status> {
     let verdict = match (kind_of(paths[0])?, kind_of(paths[1])?) {
+        (Kind::Trace, Kind::Trace) if tolerance.is_some() => {
+            return Err(Error::Input("--tolerance needs two snapshots, since a trace has only hashes".into()));
+        }
         (Kind::Trace, Kind::Trace) => traces(Trace::open(paths[0])?, Trace::open(paths[1])?)?,
         (Kind::Snapshot, Kind::Snapshot) => {
-            let differences = snapshots(&Snapshot::load(paths[0])?, &Snapshot::load(paths[1])?);
+            let mut comparison = Comparison { tolerance, largest: None };
+            let differences = comparison.snapshots(&Snapshot::load(paths[0])?, &Snapshot::load(paths[1])?);
             if differences.is_empty() {
-                Verdict::Same("no difference".into())
+                Verdict::Same(comparison.agreement())
             } else {
                 Verdict::Different(differences.join("\n"))
             }
@@ -164,45 +169,82 @@ fn first_difference(a: &mut Trace, b: &mut Trace) -> Result<Option<String>> {
     }))
 }
 
-/// A line for each difference.
-fn snapshots(a: &Snapshot, b: &Snapshot) -> Vec<String> {
-    let mut found = Vec::new();
-    for (name, levels) in &a.resources {
-        let Some(others) = b.resources.get(name) else {
-            found.push(format!("`{name}` is only in the first"));
-            continue;
-        };
-        let bit_fields = a.header.bit_fields.get(name).map_or(&[][..], Vec::as_slice);
-        if let Some(difference) = resource_difference(name, levels, others, bit_fields) {
-            found.push(difference);
-        }
-    }
-    for name in b.resources.keys() {
-        if !a.resources.contains_key(name) {
-            found.push(format!("`{name}` is only in the second"));
-        }
-    }
-
-    let first = header_fields(a);
-    let second = header_fields(b);
-    let only_in_second = second.keys().filter(|what| !first.contains_key(*what));
-    for what in first.keys().chain(only_in_second) {
-        if first.get(what) != second.get(what) {
-            let [a, b] = [&first, &second].map(|fields| fields.get(what).map_or("missing", String::as_str));
-            found.push(format!("{what} is {a} and {b}"));
-        }
-    }
-    found
+/// A comparison of two snapshots.
+struct Comparison {
+    /// With none, their bytes must be equal.
+    tolerance: Option<f64>,
+    /// The largest difference that has been tolerated, with the name of its resource.
+    largest: Option<(Distance, String)>,
 }
 
-/// Where the first mip that differs does so.
-fn resource_difference(name: &str, a: &[Contents], b: &[Contents], bit_fields: &[NamedBits]) -> Option<String> {
-    for (mip, (a, b)) in a.iter().zip(b).enumerate() {
-        if let Some(how) = contents(a, b, bit_fields) {
-            return Some(if mip == 0 { format!("`{name}` {how}") } else { format!("mip {mip} of `{name}` {how}") });
+impl Comparison {
+    /// A line for each difference.
+    fn snapshots(&mut self, a: &Snapshot, b: &Snapshot) -> Vec<String> {
+        let mut found = Vec::new();
+        for (name, levels) in &a.resources {
+            let Some(others) = b.resources.get(name) else {
+                found.push(format!("`{name}` is only in the first"));
+                continue;
+            };
+            let bit_fields = a.header.bit_fields.get(name).map_or(&[][..], Vec::as_slice);
+            if let Some(difference) = self.resource_difference(name, levels, others, bit_fields) {
+                found.push(difference);
+            }
+        }
+        for name in b.resources.keys() {
+            if !a.resources.contains_key(name) {
+                found.push(format!("`{name}` is only in the second"));
+            }
+        }
+
+        let first = header_fields(a);
+        let second = header_fields(b);
+        let only_in_second = second.keys().filter(|what| !first.contains_key(*what));
+        for what in first.keys().chain(only_in_second) {
+            if first.get(what) != second.get(what) {
+                let [a, b] = [&first, &second].map(|fields| fields.get(what).map_or("missing", String::as_str));
+                found.push(format!("{what} is {a} and {b}"));
+            }
+        }
+        found
+    }
+
+    /// Where the first mip that differs does so.
+    fn resource_difference(&mut self, name: &str, a: &[Contents], b: &[Contents], bit_fields: &[NamedBits]) -> Option<String> {
+        for (mip, (a, b)) in a.iter().zip(b).enumerate() {
+            let Some(how) = contents(a, b, bit_fields) else { continue };
+            let subject = if mip == 0 { format!("`{name}`") } else { format!("mip {mip} of `{name}`") };
+            if a.layout != b.layout || a.grid != b.grid {
+                return Some(format!("{subject} {how}"));
+            }
+            let distance = Distance::between(a, b, self.tolerance.unwrap_or(0.0));
+            let how = match self.tolerance {
+                None if distance.largest == 0.0 => return Some(format!("{subject} {how}")),
+                None => how,
+                Some(tolerance) if distance.cells_over > 0 => {
+                    format!("differs by more than {tolerance:?} in {} of {} cells", distance.cells_over, a.count())
+                }
+                Some(_) => {
+                    if distance.largest > self.largest.as_ref().map_or(0.0, |(so_far, _)| so_far.largest) {
+                        self.largest = Some((distance, subject));
+                    }
+                    continue;
+                }
+            };
+            return Some(format!("{subject} {how}; the largest difference is {distance}"));
+        }
+        (a.len() != b.len()).then(|| format!("`{name}` has {} and {} mips", a.len(), b.len()))
+    }
+
+    /// What to say if nothing differs.
+    fn agreement(&self) -> String {
+        match (self.tolerance, &self.largest) {
+            (Some(tolerance), Some((distance, subject))) => {
+                format!("no difference over {tolerance:?}; the largest is in {subject}, {distance}")
+            }
+            _ => "no difference".into(),
         }
     }
-    (a.len() != b.len()).then(|| format!("`{name}` has {} and {} mips", a.len(), b.len()))
 }
 
 /// All that a snapshot holds besides its resources, as text, under the words that a message uses for it.

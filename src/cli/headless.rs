@@ -24,6 +24,7 @@ struct Headless {
     rate: Option<f64>,
     /// How many ticks to run; `None` is until it is interrupted.
     total: Option<u64>,
+    screen: [u32; 2],
     bar: ProgressBar,
 }
 
@@ -52,7 +53,8 @@ pub fn run(run: &Run) -> Result<Status> {
     };
     let driver = block_on(launch.start_with(&gpu, prepared)).inspect_err(abandon_if_lost)?;
     let total = run.ticks.or(script_end.map(|end| end.saturating_sub(driver.ticks())));
-    Headless { driver, outputs, gpu, watcher, rate: run.rate, total, bar: ProgressBar::hidden() }.run()
+    Headless { driver, outputs, gpu, watcher, rate: run.rate, total, screen: run.screen(), bar: ProgressBar::hidden() }
+        .run()
 }
 
 fn abandon_if_lost(error: &Error) {
@@ -101,8 +103,10 @@ impl Headless {
         let ticked = self.run_ticks().inspect_err(abandon_if_lost);
         // However the run stopped, a check that failed before that is what ended it.
         let outcome = self.settle_checks().inspect_err(abandon_if_lost).and(ticked);
+        let outcome = outcome.and_then(|()| self.check_frame().inspect_err(abandon_if_lost));
         self.bar.finish_and_clear();
         let outcome = self.tell_of_until(outcome);
+        self.log_warnings();
         // What was asked for is written even after a failed check, since that is when it is wanted most.
         let written = self.outputs.end(&mut self.driver).inspect_err(abandon_if_lost);
         match outcome {
@@ -167,6 +171,15 @@ impl Headless {
         Ok(())
     }
 
+    /// A checked run draws one frame even if no output needs it, so that the passes of `frame` are checked too.
+    fn check_frame(&mut self) -> Result<()> {
+        let simulation = self.driver.simulation();
+        if simulation.is_debugging() {
+            block_on(simulation.draw(self.screen))?;
+        }
+        Ok(())
+    }
+
     /// Says whether the build is now running.
     fn reload(&mut self, build: Build) -> Result<bool> {
         self.settle_checks()?;
@@ -202,7 +215,11 @@ impl Headless {
         }
     }
 
+    /// Also shows what shaders have printed.
     fn log_warnings(&mut self) {
+        for print in self.driver.simulation().take_prints() {
+            self.log(print);
+        }
         for warning in self.driver.take_warnings() {
             self.log(format_args!("warning: {warning}"));
         }

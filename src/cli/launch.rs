@@ -6,7 +6,7 @@ use super::{Status, say};
 use crate::{Launch, Result, Script, Snapshot, viewer};
 
 pub fn launch(run: &Run) -> Result<Launch> {
-    let mut loader = run.target.loader();
+    let mut loader = run.target.loader().debug(run.debug);
     if let Some(expression) = &run.until {
         loader = loader.until(expression);
     }

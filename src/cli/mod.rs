@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod diff;
+mod distance;
 mod generated;
 mod headless;
 mod inspect;
@@ -45,7 +46,7 @@ pub fn main() -> ExitCode {
         Command::Graph { target, format } => inspect::graph(&target, format),
         Command::Generated { target, pass } => generated::generated(&target, pass.as_deref()),
         Command::Bench(options) => bench::bench(&options),
-        Command::Diff { a, b } => diff::diff([&a, &b]),
+        Command::Diff { a, b, tolerance } => diff::diff([&a, &b], tolerance),
         Command::New { dir, from } => new::new(&dir, &from),
         Command::List => inspect::list(),
         Command::Library { file } => library::library(file.as_deref()),
@@ -79,11 +80,11 @@ fn report_error(error: &Error) -> Status {
     }
     match error {
         // Each diagnostic has its own "error:".
-        Error::Invalid(_) => say(error),
+        Error::Invalid(_) | Error::Finding(_) => say(error),
         _ => say(format_args!("error: {error}")),
     }
     match error {
-        Error::Check(_) => Status::Failed,
+        Error::Check(_) | Error::Finding(_) => Status::Failed,
         Error::Gpu(_) => Status::NoGpu,
         _ => Status::BadInput,
     }

@@ -1,8 +1,10 @@
 //! Errors and warnings about files. They accumulate as [`Problems`], and reach the user as [`Diagnostic`]s.
 
 mod excerpt;
+mod finding;
 mod suggest;
 
+pub use finding::{Finding, FindingKind, Print, moment};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 pub use suggest::{nearest, suggestion, unknown};

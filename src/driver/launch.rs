@@ -129,7 +129,8 @@ impl Launch {
             warnings,
         };
         if !driver.simulation.has_failed() {
-            driver.play_due_events().await?;
+            let played = driver.play_due_events().await;
+            driver.simulation.hold_finding(played)?;
         }
         Ok(driver)
     }

@@ -12,6 +12,8 @@ use super::waiting::Waiters;
 use crate::error::{Error, Result};
 use crate::shader::OPTIONAL_FEATURES;
 
+/// What timing passes and checking vertex shaders need.
+const OWN_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::VERTEX_WRITABLE_STORAGE);
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
 
 /// A device to run pipelines on. Clones share it, and the pipelines compiled for it.
@@ -105,7 +107,7 @@ impl Gpu {
 
     pub(crate) async fn on(adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (OPTIONAL_FEATURES | wgpu::Features::TIMESTAMP_QUERY),
+            required_features: adapter.features() & (OPTIONAL_FEATURES | OWN_FEATURES),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -9,7 +9,7 @@ use wgpu::{BindingResource, BindingType, BufferUsages};
 use super::context_lock::LockOnDrop;
 use super::encoder::{EncodeResult, Encoder};
 use super::image::Image;
-use super::kernels::{CompileJob, GpuPipeline, Kernels};
+use super::kernels::{GpuPipeline, Kernels};
 use super::memory::{self, Memory, Object};
 use super::opengl::{StandIn, StandIns};
 use super::submissions::Submissions;
@@ -42,7 +42,7 @@ pub struct Engine {
     pub(super) submissions: Submissions,
     memory: IdVec<SlotId, Memory>,
     samplers: Vec<LockOnDrop<wgpu::Sampler>>,
-    kernels: Kernels,
+    pub(super) kernels: Kernels,
     pub(super) bound_kernels: FxHashMap<Kernel, BoundKernel>,
     /// Group 1 of a dispatch that is split.
     pub(super) part_group: Option<LockOnDrop<wgpu::BindGroup>>,
@@ -50,6 +50,7 @@ pub struct Engine {
     arguments: Object,
     control: Object,
     history: Object,
+    debug: Object,
     pub(super) picture: Option<Image>,
     pub(super) stand_ins: StandIns,
 }
@@ -96,6 +97,7 @@ impl Engine {
                 BufferUsages::STORAGE,
             ),
             history: scratch(gpu, "history", 0, BufferUsages::STORAGE),
+            debug: scratch(gpu, "debug", 0, BufferUsages::STORAGE),
             picture: None,
             stand_ins: StandIns::default(),
         })
@@ -107,7 +109,13 @@ impl Engine {
         if may_bind_as_storage(self.gpu.backend) {
             alignment = alignment.max(limits.min_storage_buffer_offset_alignment);
         }
-        DeviceLimits { workgroups: limits.max_compute_workgroups_per_dimension, uniform_alignment: alignment as usize }
+        // Scratch buffers grow by doubling, and are bound whole.
+        let debug_bytes = 1 << limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31).ilog2();
+        DeviceLimits {
+            workgroups: limits.max_compute_workgroups_per_dimension,
+            uniform_alignment: alignment as usize,
+            debug_bytes,
+        }
     }
 
     pub fn kernels(&self) -> &Kernels {
@@ -122,6 +130,16 @@ impl Engine {
     pub fn set_memory(&mut self, slot: SlotId, memory: Memory) {
         self.memory[slot] = memory;
         self.forget_groups();
+    }
+
+    /// Exchanges the memory of some slots, and the loops' counts, with another engine for the same plan.
+    pub fn swap_memory(&mut self, other: &mut Self, slots: impl IntoIterator<Item = SlotId>) {
+        for slot in slots {
+            std::mem::swap(&mut self.memory[slot], &mut other.memory[slot]);
+        }
+        std::mem::swap(&mut self.control, &mut other.control);
+        self.forget_groups();
+        other.forget_groups();
     }
 
     /// Gives memory to each slot that has none. What is sized from the screen waits until a frame is drawn.
@@ -184,6 +202,7 @@ impl Engine {
             self.write_scratch(Place::Values, recording.values.len(), &recording.values);
             self.write_scratch(Place::Arguments, arguments.len(), arguments);
             self.write_scratch(Place::History, recording.history_bytes, &[]);
+            self.write_scratch(Place::Debug, recording.debug.bytes, &[]);
             for command in &recording.commands {
                 match &command.action {
                     Action::Dispatch(call, _) => self.prepare_call(model, recording, call)?,
@@ -308,6 +327,7 @@ impl Engine {
             Place::Arguments => &self.arguments,
             Place::Control => &self.control,
             Place::History => &self.history,
+            Place::Debug => &self.debug,
             Place::Sampler(_) => unreachable!("a sampler has no memory"),
         }
     }
@@ -332,6 +352,7 @@ impl Engine {
         let object = match place {
             Place::Values => &mut self.values,
             Place::Arguments => &mut self.arguments,
+            Place::Debug => &mut self.debug,
             _ => &mut self.history,
         };
         let usage = object.buffer().usage();
@@ -357,9 +378,7 @@ impl Engine {
         let built = match (self.bound_kernels.get(&call.kernel), call.kernel) {
             (Some(ready), _) => Some(Ok(ready.built.clone())),
             (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
-            (_, Kernel::SplitPass(id)) => {
-                CompileJob::of(&self.gpu, model, &model.passes[id], true).map(|job| job.run(&self.gpu))
-            }
+            (_, Kernel::SplitPass(id)) => self.split_job(model, id).map(|job| job.run(&self.gpu)),
             (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
         };
         let built = built.expect("only passes with shaders are called")?;

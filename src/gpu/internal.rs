@@ -50,6 +50,7 @@ pub fn source(kernel: Internal, is_gl: bool) -> (String, Vec<BindingType>) {
     match kernel {
         Internal::FillWords => (include_str!("wgsl/fill_words.wgsl").into(), vec![WRITE]),
         Internal::Control => (include_str!("wgsl/control.wgsl").into(), vec![WRITE; 3]),
+        Internal::FindUnwritten => (crate::shader::debug::memory::unwritten_source(), vec![WRITE]),
         Internal::Count => (include_str!("wgsl/count.wgsl").into(), vec![WRITE]),
         Internal::ValidateIndirect => (include_str!("wgsl/validate_indirect.wgsl").into(), vec![READ, WRITE, WRITE]),
         Internal::ZeroWords { wide } => (with_item(wide, include_str!("wgsl/zero_words.wgsl")), vec![WRITE]),

@@ -15,6 +15,7 @@ use super::uniform_layout::StoredUniforms;
 use super::{Gpu, internal, loop_bounding};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
+use crate::shader::debug::Instrumented;
 use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
 use crate::threads::{USUAL_STACK, cores, in_parallel, lock};
 
@@ -58,10 +59,17 @@ pub struct Kernels {
     pub(super) passes: Vec<Option<Arc<GpuPipeline>>>,
     /// How many were not in the cache.
     pub compiled: usize,
+    /// In a checked run, by pass: the checks that its pipeline has.
+    pub checked: Option<Vec<Option<Arc<Instrumented>>>>,
+    /// What has no checks in a checked run, and why.
+    pub unchecked: Vec<String>,
 }
 
 impl Kernels {
     pub async fn compile(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
+        if model.debug {
+            return Self::compile_checked(gpu, model, problems).await;
+        }
         let cores = cores();
         let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| CompileJob::of(gpu, model, pass, false));
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
@@ -87,7 +95,7 @@ impl Kernels {
             }
             passes.push(outcome.ok());
         }
-        Self { passes, compiled }
+        Self { passes, compiled, checked: None, unchecked: Vec::new() }
     }
 }
 
@@ -102,6 +110,7 @@ pub(super) struct CompileJob<'a> {
     adaptation: Option<Adaptation>,
     is_split: bool,
     unoptimised: bool,
+    instrumented: Option<Arc<Instrumented>>,
     key: u64,
 }
 
@@ -130,8 +139,24 @@ impl<'a> CompileJob<'a> {
             adaptation,
             is_split,
             unoptimised,
+            instrumented: None,
             key,
         })
+    }
+
+    /// The same pass, with the debugger's checks.
+    pub fn with_checks(mut self, instrumented: Arc<Instrumented>) -> Self {
+        self.entries.extend(super::debug::bindings(&instrumented));
+        self.key = fingerprint(&(self.key, instrumented.key));
+        Self { instrumented: Some(instrumented), ..self }
+    }
+
+    pub fn entries(&self) -> &Entries {
+        &self.entries
+    }
+
+    pub fn is_cached(&self, gpu: &Gpu) -> bool {
+        lock(&gpu.cache).contains_key(&self.key)
     }
 
     pub fn run(&self, gpu: &Gpu) -> Result<Arc<GpuPipeline>, String> {
@@ -161,7 +186,10 @@ impl<'a> CompileJob<'a> {
 
     /// Its stages, with the changes that the back end needs.
     fn modules(&self, gpu: &Gpu) -> Result<Vec<naga::Module>, String> {
-        let mut modules: Vec<_> = self.program.code.iter().map(|code| code.module.clone()).collect();
+        let mut modules: Vec<_> = match &self.instrumented {
+            Some(instrumented) => instrumented.stages.iter().map(|stage| stage.module.clone()).collect(),
+            None => self.program.code.iter().map(|code| code.module.clone()).collect(),
+        };
         for module in &mut modules {
             self.stored_uniforms.apply(module);
             if gpu.backend == wgpu::Backend::Vulkan {

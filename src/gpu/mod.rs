@@ -4,6 +4,7 @@ mod adapter;
 mod bandwidth;
 mod context_lock;
 mod deadline;
+mod debug;
 mod device;
 mod encode;
 mod encoder;

@@ -76,6 +76,8 @@ pub struct Model {
     pub is_tuned: bool,
     /// Whether every optimisation is off.
     pub unoptimised: bool,
+    /// Whether its shaders are to be checked as they run.
+    pub debug: bool,
     /// Whether errors made it leave passes out.
     pub incomplete: bool,
 }

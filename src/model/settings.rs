@@ -35,6 +35,8 @@ pub struct Settings {
     pub software: bool,
     /// Whether to run the passes exactly as they are written.
     pub unoptimised: bool,
+    /// Whether shaders are checked as they run.
+    pub debug: bool,
 }
 
 /// A value that the user chose. It lasts until the files give the uniform something other than `base`.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::SlotId;
+use super::debug::DebugRecording;
 use crate::model::{PassId, ResourceId, SamplerId, Step, Subresource, Texture};
 
 /// The words of an internal kernel's uniform block.
@@ -41,6 +42,8 @@ pub enum Place {
     Control,
     /// Copies of what the checks read, one for each tick.
     History,
+    /// What checked shaders find and print, and their shadows.
+    Debug,
 }
 
 impl Place {
@@ -87,6 +90,8 @@ pub enum Internal {
     ValidateIndirect,
     /// Adds one to a counter.
     Count,
+    /// Looks for the cells that a checked pass promised to write and did not.
+    FindUnwritten,
 }
 
 /// A kernel with what it is bound to.
@@ -177,6 +182,7 @@ pub struct Recording {
     pub arguments: Vec<[u32; 4]>,
     pub history_bytes: usize,
     pub dispatched: FxHashMap<DispatchKey, Arc<Dispatched>>,
+    pub debug: DebugRecording,
 }
 
 impl Recording {
@@ -188,5 +194,6 @@ impl Recording {
         self.arguments.clear();
         self.dispatched.clear();
         self.history_bytes = 0;
+        self.debug = DebugRecording::default();
     }
 }

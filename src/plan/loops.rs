@@ -120,7 +120,7 @@ impl StageRecorder<'_> {
     fn chunk(&mut self, id: LoopId, flag: Words, rounds: Range<u32>) -> Option<()> {
         // The first round is sure to run, so it needs no gates. That lets a loop inside it pause.
         let may_pause =
-            !self.gated && self.recorder.while_loops == WhileLoops::InChunks && self.recorder.probes == Probes::None;
+            !self.gated && self.recorder.while_loops == WhileLoops::InChunks && !self.recorder.has_probes();
         self.gated = !may_pause;
         let inner_loop_paused = !self.resume_path.is_empty();
         let commands_before = self.recorder.recording.commands.len();

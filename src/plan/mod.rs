@@ -2,6 +2,7 @@
 
 mod command;
 mod cubes;
+mod debug;
 mod diagram;
 mod export;
 mod loops;
@@ -20,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use command::*;
 pub use cubes::check_cubes;
+pub use debug::{CheckedDispatch, StageStart, pass_facts, use_of_binding, use_of_region};
 pub use export::{GraphFormat, export};
 pub use loops::{CONTROL_WORDS_PER_LOOP, LoopCount};
 pub use recorder::{DeviceLimits, Probes, Recorder};

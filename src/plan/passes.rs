@@ -4,9 +4,8 @@ use super::command::*;
 use super::ping_pong::old_uses;
 use super::recorder::{Probes, StageRecorder};
 use super::transfer::to_rgba;
-use crate::graph::accesses;
 use crate::model::{
-    BindingSource, DispatchSize, Draw, DrawCounts, Formula, Pass, PassId, PassKind, Program, ResourceId, Role, Step,
+    BindingSource, DispatchSize, Draw, DrawCounts, Formula, Pass, PassId, PassKind, Program, ResourceId, Step,
     Subresource, UniformScalar, Words,
 };
 
@@ -38,6 +37,7 @@ impl StageRecorder<'_> {
             return Some(());
         }
         let placed = self.place_uses(pass, &parts)?;
+        self.begin_checks(id, first_command, &parts, groups);
         match &pass.kind {
             PassKind::Compute(program, DispatchSize::Indirect(words)) => {
                 let call = self.call(id, program, &placed.places)?;
@@ -59,6 +59,7 @@ impl StageRecorder<'_> {
             PassKind::Copy => self.copy_pass(pass, [parts[0], parts[1]])?,
             PassKind::Broken => {}
         }
+        self.end_checks(id);
         self.finish_pass(id, &placed.swaps);
         Some(())
     }
@@ -142,11 +143,13 @@ impl StageRecorder<'_> {
             let start = self.block(*size);
             self.write_values(start, slots)?;
         }
-        let places = self.places(program.bindings.iter().map(|binding| match binding.source {
+        let own_places = program.bindings.iter().map(|binding| match binding.source {
             BindingSource::Values { .. } => Place::Values,
             BindingSource::Use(index) => placed[index],
             BindingSource::Sampler(id) => Place::Sampler(id),
-        }));
+        });
+        let debug_places = self.debug_bindings(id);
+        let places = self.places(own_places.chain(debug_places.iter().copied()));
         let offsets = first_offset..self.recorder.recording.offsets.len();
         Some(Call { kernel: Kernel::Pass(id), places, offsets, repeated: false })
     }
@@ -233,15 +236,16 @@ impl StageRecorder<'_> {
     }
 
     fn probe(&mut self, id: PassId) {
-        let resources = match self.recorder.probes {
-            Probes::Outputs => {
-                let accesses = accesses(self.model, Step::Pass(id));
-                let written = accesses.iter().filter(|access| access.writes).map(|access| access.resource);
-                written.filter(|&id| self.model.resources[id].role != Role::Cache).collect()
-            }
+        let mut resources = match self.recorder.probes {
+            Probes::Outputs => Probes::outputs(self.model, Step::Pass(id)),
             Probes::After(pass, resource) if pass == id => vec![resource],
-            _ => return,
+            _ => Vec::new(),
         };
+        for &(pass, resource) in &self.recorder.captures {
+            if pass == id && !resources.contains(&resource) {
+                resources.push(resource);
+            }
+        }
         for resource in resources {
             let gate = self.gated.then(|| self.argument([1; 3]));
             self.push(Action::Probe { resource, place: self.place(resource, Subresource::default()), gate });

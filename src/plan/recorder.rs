@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -13,6 +14,7 @@ use crate::diagnostic::Problems;
 use crate::ids::IdVec;
 use crate::limits;
 use crate::model::{Env, LoopId, Model, PassId, ResourceId, Role, SCREEN, Step, Subresource};
+use crate::shader::debug::Instrumented;
 use crate::syntax::pipeline::Stage;
 
 /// The rounds to plan for in a `while` loop that has not run yet.
@@ -24,11 +26,13 @@ pub struct DeviceLimits {
     /// Along one axis of a dispatch.
     pub workgroups: u32,
     pub uniform_alignment: usize,
+    /// The most that [`Place::Debug`] can hold.
+    pub debug_bytes: u64,
 }
 
 impl Default for DeviceLimits {
     fn default() -> Self {
-        Self { workgroups: 65_535, uniform_alignment: 256 }
+        Self { workgroups: 65_535, uniform_alignment: 256, debug_bytes: 128 << 20 }
     }
 }
 
@@ -43,11 +47,15 @@ pub struct Recorder {
     /// their writes.
     pub keep_dead: bool,
     pub probes: Probes,
+    /// More probes: each on a resource, after a pass.
+    pub captures: Vec<(PassId, ResourceId)>,
     /// Whether something changed from outside, so that the next stage starts by zeroing the caches.
     pub caches_are_stale: bool,
     pub counts: IdVec<LoopId, LoopCount>,
     /// By stage: tells one run from the next.
     pub serials: [u32; 4],
+    /// In a checked run, the checks that each pass's shaders have.
+    pub checked: Option<IdVec<PassId, Option<Arc<Instrumented>>>>,
     /// Whether steps run in the plan's order, and not the file's.
     pub(super) reorders: bool,
     pub(super) while_loops: WhileLoops,
@@ -66,6 +74,15 @@ pub enum Probes {
     Outputs,
     /// On one resource, after one pass.
     After(PassId, ResourceId),
+}
+
+impl Probes {
+    /// What [`Self::Outputs`] probes after a step.
+    pub fn outputs(model: &Model, step: Step) -> Vec<ResourceId> {
+        let accesses = crate::graph::accesses(model, step);
+        let written = accesses.iter().filter(|access| access.writes).map(|access| access.resource);
+        written.filter(|&id| model.resources[id].role != Role::Cache).collect()
+    }
 }
 
 /// Records one run of a stage. Its methods return `None` when they cannot go on, and have then reported why.
@@ -103,9 +120,11 @@ impl Recorder {
             disabled: HashSet::new(),
             keep_dead: false,
             probes: Probes::None,
+            captures: Vec::new(),
             caches_are_stale: true,
             counts: vec![LoopCount::default(); model.loops.len()].into(),
             serials: [0; 4],
+            checked: None,
             reorders: false,
             while_loops: WhileLoops::Whole,
             expected_rounds: vec![FIRST_GUESS_OF_ROUNDS; model.loops.len()].into(),
@@ -119,6 +138,11 @@ impl Recorder {
     pub fn optimising(model: &Model, plan: &Plan, limits: DeviceLimits) -> Self {
         let plain = Self::new(model, plan, limits);
         if model.unoptimised { plain } else { Self { reorders: true, while_loops: WhileLoops::InChunks, ..plain } }
+    }
+
+    /// Whether anything is looked at between passes.
+    pub(super) fn has_probes(&self) -> bool {
+        self.probes != Probes::None || !self.captures.is_empty()
     }
 
     pub fn place(&self, plan: &Plan, resource: ResourceId) -> Place {
@@ -139,6 +163,7 @@ impl Recorder {
                 StageRecorder { resume_path: path, written, ..self.begin(model, plan, stage, env, problems) };
             rest.steps(None);
         } else {
+            self.note_stage_start();
             self.serials[stage as usize] = self.serials[stage as usize].wrapping_add(1);
             self.begin(model, plan, stage, env, problems).whole_stage();
             if self.is_paused() && problems.errors() == errors_before {
@@ -235,7 +260,7 @@ impl<'a> StageRecorder<'a> {
     }
 
     fn ordered_steps(&self, parent: Option<LoopId>) -> &'a [Step] {
-        if self.recorder.reorders && self.recorder.probes == Probes::None {
+        if self.recorder.reorders && !self.recorder.has_probes() {
             self.plan.order.steps(self.model, self.stage, parent)
         } else {
             parent.map_or(self.model.stage(self.stage), |id| &self.model.loops[id].steps)
@@ -243,10 +268,10 @@ impl<'a> StageRecorder<'a> {
     }
 
     fn should_run(&self, step: Step) -> bool {
-        let Recorder { disabled, keep_dead, probes, .. } = &*self.recorder;
+        let Recorder { disabled, keep_dead, .. } = &*self.recorder;
         let is_skipped = match step {
             _ if !disabled.is_empty() => disabled.contains(&step),
-            Step::Pass(id) => !keep_dead && *probes == Probes::None && self.plan.dead.contains(&id),
+            Step::Pass(id) => !keep_dead && !self.recorder.has_probes() && self.plan.dead.contains(&id),
             Step::Loop(_) => false,
         };
         let when = match step {

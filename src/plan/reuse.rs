@@ -26,7 +26,7 @@ pub fn is_reusable(model: &Model, pass: &Pass) -> bool {
 impl StageRecorder<'_> {
     /// `None` for a pass that is not reusable.
     pub fn dispatch_key(&self, pass: PassId) -> Option<DispatchKey> {
-        if !self.plan.reusable[pass] {
+        if !self.plan.reusable[pass] || self.recorder.is_debugging() {
             return None;
         }
         let mut sides = 0;

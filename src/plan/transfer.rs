@@ -57,6 +57,11 @@ impl StageRecorder<'_> {
         Some(())
     }
 
+    pub fn zero_range(&mut self, buffer: Place, words: std::ops::Range<usize>) {
+        let parameters = [words.start as u32, words.len() as u32, 0, 1];
+        self.for_each_item(Internal::FillWords, words.len(), &parameters, &[buffer]);
+    }
+
     fn zero_words(&mut self, buffer: ResourceId) {
         let size = self.bytes_of(buffer);
         let places = self.places([self.place(buffer, Subresource::default())]);
@@ -145,7 +150,7 @@ impl StageRecorder<'_> {
     }
 
     /// Workgroups for a thread an item, in as few rows as the adapter allows.
-    fn groups_for(&self, items: usize) -> [u32; 3] {
+    pub fn groups_for(&self, items: usize) -> [u32; 3] {
         let groups = (items as u32).div_ceil(BUFFER_WORKGROUP).max(1);
         let rows = groups.div_ceil(self.limits().workgroups);
         [groups.div_ceil(rows), rows, 1]

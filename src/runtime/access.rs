@@ -31,7 +31,7 @@ impl Simulation {
         if bytes.len() != size {
             return Err(Error::Input(format!("`{resource}` has {size} bytes, but {} were given", bytes.len())));
         }
-        self.note_outside_write(id);
+        self.note_outside_write(id)?;
         self.engine.write(self.place(id, 0), bytes)
     }
 
@@ -94,10 +94,12 @@ impl Simulation {
     }
 
     /// Drops all that was worked out from a resource's contents, which the host is replacing.
-    pub(super) fn note_outside_write(&mut self, id: ResourceId) {
+    pub(super) fn note_outside_write(&mut self, id: ResourceId) -> Result<()> {
+        self.return_to_stage_start()?;
         self.forget_starts_after(&[id]);
         self.checkpoint.invalidate();
         self.recorder.caches_are_stale = true;
+        Ok(())
     }
 
     pub(super) fn can_read(&self, id: ResourceId) -> bool {

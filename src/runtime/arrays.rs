@@ -16,7 +16,7 @@ impl Simulation {
         let outline = self.model().resources[id].outline(self.env.shapes[id]);
         let data = DataFile::of_array(array).and_then(|file| file.load(&outline));
         let data = data.map_err(|cause| Error::Input(format!("cannot write the array to `{resource}`: {cause}")))?;
-        self.note_outside_write(id);
+        self.note_outside_write(id)?;
         let places: Vec<_> = (0..self.env.shapes[id].mips).map(|mip| self.place(id, mip)).collect();
         self.upload_start_data(id, &data, &places).await
     }

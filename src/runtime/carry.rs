@@ -109,6 +109,7 @@ impl Simulation {
     pub(crate) fn take_over(&mut self, old: &mut Self) {
         let mut own = std::mem::replace(&mut self.session, std::mem::take(&mut old.session));
         self.session.losses.append(&mut own.losses);
+        self.debugger.take_over(&mut old.debugger);
         if let (Some(earlier), Some(own)) = (&mut self.session.trace, &mut own.trace) {
             earlier.append(own);
         }

@@ -76,8 +76,9 @@ impl Simulation {
             return Ok(true);
         }
         self.settle_checks().await?;
-        if ticks_left < FEWEST_TICKS_AHEAD {
-            self.checkpoint.invalidate();
+        // A copy also serves to find the pass that breaks a check, so one is made whenever that is seldom.
+        let is_seldom = self.checkpoint.position().is_some() || !self.has_ticked;
+        if ticks_left < FEWEST_TICKS_AHEAD && !is_seldom && !self.is_debugging() {
             return Ok(false);
         }
         self.checkpoint = match self.take_checkpoint().await {
@@ -133,6 +134,24 @@ impl Simulation {
             self.checks.skip_untested();
         }
         Ok(())
+    }
+
+    /// A simulation of its own, as this one was when `tick` ticks had run. `None` if no checkpoint is that old.
+    pub(super) async fn copy_at(&mut self, tick: u64) -> Result<Option<Self>> {
+        let Some(&mut Position { tick: copied_at, .. }) = self.checkpoint.position() else { return Ok(None) };
+        if copied_at > tick {
+            return Ok(None);
+        }
+        let mut twin = self.duplicate().await?;
+        let Checkpoint::Made(copy) = &mut self.checkpoint else { return Ok(None) };
+        let pairs: Vec<_> = twin.live_and_copied_places(copy).into_iter().map(|[own, copied]| [copied, own]).collect();
+        twin.engine.copy_from(&mut copy.engine, &pairs).await?;
+        twin.env.tick = copied_at;
+        while twin.env.tick < tick {
+            twin.run_batch((tick - twin.env.tick).min(twin.engine.batch().into())).await?;
+            twin.checks.skip_untested();
+        }
+        Ok(Some(twin))
     }
 
     fn written_by_ticks(&self) -> Vec<ResourceId> {

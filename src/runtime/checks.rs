@@ -157,6 +157,7 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
         expression: check.test.text.clone(),
         values,
         hint: check.hint.clone(),
+        pass: None,
     }
 }
 
@@ -186,7 +187,9 @@ impl Simulation {
 
     /// Tests the state that the baseline was just taken from.
     pub(super) fn check_now(&mut self) {
-        self.checks.test(self.pipeline.model(), &self.env);
+        if !self.is_stopped() {
+            self.checks.test(self.pipeline.model(), &self.env);
+        }
     }
 
     pub(super) fn append_checked_bytes(&mut self) {
@@ -220,6 +223,7 @@ impl Simulation {
 
     /// Waits until every tick so far has been tested. If a check failed, the run is left just after that tick.
     pub(crate) async fn settle_checks(&mut self) -> Result<()> {
+        self.debugger.release()?;
         self.test_histories(true).await?;
         self.stop_at_failure().await
     }
@@ -232,7 +236,7 @@ impl Simulation {
 
     /// Whether a check has failed, or `until` has come true, and the run has not yet stopped for that.
     pub(crate) fn has_failed(&self) -> bool {
-        self.checks.failure.is_some() || self.checks.until.is_pending()
+        self.checks.failure.is_some() || self.checks.until.is_pending() || self.debugger.holds_finding()
     }
 
     async fn stop_at_failure(&mut self) -> Result<()> {
@@ -240,6 +244,7 @@ impl Simulation {
         // On one tick, a failed check counts for more.
         self.checks.until.take_pending();
         self.checks.skip_untested();
+        failure.pass = self.name_culprit(&failure).await?;
         if self.env.tick > failure.ticks {
             self.go_back_to(failure.ticks).await?;
             let again = self.readings().await?;

@@ -48,7 +48,11 @@ impl Simulation {
             self.record(Stage::Init)?;
             self.recorder.probes = Probes::None;
             self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
-            self.submit_with_probes("`init`", 0, async |_, _, _, _| Ok(())).await?;
+            if self.is_debugging() {
+                self.run_checked(Stage::Init).await?;
+            } else {
+                self.submit_with_probes("`init`", 0, async |_, _, _, _| Ok(())).await?;
+            }
         }
         // A cache that such a pass wrote describes the contents that the file replaced.
         self.recorder.caches_are_stale = true;

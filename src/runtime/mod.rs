@@ -3,9 +3,12 @@
 mod access;
 mod arrays;
 mod baseline;
+mod blame;
+mod capture;
 mod carry;
 mod checkpoint;
 mod checks;
+mod debug;
 pub mod description;
 mod frame;
 mod idle_files;
@@ -31,9 +34,11 @@ mod until;
 use std::collections::HashSet;
 use std::time::Duration;
 
+use capture::Capture;
 use checkpoint::Checkpoint;
 use checks::Checks;
 pub(crate) use checks::Readings;
+use debug::Debugger;
 use keys::HeldKeys;
 pub(crate) use optimisations::Optimisations;
 pub(crate) use pipeline::Prepared;
@@ -68,6 +73,8 @@ pub struct Simulation {
     values: Vec<Value>,
     checks: Checks,
     checkpoint: Checkpoint,
+    debugger: Debugger,
+    captures: Vec<Capture>,
     /// Passes that were switched off and that the files lack for now. They come back switched off.
     missing_and_disabled: Vec<String>,
     held_keys: HeldKeys,
@@ -88,6 +95,8 @@ struct Session {
     /// Counts the recordings that have been begun.
     log_serial: u64,
     trace: Option<Vec<TraceLine>>,
+    /// The names of resources, each with that of the pass after which it is to be kept.
+    captures: Vec<(String, String)>,
     /// Spent on ticks, not counting waits for the GPU.
     cpu_time: Duration,
     /// What the latest rebuilds lost of the state.
@@ -102,12 +111,13 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// A check that fails just after `init` is held back until the checks are next settled.
+    /// A finding in `init`, or a check that fails just after it, is held back until the checks are next settled.
     pub(crate) async fn start(gpu: &Gpu, prepared: Prepared, seed: u32, traced: bool) -> Result<Self> {
         let mut simulation = Self::unallocated(gpu, prepared, seed)?;
         simulation.session.trace = traced.then(Vec::new);
         simulation.allocate().await?;
-        simulation.initialise().await?;
+        let initialised = simulation.initialise().await;
+        simulation.hold_finding(initialised)?;
         simulation.take_baseline().await?;
         simulation.check_now();
         Ok(simulation)
@@ -117,12 +127,21 @@ impl Simulation {
     fn unallocated(gpu: &Gpu, Prepared { pipeline, kernels }: Prepared, seed: u32) -> Result<Self> {
         let (model, plan) = (pipeline.model(), pipeline.plan());
         let engine = Engine::new(gpu, model, plan, &model.env, kernels)?;
+        let checked = engine.kernels().checked.clone();
+        // A finding is explained by running a recording again, so a checked stage is recorded whole and as written.
+        let mut recorder = match checked {
+            Some(_) => Recorder::new(model, plan, engine.limits()),
+            None => Recorder::optimising(model, plan, engine.limits()),
+        };
+        recorder.checked = checked;
         Ok(Self {
-            recorder: Recorder::optimising(model, plan, engine.limits()),
+            recorder,
+            debugger: Debugger::new(engine.kernels().unchecked.clone()),
             env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
             values: model.values.clone(),
             checks: Checks::new(model),
             checkpoint: Checkpoint::default(),
+            captures: Vec::new(),
             missing_and_disabled: Vec::new(),
             held_keys: HeldKeys::default(),
             latest_events: LatestEvents::default(),
@@ -194,6 +213,7 @@ impl Simulation {
         if self.session.trace.is_some() {
             self.recorder.probes = if stage == Stage::Frame { Probes::None } else { Probes::Outputs };
         }
+        self.recorder.captures = self.captures_in(stage);
         let pipeline = &self.pipeline;
         pipeline.reporting(|problems| {
             self.recorder.record(pipeline.model(), pipeline.plan(), stage, &mut self.env, problems)
@@ -202,6 +222,9 @@ impl Simulation {
 
     /// Runs a stage other than `tick`.
     async fn run_once(&mut self, stage: Stage) -> Result<()> {
+        if stage == Stage::Input && self.is_stopped() && self.input_has_work() {
+            self.return_to_stage_start()?;
+        }
         loop {
             self.recorder.recording.clear();
             self.record(stage)?;
@@ -209,6 +232,9 @@ impl Simulation {
                 return Ok(());
             }
             self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
+            if self.is_debugging() {
+                return self.run_checked(stage).await;
+            }
             self.submit(stage, format!("`{}`", stage.name()), 0, stage == Stage::Init).await?;
             if !self.resume_if_paused().await? {
                 return Ok(());
@@ -233,6 +259,9 @@ impl Simulation {
         let model = self.pipeline.model();
         let recording = &self.recorder.recording;
         match (self.recorder.probes, stepwise) {
+            (Probes::None, _) if !self.recorder.captures.is_empty() => {
+                self.submit_with_probes(&what, ticks, async |_, _, _, _| Ok(())).await
+            }
             (Probes::None, true) => self.engine.submit_stepwise(model, recording, &what, ticks).await,
             (Probes::None, false) if self.recorder.is_paused() => {
                 self.engine.submit_in_pieces(model, recording, &what).await

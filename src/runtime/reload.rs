@@ -5,6 +5,7 @@ use super::tuning::lost_values;
 use super::{Loader, Pipeline, Prepared, Simulation};
 use crate::error::Result;
 use crate::model::{ResourceId, Role, Settings};
+use crate::syntax::pipeline::Stage;
 
 /// Where the contents of a resource in a new build come from.
 enum Origin {
@@ -57,6 +58,7 @@ impl Simulation {
             shaders: model.shaders.clone(),
             software: self.env.software,
             unoptimised: old.settings.unoptimised,
+            debug: old.settings.debug,
             ..Settings::default()
         };
         Loader { settings, ..old.clone() }
@@ -66,8 +68,8 @@ impl Simulation {
     pub(crate) async fn refresh(&self, prepared: Prepared) -> Result<Prepared> {
         let now = self.loader().settings;
         let then = prepared.pipeline.loader();
-        if (&now.tuned, &now.kept_preset, &now.pins)
-            == (&then.settings.tuned, &then.settings.kept_preset, &then.settings.pins)
+        if (&now.tuned, &now.kept_preset, &now.pins, now.debug)
+            == (&then.settings.tuned, &then.settings.kept_preset, &then.settings.pins, then.settings.debug)
         {
             return Ok(prepared);
         }
@@ -86,11 +88,12 @@ impl Simulation {
     pub(crate) async fn adopt(&mut self, prepared: Prepared) -> Result<()> {
         let mut losses = self.losses_to(&prepared.pipeline);
         losses.extend(lost_values(&self.tuned(), self.preset().as_ref(), &prepared.pipeline));
-        if self.reason_to_restart(prepared.pipeline.model()).is_some() {
+        if self.reason_to_restart(prepared.pipeline.model()).is_some() || self.debugger.is_stopped_in(Stage::Init) {
             self.restart(prepared, self.env.seed).await?;
             self.session.losses.extend(losses);
             return Ok(());
         }
+        self.return_to_stage_start()?;
         let old = self.pipeline.clone();
         let new = prepared.pipeline.clone();
         let mut next = Self::unallocated(&self.engine.gpu, prepared, self.env.seed)?;

@@ -74,6 +74,14 @@ impl Snapshot {
 impl Simulation {
     /// As [`Self::snapshot`], but it never blocks.
     pub async fn snapshot_async(&mut self) -> Result<Snapshot> {
+        // A run cannot go on from the middle of a tick, so one that a finding has stopped is saved from its start.
+        self.swap_with_stage_start();
+        let snapshot = self.snapshot_now().await;
+        self.swap_with_stage_start();
+        snapshot
+    }
+
+    async fn snapshot_now(&mut self) -> Result<Snapshot> {
         let pipeline = self.pipeline.clone();
         let mut uniforms = IndexMap::new();
         for (uniform, value) in pipeline.model().uniforms.iter().zip(&self.values) {

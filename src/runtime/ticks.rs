@@ -14,13 +14,19 @@ const FULL_COMMANDS: usize = 2048;
 const FULL_HISTORY: usize = 4 << 20;
 
 /// Ticks that have been recorded and are ready to submit.
-struct Batch {
+pub(super) struct Batch {
     first: u64,
-    ticks: u32,
+    pub ticks: u32,
     /// Where the commands of its last tick begin, if that tick may be much slower than those before.
-    new_work: Option<usize>,
+    pub new_work: Option<usize>,
     /// The error that kept the tick after these from being recorded.
-    error: Option<Error>,
+    pub error: Option<Error>,
+}
+
+impl Batch {
+    pub fn name(&self) -> String {
+        name_of(self.first, self.ticks)
+    }
 }
 
 /// How messages name some ticks.
@@ -46,12 +52,15 @@ impl Simulation {
         if self.has_failed() {
             return self.settle_checks().await;
         }
+        if ticks > 0 {
+            self.return_to_stage_start()?;
+        }
         let end = self.env.tick.saturating_add(ticks);
         let started = Instant::now();
         let waited_before = self.engine.waited();
         while self.env.tick < end {
             let left = end - self.env.tick;
-            if self.runs_pass_by_pass() || self.checks.awaits_start() || !self.prepare_to_run_ahead(left).await? {
+            if self.checks.awaits_start() || !self.prepare_to_run_ahead(left).await? || self.runs_pass_by_pass() {
                 self.run_batch(1).await?;
                 self.settle_checks().await?;
             } else {
@@ -75,6 +84,7 @@ impl Simulation {
 
     /// Runs one tick so that each step can be timed. Each pause in it adds to the list.
     pub(super) async fn submit_timed_tick(&mut self) -> Result<Vec<Timings>> {
+        self.return_to_stage_start()?;
         let mut timings = Vec::new();
         loop {
             let batch = self.record_batch(1)?;
@@ -90,13 +100,20 @@ impl Simulation {
     }
 
     /// The first tick and slow ones are submitted pass by pass, so that a hang can be blamed on one.
-    fn runs_pass_by_pass(&self) -> bool {
-        !self.has_ticked || self.engine.is_slow() || self.session.trace.is_some()
+    pub(super) fn runs_pass_by_pass(&self) -> bool {
+        !self.has_ticked
+            || self.engine.is_slow()
+            || self.session.trace.is_some()
+            || self.has_prints()
+            || !self.session.captures.is_empty()
     }
 
     /// Submits at most `most` ticks.
     pub(super) async fn run_batch(&mut self, most: u64) -> Result<()> {
         let batch = self.record_batch(most)?;
+        if self.is_debugging() {
+            return self.run_checked_batch(batch).await;
+        }
         if self.recorder.is_paused() {
             return self.run_paused_batch(batch).await;
         }
@@ -176,7 +193,7 @@ impl Simulation {
         Ok(batch)
     }
 
-    async fn finish_batch(&mut self, batch: Batch) -> Result<()> {
+    pub(super) async fn finish_batch(&mut self, batch: Batch) -> Result<()> {
         self.fetch_history(batch.first, batch.ticks).await?;
         let Some(error) = batch.error else { return Ok(()) };
         // A check that failed in an earlier tick is where the run really ended.

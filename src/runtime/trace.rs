@@ -31,6 +31,10 @@ impl Simulation {
     pub(super) async fn submit_traced(&mut self, stage: Stage, what: &str, ticks: u32) -> Result<()> {
         let tick = self.env.tick - u64::from(ticks);
         self.submit_with_probes(what, ticks, async |this, step, id, places| {
+            // A capture may ask for what the pass does not write.
+            if !Probes::outputs(this.model(), step).contains(&id) {
+                return Ok(());
+            }
             let Some(levels) = this.levels_at(id, places).await? else { return Ok(()) };
             let (pass, resource) = (this.model().step_name(step).into(), this.model().resources[id].name.clone());
             let line = TraceLine { tick, stage: stage.name().into(), pass, resource, hash: hash(&levels) };
@@ -80,6 +84,7 @@ impl Simulation {
             let place = |mip| Place::Slot(slot, side, Subresource { mip: Some(mip), layer: None });
             let places: Vec<_> = (0..self.env.shapes[resource].mips).map(place).collect();
             self.restore_given_file(step, resource, &places).await?;
+            self.capture(step, resource, Place::Slot(slot, side, Default::default())).await?;
             visit(self, step, resource, &places).await?;
         }
         self.engine.submit(pipeline.model(), &self.recorder.recording, start..end, what.into(), ticks).await

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use super::browser;
+use super::debug::Rule;
 use super::tokens::{Kind, Token, bracket_length, text_at};
+use crate::diagnostic::Problems;
 use crate::source::{FileId, Span};
 
 /// Extensions whose features work, but whose names naga refuses.
@@ -112,18 +115,29 @@ pub fn precede_function(mut tokens: &[Token]) -> bool {
     text_at(tokens, 0) == "fn"
 }
 
-/// From the first token to the end of the next block, and for an `if` to the end of its last `else`.
+/// Warns of each `diagnostic` that names a rule of passgraph's which does not exist, since it would do nothing.
+pub fn check_rule_names(file: FileId, tokens: &[Token], problems: &mut Problems) {
+    let mut known = vec![browser::RULE];
+    known.extend(Rule::ALL.map(Rule::name));
+    for window in tokens.windows(7).filter(|window| window[0].text == "diagnostic") {
+        let name = format!("passgraph.{}", window[6].text);
+        if window[4].text == "passgraph" && window[5].text == "." && !known.contains(&name.as_str()) {
+            let span = Span { file, start: window[4].start, end: window[6].end() };
+            problems.warning(span, format!("unknown rule `{name}`")).suggest(&name, &known);
+        }
+    }
+}
+
+/// From the first token to the end of the next block or to a `;` before that, and for an `if` to the end of its last
+/// `else`.
 fn statement_range(tokens: &[Token]) -> Range<usize> {
     let mut length = 0;
     let mut is_if = false;
     while let Some(token) = tokens.get(length) {
         is_if |= token.text == "if";
-        if token.text != "{" {
-            length += 1;
-            continue;
-        }
-        length += bracket_length(&tokens[length..]);
-        if !is_if || text_at(tokens, length) != "else" {
+        length += if token.kind == Kind::Open { bracket_length(&tokens[length..]) } else { 1 };
+        let has_else = is_if && text_at(tokens, length) == "else";
+        if token.text == ";" || (token.text == "{" && !has_else) {
             break;
         }
     }

@@ -99,8 +99,7 @@ impl Walk<'_> {
 
     fn part(&self, pointer: Value) -> Option<Part> {
         let Place { root: Root::Global(global), path } = Place::of(self.function, pointer)? else { return None };
-        let fixed = path.iter().filter_map(|step| if let Step::Fixed(index) = step { Some(*index) } else { None });
-        Some((global, fixed.collect()))
+        Some((global, path.into_iter().filter_map(Step::fixed).collect()))
     }
 
     fn read(&mut self, part: Option<Part>, span: Span) {

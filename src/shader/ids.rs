@@ -17,18 +17,15 @@ pub struct IdUse {
 }
 
 /// A bit for each component of a vector, or each field of a struct.
-type Parts = u32;
-const WHOLE: Parts = Parts::MAX;
+pub(super) type Parts = u32;
+pub(super) const WHOLE: Parts = Parts::MAX;
 
 impl IdUse {
     /// For a module of one entry point.
     pub fn of(module: &Module) -> Self {
         let mut ids = Self::default();
-        let mut arguments_used = Vec::new();
-        let mut used = Vec::new();
+        let used = used_parts_by_function(module).pop().unwrap_or_default();
         for function in ir::functions(module) {
-            used = parts_used(function, &arguments_used);
-            arguments_used.push(parts_of_arguments(function, &used));
             ir::each_statement(&function.body, &mut |statement, _| {
                 ids.has_atomics |= matches!(statement, Statement::Atomic { .. } | Statement::ImageAtomic { .. });
             });
@@ -72,6 +69,18 @@ impl IdUse {
             *is_used |= parts & (1 << axis) != 0;
         }
     }
+}
+
+/// The parts of each expression that can affect a statement, for each function in the order of [`ir::functions`].
+pub(super) fn used_parts_by_function(module: &Module) -> Vec<Vec<Parts>> {
+    let mut arguments_used = Vec::new();
+    let mut all = Vec::new();
+    for function in ir::functions(module) {
+        let used = parts_used(function, &arguments_used);
+        arguments_used.push(parts_of_arguments(function, &used));
+        all.push(used);
+    }
+    all
 }
 
 /// Whether an argument is used other than by taking a field of it.

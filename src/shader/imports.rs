@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::directives::{Directives, directive_length, precede_function};
+use super::directives::{Directives, check_rule_names, directive_length, precede_function};
 use super::generate::{Generated, Link, type_declarations};
 use super::tokens::{Kind, Token, text_at, tokenize};
 use crate::diagnostic::{Problems, nearest};
@@ -152,6 +152,10 @@ impl Expansion {
         Span { file: self.main, start: 0, end: 0 }
     }
 
+    pub fn is_generated(&self, _span: naga::Span) -> bool {
+        false
+    }
+
     pub fn locate(&self, span: naga::Span) -> Option<Span> {
         Some(self.locate_range(span.to_range()?))
     }
@@ -237,6 +241,7 @@ impl Importer<'_> {
     /// Follows a file's imports and collects its directives. Returns its other tokens.
     fn take_directives<'a>(&mut self, file: FileId, text: &'a str) -> Vec<Token<'a>> {
         let tokens = tokenize(text);
+        check_rule_names(file, &tokens, self.problems);
         let mut rest = &tokens[..];
         let mut code: Vec<Token> = Vec::new();
         while let Some(token) = rest.first()

@@ -2,6 +2,7 @@
 
 mod browser;
 mod consts;
+pub mod debug;
 mod directives;
 mod early_reads;
 mod entry;
@@ -202,6 +203,7 @@ fn checked_module(text: &Expansion, problems: &mut Problems, warnings: &mut Prob
     mend::number_bindings(&mut module);
     generate::accept_unsigned_indices(&mut module, text);
     mend::unreachable_returns(&mut module);
+    debug::rewrite_prints(&mut module);
     if mend::has_awkward_pointers(&module) {
         messages::validate_before_pointers(&module, all_capabilities(), text, problems)?;
         browser.check_aliasing(&module);

@@ -4,6 +4,7 @@ mod ant_farm;
 mod backends;
 mod commands;
 mod data;
+mod debug;
 mod files;
 mod gallery;
 mod heap;

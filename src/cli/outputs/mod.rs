@@ -18,9 +18,9 @@ use crate::data::{DumpFormat, encode_rgba, extension, write_atomically};
 use crate::driver::Observer;
 use crate::error::{Error, Result};
 use crate::limits::SCRIPT_BYTES;
-use crate::model::{BitSelection, Model, ResourceId, Role};
+use crate::model::{BitSelection, Model, Role};
 use crate::runtime::block_on;
-use crate::{Driver, Simulation};
+use crate::{Driver, Finding, Report, Simulation};
 
 pub struct Outputs {
     asked: args::Outputs,
@@ -36,6 +36,15 @@ pub struct Outputs {
     observed: u64,
     reported: Option<u64>,
     bar: ProgressBar,
+}
+
+/// What `--json` prints.
+#[derive(serde::Serialize)]
+struct ReportLine<'a> {
+    #[serde(flatten)]
+    report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finding: Option<&'a Finding>,
 }
 
 impl Outputs {
@@ -98,8 +107,10 @@ impl Outputs {
     }
 
     fn report(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if self.asked.json && self.reported.replace(simulation.ticks()) != Some(simulation.ticks()) {
-            let line = serde_json::to_string(&simulation.report()?).expect("a report has only string keys");
+        let is_new = self.reported.replace(simulation.ticks()) != Some(simulation.ticks());
+        if self.asked.json && (is_new || simulation.finding().is_some()) {
+            let line = ReportLine { report: simulation.report()?, finding: simulation.finding() };
+            let line = serde_json::to_string(&line).expect("a report has only string keys");
             self.bar.suspend(|| print(line))?;
         }
         Ok(())
@@ -136,11 +147,18 @@ impl Outputs {
 
     fn dump(&self, simulation: &mut Simulation, name: &str, path: &Path) -> Result<()> {
         let pipeline = simulation.pipeline().clone();
-        let (id, bits) = dumped(simulation, pipeline.model(), name)?;
-        if !simulation.is_state(id) {
-            block_on(simulation.draw(self.screen))?;
-        }
-        let mut contents = block_on(simulation.contents(id, 0))?.into_rgba();
+        let Dumped { resource, bits, after } = Dumped::parse(pipeline.model(), name)?;
+        let contents = match after {
+            Some(pass) => block_on(simulation.captured(resource, pass, self.screen))?,
+            None => {
+                let id = simulation.readable(resource)?;
+                if !simulation.is_state(id) {
+                    block_on(simulation.draw(self.screen))?;
+                }
+                block_on(simulation.contents(id, 0))?
+            }
+        };
+        let mut contents = contents.into_rgba();
         if let Some(bits) = bits {
             contents = bits.unpack(&contents);
         }
@@ -179,16 +197,33 @@ impl Outputs {
     }
 }
 
-/// What `--dump` means by `name`: a resource, or some of its bit fields, as in `cells.material`.
-fn dumped<'a>(simulation: &Simulation, model: &'a Model, name: &str) -> Result<(ResourceId, Option<BitSelection<'a>>)> {
-    if let Some((resource, path)) = name.split_once('.')
-        && let Ok(id) = model.resource(resource)
-        && model.resources[id].role != Role::Table
-    {
-        let bits = model.resources[id].select_bits(path).map_err(Error::Input)?;
-        return Ok((simulation.readable(resource)?, Some(bits)));
+/// What `--dump` means by a name such as `cells`, `cells.material` or `cells@fall`.
+struct Dumped<'a> {
+    resource: &'a str,
+    /// Some of its bit fields.
+    bits: Option<BitSelection<'a>>,
+    /// The pass after which it is wanted.
+    after: Option<&'a str>,
+}
+
+impl<'a> Dumped<'a> {
+    fn parse(model: &'a Model, name: &'a str) -> Result<Self> {
+        let mut dumped = Self { resource: name, bits: None, after: None };
+        if model.resource(name).is_err()
+            && let Some((resource, pass)) = name.split_once('@')
+        {
+            dumped.resource = resource;
+            dumped.after = Some(pass);
+        }
+        if let Some((resource, path)) = dumped.resource.split_once('.')
+            && let Ok(id) = model.resource(resource)
+            && model.resources[id].role != Role::Table
+        {
+            dumped.resource = resource;
+            dumped.bits = Some(model.resources[id].select_bits(path).map_err(Error::Input)?);
+        }
+        Ok(dumped)
     }
-    Ok((simulation.readable(name)?, None))
 }
 
 impl Observer for Outputs {
@@ -196,8 +231,13 @@ impl Observer for Outputs {
         let simulation = driver.simulation();
         self.check_clashes(simulation)?;
         for (name, path) in &self.asked.dump {
-            let (id, bits) = dumped(simulation, simulation.model(), name)?;
-            let stored = &simulation.model().resources[id].layout;
+            let pipeline = simulation.pipeline().clone();
+            let Dumped { resource, bits, after } = Dumped::parse(pipeline.model(), name)?;
+            let id = match after {
+                Some(pass) => simulation.capture_after(resource, pass)?,
+                None => simulation.readable(resource)?,
+            };
+            let stored = &pipeline.model().resources[id].layout;
             let layout = bits.map_or(stored.clone(), |bits| bits.layout(stored));
             DumpFormat::of(path, self.asked.png_bits.unwrap_or_default())
                 .and_then(|format| format.check(&layout))
@@ -324,7 +364,7 @@ fn warn_of_idle_flags(run: &Run, paths: &Paths) {
     if asked.png_bits.is_some() && asked.dump.iter().all(|(_, path)| extension(path) != "png") {
         say("warning: --png-bits has no effect without a --dump to a .png file");
     }
-    let draws = asked.screenshot.is_some() || asked.video.is_some() || !asked.dump.is_empty();
+    let draws = asked.screenshot.is_some() || asked.video.is_some() || !asked.dump.is_empty() || run.debug;
     if run.headless && run.size.is_some() && !draws {
         say("warning: --size has no effect in a headless run without --screenshot, --video or --dump");
     }

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::source::Span;
 
 /// `diagnostic(off, passgraph.browser);` switches these warnings off. Other compilers ignore it.
-const RULE: &str = "passgraph.browser";
+pub const RULE: &str = "passgraph.browser";
 
 pub struct Warnings<'a> {
     text: &'a Expansion,

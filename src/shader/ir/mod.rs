@@ -1,12 +1,14 @@
 //! Tools for reading and rebuilding naga's IR, which naga keeps to itself.
 
 mod behavior;
+mod link;
 mod rewrite;
 mod visit;
 
 use std::collections::{BTreeSet, HashMap};
 
 pub use behavior::Behavior;
+pub use link::link;
 use naga::front::Typifier;
 use naga::proc::ResolveContext;
 use naga::{Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Span, Statement};
@@ -29,6 +31,16 @@ pub enum Root {
 pub enum Step {
     Fixed(u32),
     Computed(Value),
+}
+
+impl Step {
+    /// The field or index, if it is a constant.
+    pub fn fixed(self) -> Option<u32> {
+        match self {
+            Self::Fixed(index) => Some(index),
+            Self::Computed(_) => None,
+        }
+    }
 }
 
 /// What a pointer points to: a variable, and the way from there to one of its parts.

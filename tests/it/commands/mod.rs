@@ -3,6 +3,7 @@
 mod bit_fields;
 mod data;
 mod deadline;
+mod debugging;
 mod docs;
 mod faults;
 mod outputs;

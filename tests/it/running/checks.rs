@@ -18,7 +18,8 @@ fn a_failure_of_one_tick_is_caught_inside_a_batch() {
     let Err(Error::Check(failure)) = run(SECTIONS, SHADER, 0).step(2000) else { panic!("the check should fail") };
     let expected = "check \"mass is kept\" failed in tick 700, with 701 ticks run: stats.mass == start(stats.mass)
   stats.mass = 41
-  start(stats.mass) = 40";
+  start(stats.mass) = 40
+note: pass \"leak\" broke it";
     assert_eq!(failure.to_string(), expected);
 }
 

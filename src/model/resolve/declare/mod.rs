@@ -109,7 +109,9 @@ impl Declarer<'_> {
         model.rate = decl.rate;
         model.env.rate = decl.rate;
         model.env.software = self.settings.software;
-        model.unoptimised = self.settings.unoptimised;
+        model.debug = self.settings.debug;
+        // An optimisation may merge passes, and so hide them or their accesses from the checks.
+        model.unoptimised = self.settings.unoptimised || self.settings.debug;
         model.resources.push(Resource::new(SCREEN_NAME.into(), start, Some(screen), Role::Screen));
         self.budget.bytes.spend(self.sources.file(file).text.len(), start, self.problems);
         let scope = self.add_scope(file, decl);

@@ -74,6 +74,7 @@ fn lines() -> Vec<Line> {
         limit!("A readback buffer", "readback_size", bytes(READBACK_BYTES)),
         limit!("All textures and buffers", "gpu_memory", bytes(GPU_BYTES)),
         limit!("Errors and warnings shown", "diagnostics_shown", count(DIAGNOSTICS)),
+        limit!("Lines from `print`", "prints_have_a_limit_and_the_first_are_kept", count(PRINTS), count(PRINT_WORDS)),
     ]
 }
 
