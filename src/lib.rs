@@ -57,6 +57,8 @@ mod threads;
 mod viewer;
 #[cfg(feature = "cli")]
 mod watch;
+#[cfg(feature = "cli")]
+mod workspace;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

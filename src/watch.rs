@@ -28,6 +28,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// The result of loading and compiling the files after a change.
 pub struct Build {
     pub outcome: Result<Prepared>,
+    /// The files as it read them.
+    pub sources: Sources,
     /// When the change was noticed.
     pub noticed: Instant,
 }
@@ -36,6 +38,7 @@ pub struct Build {
 pub struct Watcher {
     builds: Receiver<Build>,
     loader: Arc<Mutex<Loader>>,
+    events: Sender<()>,
 }
 
 impl Watcher {
@@ -46,16 +49,22 @@ impl Watcher {
         let seen = loader.sources.clone();
         let loader = Arc::new(Mutex::new(loader));
         let weak_loader = Arc::downgrade(&loader);
+        let notifications = event_sender.clone();
         std::thread::spawn(move || {
-            let folders = FolderWatch::new(event_sender);
+            let folders = FolderWatch::new(notifications);
             WatchThread { gpu, loader: weak_loader, seen, folders, events, builds: build_sender }.run()
         });
-        Self { builds, loader }
+        Self { builds, loader, events: event_sender }
     }
 
     /// Makes later builds with this loader's values and row ids.
     pub fn follow(&self, loader: Loader) {
         *lock(&self.loader) = loader;
+    }
+
+    /// Has it look at the files now, after a change that the file system knows nothing of.
+    pub fn wake(&self) {
+        _ = self.events.send(());
     }
 
     /// The newest build since the last call.
@@ -88,7 +97,7 @@ impl WatchThread {
             }
             // An error about files that have changed again is out of date.
             if outcome.is_ok() || !self.seen.changed() {
-                self.builds.send(Build { outcome, noticed }).ok()?;
+                self.builds.send(Build { outcome, sources: self.seen.clone(), noticed }).ok()?;
             }
         }
     }
@@ -125,19 +134,16 @@ struct FolderWatch {
     /// `None` if it could not start, as when the system's limit on watchers is reached. The poll still works then.
     watcher: Option<notify::RecommendedWatcher>,
     folders: HashSet<PathBuf>,
-    /// Keeps the channel open without a watcher, so that waiting on it still takes its time.
-    _events: Sender<()>,
 }
 
 impl FolderWatch {
     fn new(events: Sender<()>) -> Self {
-        let sender = events.clone();
         let handler = move |event: notify::Result<notify::Event>| {
             if !event.is_ok_and(|event| event.kind.is_access()) {
-                _ = sender.send(());
+                _ = events.send(());
             }
         };
-        Self { watcher: notify::recommended_watcher(handler).ok(), folders: HashSet::new(), _events: events }
+        Self { watcher: notify::recommended_watcher(handler).ok(), folders: HashSet::new() }
     }
 
     fn watch(&mut self, folders: HashSet<PathBuf>) {

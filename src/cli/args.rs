@@ -8,7 +8,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::data::BitDepth;
-use crate::model::Lens;
+use crate::model::ScreenView;
 use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
 use crate::source::builtin_names;
 use crate::syntax::value::Value;
@@ -146,6 +146,9 @@ pub struct Run {
     /// The size of the window, screenshots and video [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// Whether the window draws on the simulation's device while ticks are quick [default: true on a GPU]
+    #[arg(long, value_name = "BOOL", conflicts_with = "headless")]
+    pub share_device: Option<bool>,
     /// Continue from a snapshot
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
@@ -222,6 +225,9 @@ pub struct Bench {
     /// Ticks to time [default: about two seconds of them]
     #[arg(long, value_name = "TICKS", value_parser = clap::value_parser!(u64).range(1..))]
     pub ticks: Option<u64>,
+    /// Also time the viewer's frame at this size, with the window on the same device and on its own
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub frame: Option<[u32; 2]>,
     /// Print one line of JSON
     #[arg(long)]
     pub json: bool,
@@ -312,7 +318,7 @@ impl Device {
 
 impl Run {
     pub fn screen(&self) -> [u32; 2] {
-        self.size.unwrap_or(Lens::default().screen)
+        self.size.unwrap_or(ScreenView::default().screen)
     }
 }
 

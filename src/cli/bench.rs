@@ -12,6 +12,7 @@ use super::{Status, print, say};
 use crate::error::{Error, Result};
 use crate::model::Role;
 use crate::runtime::{LoopReport, Optimisations, PassTime, Simulation, block_on};
+use crate::viewer::{FrameTimes, time_frames};
 
 const WARM_UP: Duration = Duration::from_millis(500);
 const MEASURE: Duration = Duration::from_secs(2);
@@ -43,6 +44,8 @@ struct Figures {
     loops: IndexMap<String, LoopReport>,
     #[serde(flatten)]
     optimisations: Optimisations,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frame: Option<FrameTimes>,
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -95,6 +98,11 @@ pub fn bench(options: &Bench) -> Result<Status> {
         outputs::write(path, chrome_trace(&simulation, &profiles)?.as_bytes())?;
     }
 
+    let frame = match options.frame {
+        Some(size) => Some(time_frames(&mut simulation, &gpu, &options.device.open()?, size)?),
+        None => None,
+    };
+
     let info = gpu.info();
     let figures = Figures {
         adapter: info.name,
@@ -111,6 +119,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
         readback,
         loops,
         optimisations: simulation.pipeline().optimisations(),
+        frame,
     };
     if options.json {
         print(json!(figures))?;
@@ -203,6 +212,9 @@ impl std::fmt::Display for Figures {
         writeln!(f, "CPU time    {:.4} ms a tick", self.cpu_ms_per_tick)?;
         writeln!(f, "GPU memory  {:.1} MiB", self.gpu_bytes as f64 / f64::from(1 << 20))?;
         write!(f, "copy speed  {:.1} GB/s", self.copy_gb_per_s)?;
+        if let Some(FrameTimes { shared_device_ms: shared, own_device_ms: own }) = &self.frame {
+            write!(f, "\nframe       {shared:.3} ms on a shared device, {own:.3} ms through the CPU")?;
+        }
         for (name, time) in &self.passes {
             write!(f, "\n{time:>10.4} ms  {name}")?;
         }

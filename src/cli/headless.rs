@@ -29,7 +29,7 @@ struct Headless {
 }
 
 pub fn run(run: &Run) -> Result<Status> {
-    let launch = super::launch::launch(run)?;
+    let launch = super::launch::launch(run, super::launch::loader(run))?;
     let script_end = if run.watch { None } else { launch.script_end() };
     let outputs = Outputs::open(run)?;
     // Mistakes in the files come first, since finding them needs no GPU.

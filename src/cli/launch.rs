@@ -1,16 +1,24 @@
 //! From the arguments of `run` to a simulation, with or without a window.
 
+use std::sync::Arc;
+
 use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, say};
-use crate::{Launch, Result, Script, Snapshot, viewer};
+use crate::workspace::Workspace;
+use crate::{Disk, Launch, Loader, Result, Script, Snapshot, viewer};
 
-pub fn launch(run: &Run) -> Result<Launch> {
+/// The pipeline that a run is of, with the flags that change how it is built.
+pub fn loader(run: &Run) -> Loader {
     let mut loader = run.target.loader().debug(run.debug);
     if let Some(expression) = &run.until {
         loader = loader.until(expression);
     }
     loader.settings.default_view = !run.headless || run.outputs.screenshot.is_some() || run.outputs.video.is_some();
+    loader
+}
+
+pub fn launch(run: &Run, loader: Loader) -> Result<Launch> {
     let mut launch = Launch::new(loader);
     if let Some(path) = &run.load {
         launch = launch.snapshot(Snapshot::load(path)?);
@@ -31,20 +39,23 @@ pub fn launch(run: &Run) -> Result<Launch> {
 }
 
 pub fn window(run: &Run) -> Result<Status> {
-    let mut outputs = Outputs::open(run)?;
+    let outputs = Outputs::open(run)?;
     super::catch_interrupts();
     let device = run.device.clone();
     let options = viewer::Options {
         snapshot_file: run.load.clone(),
         open_gpu: Box::new(move || device.open()),
+        share_device: run.share_device,
         rate: run.rate,
         ticks: run.ticks,
         size: run.size,
-        say: |message| say(message),
+        log: |message| say(message),
         interrupted: super::interrupted,
         exit: exit_after_window,
     };
-    exit_after_window(viewer::run(launch(run)?, options, &mut outputs))
+    let workspace = Workspace::new(Arc::new(Disk), loader(run));
+    let launch = launch(run, workspace.loader().clone())?;
+    exit_after_window(viewer::run(workspace, launch, options, outputs))
 }
 
 fn exit_after_window(outcome: Result<()>) -> ! {

@@ -71,6 +71,8 @@ pub struct Problem {
     message: String,
     labels: Vec<(Span, String)>,
     help: Vec<String>,
+    /// The fields or keywords that could have stood at the main place.
+    expected: Vec<String>,
     /// How many known names a suggestion may compare; none, if the problem will not be shown.
     names_to_search: usize,
 }
@@ -78,7 +80,7 @@ pub struct Problem {
 impl Problem {
     fn new(severity: Severity, span: Option<Span>, message: String) -> Self {
         let labels = span.map(|span| (span, String::new())).into_iter().collect();
-        Self { severity, message, labels, help: Vec::new(), names_to_search: 0 }
+        Self { severity, message, labels, help: Vec::new(), expected: Vec::new(), names_to_search: 0 }
     }
 
     fn main_span(&self) -> Option<Span> {
@@ -105,6 +107,12 @@ impl Problem {
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help.push(help.into());
+        self
+    }
+
+    /// Notes which words could have stood at the main place, for an editor to offer.
+    pub fn expecting<S: ToString>(&mut self, words: &[S]) -> &mut Self {
+        self.expected = words.iter().map(S::to_string).collect();
         self
     }
 
@@ -208,6 +216,12 @@ impl Problems {
 
     pub fn errors(&self) -> usize {
         self.errors
+    }
+
+    /// The words that could have stood at `start` in place of an unknown field or keyword.
+    pub fn expected_at(&self, start: usize) -> &[String] {
+        let there = self.list.iter().find(|problem| problem.main_span().is_some_and(|span| span.start == start));
+        there.map_or(&[], |problem| &problem.expected)
     }
 
     /// The first error in words alone, for input that has no file.

@@ -98,7 +98,8 @@ impl Driver {
         Ok(times)
     }
 
-    async fn advance(&mut self, ticks: u64) -> Result<()> {
+    /// Runs `ticks` ticks with the events that fall among them. The last ticks may still be untested.
+    pub(crate) async fn advance(&mut self, ticks: u64) -> Result<()> {
         if ticks > 0 {
             self.marks.forget_after(self.ticks());
         }

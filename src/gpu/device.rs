@@ -83,8 +83,14 @@ impl Gpu {
         &self.queue
     }
 
+    /// A new instance, and its adapters with the best first.
+    pub(crate) async fn adapters_for(descriptor: wgpu::InstanceDescriptor) -> (wgpu::Instance, Vec<wgpu::Adapter>) {
+        let instance = adapter::instance(descriptor);
+        let adapters = adapter::adapters(&instance).await;
+        (instance, adapters)
+    }
+
     /// For making a window's surface on this device. It is `None` for a device of the host's.
-    #[allow(dead_code)]
     pub(crate) fn instance(&self) -> Option<&wgpu::Instance> {
         self.instance.as_ref()
     }

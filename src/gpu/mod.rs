@@ -33,10 +33,8 @@ mod translation_tests;
 mod uniform_layout;
 mod waiting;
 
-pub use adapter::{adapters, instance};
 pub use bandwidth::copy_bandwidth;
 pub use device::Gpu;
-pub use encode::color_attachment;
 pub use engine::Engine;
 pub use fit::check_fit;
 pub use kernels::Kernels;

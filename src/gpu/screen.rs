@@ -52,8 +52,8 @@ impl Engine {
         .await
     }
 
-    /// Starts to download the screen as sRGB RGBA, followed by `others`.
-    pub async fn download_picture(&mut self, screen: Place, others: &[Place]) -> Result<Download> {
+    /// Starts to download the screen as sRGB RGBA.
+    pub async fn download_picture(&mut self, screen: Place) -> Result<Download> {
         let shape = Shape { size: self.object(screen).image().shape.size, mips: 1 };
         let texture = Texture { format: TextureFormat::Rgba8Unorm, dimension: TextureViewDimension::D2 };
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
@@ -63,12 +63,8 @@ impl Engine {
             (self.gpu.context_lock.wrap(picture.view(Subresource::default(), texture.dimension)), picture)
         })?;
         self.show(screen, &view, texture.format).await?;
-        let download = self
-            .read_back(others, |engine, download, encoder| {
-                download.add_texture(encoder, picture.mip(0))?;
-                engine.add_downloads(download, others, encoder)
-            })
-            .await?;
+        let download =
+            self.read_back(&[], |_, download, encoder| download.add_texture(encoder, picture.mip(0))).await?;
         self.picture = Some(picture);
         Ok(download)
     }

@@ -103,7 +103,7 @@ pub struct Env {
     /// The round of each loop that is running, outermost first.
     pub rounds: Vec<u32>,
     pub input: Input,
-    pub lens: ScreenView,
+    pub screen_view: ScreenView,
     pub software: bool,
 }
 
@@ -118,9 +118,9 @@ impl Env {
             Builtin::Buttons => self.input.buttons.into(),
             Builtin::LastButtons => self.input.last_buttons.into(),
             Builtin::SampleIndex => self.input.sample_index.into(),
-            Builtin::ScreenSize => self.lens.screen[lane].into(),
-            Builtin::CameraCenter => self.lens.center[lane],
-            Builtin::CameraExtent => self.lens.extent[lane],
+            Builtin::ScreenSize => self.screen_view.screen[lane].into(),
+            Builtin::CameraCenter => self.screen_view.center[lane],
+            Builtin::CameraExtent => self.screen_view.extent[lane],
             Builtin::SoftwareAdapter => self.software.into(),
         }
     }

@@ -67,7 +67,7 @@ impl Ui {
         self.camera.as_ref().map_or([1.0; 2], |camera| camera.world.each_ref().map(side))
     }
 
-    pub fn lens(&self, world: [f64; 2], screen: [u32; 2], pose: CameraPose) -> ScreenView {
+    pub fn screen_view(&self, world: [f64; 2], screen: [u32; 2], pose: CameraPose) -> ScreenView {
         let [across, down] = [0, 1].map(|axis| world[axis] / f64::from(screen[axis]));
         let per_pixel = match self.camera.as_ref().map_or(Fit::Stretch, |camera| camera.fit) {
             Fit::Contain => [across.max(down); 2],

@@ -1,27 +1,18 @@
 //! Drawing frames.
 
-use indexmap::IndexMap;
-
-use super::{LoopReport, Readings, Simulation};
+use super::Simulation;
 use crate::error::{Error, Result};
 use crate::gpu::{Memory, check_fit};
 use crate::model::{CameraPose, SCREEN};
-use crate::plan::{Place, SlotId};
+use crate::plan::SlotId;
 use crate::syntax::pipeline::Stage;
-
-/// A frame, with the readback buffers as they were then.
-pub struct Frame {
-    /// sRGB RGBA.
-    pub pixels: Vec<u8>,
-    pub readings: Readings,
-    pub loops: IndexMap<String, LoopReport>,
-}
 
 impl Simulation {
     /// As [`Self::screenshot`], but it never blocks.
     pub(crate) async fn screenshot_async(&mut self, size: [u32; 2]) -> Result<Vec<u8>> {
         self.draw(size).await?;
-        Ok(self.frame().await?.pixels)
+        let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN)).await?;
+        Ok(download.wait(&mut self.engine).await?.swap_remove(0))
     }
 
     /// As [`Self::render`], but it never blocks.
@@ -30,8 +21,8 @@ impl Simulation {
         self.engine.show(self.recorder.place(self.pipeline.plan(), SCREEN), view, format).await
     }
 
-    pub(crate) fn look(&mut self, gaze: CameraPose) {
-        self.session.gaze = gaze;
+    pub(crate) fn set_camera(&mut self, camera: CameraPose) {
+        self.session.camera = camera;
     }
 
     pub(crate) async fn draw(&mut self, size: [u32; 2]) -> Result<()> {
@@ -52,16 +43,6 @@ impl Simulation {
         self.adopt(prepared).await
     }
 
-    /// What was last drawn.
-    pub(crate) async fn frame(&mut self) -> Result<Frame> {
-        let buffers = self.readback_buffers().into_iter().map(|id| self.place(id, 0));
-        let others: Vec<_> = [Place::Control].into_iter().chain(buffers).collect();
-        let download = self.engine.download_picture(self.recorder.place(self.pipeline.plan(), SCREEN), &others).await?;
-        let mut items = download.wait(&mut self.engine).await?.into_iter();
-        let (pixels, control) = (items.next().unwrap_or_default(), items.next().unwrap_or_default());
-        Ok(Frame { pixels, loops: self.loops_of(&control)?, readings: self.readings_of(items) })
-    }
-
     /// Sets the screen's size and the camera. Only what is sized from the screen is replaced.
     pub(crate) fn aim(&mut self, size: [u32; 2]) -> Result<()> {
         let (pipeline, limit) = (self.pipeline.clone(), self.engine.gpu.device.limits().max_texture_dimension_2d);
@@ -72,9 +53,9 @@ impl Simulation {
                 size[0], size[1]
             )));
         }
-        if size != self.env.lens.screen {
+        if size != self.env.screen_view.screen {
             let mut env = self.env.clone();
-            env.lens.screen = size;
+            env.screen_view.screen = size;
             pipeline.reporting(|problems| {
                 for &id in model.size_order.iter().filter(|&&id| model.resources[id].window_sized) {
                     env.shapes[id] = model.resources[id].measure(&env, problems)?;
@@ -90,7 +71,7 @@ impl Simulation {
             }
             self.env = env;
         }
-        self.env.lens = model.ui.lens(model.ui.world(&self.env), size, self.session.gaze);
+        self.env.screen_view = model.ui.screen_view(model.ui.world(&self.env), size, self.session.camera);
         Ok(())
     }
 }

@@ -19,7 +19,6 @@ mod keys;
 mod metal_tests;
 mod optimisations;
 mod pipeline;
-mod preset;
 mod profile;
 mod recording;
 mod reload;
@@ -87,7 +86,7 @@ pub struct Simulation {
 /// What belongs to whoever drives the simulation, and outlasts reloads and resets.
 #[derive(Default)]
 struct Session {
-    gaze: CameraPose,
+    camera: CameraPose,
     /// The inputs since the run began, if they are being recorded.
     log: Option<Script>,
     /// Keys whose press the recording lacks, because the run was reset while they were down.
@@ -167,7 +166,7 @@ impl Simulation {
     async fn zeroed_copy(&self) -> Result<Self> {
         let prepared = Prepared { pipeline: self.pipeline.clone(), kernels: self.engine.kernels().clone() };
         let mut twin = Self::unallocated(&self.engine.gpu, prepared, self.env.seed)?;
-        twin.aim(self.env.lens.screen)?;
+        twin.aim(self.env.screen_view.screen)?;
         twin.allocate().await?;
         twin.env = self.env.clone();
         twin.recorder.disabled = self.recorder.disabled.clone();

@@ -98,7 +98,7 @@ impl Simulation {
         let new = prepared.pipeline.clone();
         let mut next = Self::unallocated(&self.engine.gpu, prepared, self.env.seed)?;
         // A window too large for the new pipeline is reported when a frame is drawn.
-        _ = next.aim(self.env.lens.screen);
+        _ = next.aim(self.env.screen_view.screen);
         next.session.losses = losses;
 
         let mut shared = Vec::new();

@@ -12,8 +12,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use files::{Disk, Files};
-use files::{Embedded, InMemory};
+use files::InMemory;
+pub use files::{Disk, Embedded, Files};
 pub use path::{FilePath, Root, builtin_names, is_relative, library_files, library_with};
 pub use text::{decode, encode_like};
 
@@ -48,12 +48,13 @@ type Bytes = Outcome<Arc<[u8]>>;
 #[derive(Clone)]
 struct Roots {
     disk: Arc<dyn Files>,
+    embedded: Arc<dyn Files>,
     memory: Arc<InMemory>,
 }
 
 impl Default for Roots {
     fn default() -> Self {
-        Self { disk: Arc::new(Disk), memory: Arc::default() }
+        Self { disk: Arc::new(Disk), embedded: Arc::new(Embedded), memory: Arc::default() }
     }
 }
 
@@ -67,7 +68,7 @@ impl Roots {
     fn of(&self, path: &FilePath) -> &dyn Files {
         match path.root {
             Root::Disk => &*self.disk,
-            Root::Embedded => &Embedded,
+            Root::Embedded => &*self.embedded,
             Root::Memory => &*self.memory,
         }
     }
@@ -129,6 +130,11 @@ impl Sources {
     /// The same places, but with `disk` for the file system, and nothing remembered.
     pub fn with_disk(&self, disk: Arc<dyn Files>) -> Self {
         Self { roots: Roots { disk, ..self.roots.clone() }, ..Self::default() }
+    }
+
+    /// As [`Self::with_disk`], for the files that are part of the binary.
+    pub fn with_embedded(&self, embedded: Arc<dyn Files>) -> Self {
+        Self { roots: Roots { embedded, ..self.roots.clone() }, ..Self::default() }
     }
 
     /// The same places, with nothing remembered.

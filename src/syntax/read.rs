@@ -143,7 +143,7 @@ pub fn read_keyword<T: Keyword>(node: &Node, what: &str, problems: &mut Problems
 }
 
 fn unknown_keyword(span: Span, what: &str, word: &str, known: Vec<String>, problems: &mut Problems) {
-    let problem = problems.error(span, format!("unknown {what} `{word}`"));
+    let problem = problems.error(span, format!("unknown {what} `{word}`")).expecting(&known);
     let lower = word.to_lowercase();
     let longer: Vec<_> = known.iter().filter(|name| name.to_lowercase().starts_with(&lower)).cloned().collect();
     match habits::keyword(what, word) {
@@ -277,6 +277,7 @@ impl<'a> Fields<'a> {
 /// Reports it, and returns the field that it most likely stands for.
 fn unknown_field<'a>(key: &Name, what: &str, known: &[&'a str], problems: &mut Problems) -> Option<&'a str> {
     let problem = problems.error(key.span, format!("unknown field `{}`", key.value)).here(format!("in {what}"));
+    problem.expecting(known);
     match habits::field(what, &key.value, known) {
         Some(FieldHabit::Means(field)) => {
             problem.help(format!("expected `{field}`"));

@@ -11,7 +11,7 @@ use super::theme;
 use crate::data::Contents;
 use crate::layout::{Layout, Scalar};
 use crate::syntax::pipeline::Stage;
-use crate::viewer::link::{Inspected, Inspection, Run};
+use crate::viewer::protocol::{Inspected, Inspection, RunStatus};
 
 const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
 /// The most fields listed for one value.
@@ -60,7 +60,7 @@ fn choose<T: PartialEq>(
 
 impl Inspector {
     /// Returns what it wants to be sent.
-    pub fn show(&mut self, ui: &mut Ui, run: &Run, inspected: Option<&Inspected>) -> Option<Inspection> {
+    pub fn show(&mut self, ui: &mut Ui, run: &RunStatus, inspected: Option<&Inspected>) -> Option<Inspection> {
         let model = run.pipeline.model();
         let state = run.pipeline.state();
         let largest =

@@ -1,55 +1,161 @@
-//! The keyboard. The viewer's own keys are ones that no pipeline can bind.
+//! The keyboard: the workbench's own commands, and the keys that the pipeline binds.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use egui::{Key, Ui};
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{State, Tool, theme, toolbar};
+use super::state::{EditorCommand, FileCommand, State, Tool};
+use super::toolbar;
 use crate::model::key_names;
 use crate::syntax::script::Event;
-use crate::viewer::link::{Request, Status};
+use crate::viewer::protocol::{Request, Status};
 
-type Action = fn(&Status, &mut State);
+/// Something that a key, a button or a menu can do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Command {
+    TogglePause,
+    Step,
+    Faster,
+    Slower,
+    Reset,
+    NextSeed,
+    Rewind,
+    SaveSnapshot,
+    LoadSnapshot,
+    Screenshot,
+    ResetCamera,
+    Help,
+    Controls,
+    Tool(Tool),
+    Open,
+    Save,
+    SaveCopy,
+    Close,
+    PickFile,
+    Find,
+}
 
-const KEYS: [(Key, &str, Action); 15] = [
-    (Key::Space, "Pause or run", |_, state| state.requests.push(Request::TogglePause)),
-    (Key::F10, "One tick", |_, state| state.requests.push(Request::Step)),
-    (Key::PageUp, "Faster", |_, state| toolbar::change_speed(&mut state.wishes.speed, 1)),
-    (Key::PageDown, "Slower", |_, state| toolbar::change_speed(&mut state.wishes.speed, -1)),
-    (Key::F5, "Reset", |status, state| {
-        state.requests.extend(status.run.as_ref().map(|run| Request::Reset { seed: run.seed }))
-    }),
-    (Key::F7, "Rewind", |status, state| {
-        let now = status.run.as_ref().map_or(0, |run| run.ticks);
-        if let Some(&tick) = status.moments.iter().rfind(|&&moment| moment < now) {
-            state.requests.push(Request::Rewind { tick });
-        }
-    }),
-    (Key::F8, "Save a snapshot", |_, state| state.requests.push(Request::SaveSnapshot)),
-    (Key::F9, "Load the last snapshot", |_, state| state.requests.push(Request::LoadSnapshot(None))),
-    (Key::F12, "Save a screenshot", |_, state| state.requests.push(Request::Screenshot)),
-    (Key::Home, "Undo zooming and panning", |_, state| state.wishes.gaze = Default::default()),
-    (Key::F1, "Help", |_, state| state.help ^= true),
-    (Key::F2, "Controls", |_, state| state.hide_controls ^= true),
-    (Key::F3, "Passes", |_, state| state.toggle(Tool::Passes)),
-    (Key::F4, "Inspector", |_, state| state.toggle(Tool::Inspector)),
-    (Key::F6, "Plots", |_, state| state.toggle(Tool::Plots)),
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// With Ctrl, or on a Mac with Cmd.
+pub const fn with_command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+pub const SHORTCUTS: &[(KeyboardShortcut, Command)] = &[
+    (plain(Key::Space), Command::TogglePause),
+    (plain(Key::F10), Command::Step),
+    (plain(Key::PageUp), Command::Faster),
+    (plain(Key::PageDown), Command::Slower),
+    (plain(Key::F5), Command::Reset),
+    (plain(Key::F7), Command::Rewind),
+    (plain(Key::F8), Command::SaveSnapshot),
+    (plain(Key::F9), Command::LoadSnapshot),
+    (plain(Key::F12), Command::Screenshot),
+    (plain(Key::Home), Command::ResetCamera),
+    (plain(Key::F1), Command::Help),
+    (plain(Key::F2), Command::Controls),
+    (with_command(Key::E), Command::Tool(Tool::Editor)),
+    (plain(Key::F3), Command::Tool(Tool::Passes)),
+    (with_command(Key::M), Command::Tool(Tool::Tables)),
+    (plain(Key::F4), Command::Tool(Tool::Inspector)),
+    (plain(Key::F6), Command::Tool(Tool::Plots)),
+    (with_command(Key::O), Command::Open),
+    (with_command(Key::S), Command::Save),
+    (with_command(Key::P), Command::PickFile),
+    (with_command(Key::F), Command::Find),
+    (with_command(Key::Q), Command::Close),
 ];
 
-const POINTER: [(&str, &str); 3] =
-    [("Wheel", "Zoom"), ("Middle drag, Alt + drag", "Pan"), ("Drop a file", "Load a snapshot")];
+impl Command {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::TogglePause => "Pause or run",
+            Self::Step => "One tick",
+            Self::Faster => "Faster",
+            Self::Slower => "Slower",
+            Self::Reset => "Start again",
+            Self::NextSeed => "Start again with another seed",
+            Self::Rewind => "Rewind",
+            Self::SaveSnapshot => "Save a snapshot",
+            Self::LoadSnapshot => "Load the last snapshot",
+            Self::Screenshot => "Save a screenshot",
+            Self::ResetCamera => "Undo zooming and panning",
+            Self::Help => "Help",
+            Self::Controls => "Controls",
+            Self::Tool(tool) => tool.name(),
+            Self::Open => "Open a pipeline…",
+            Self::Save => "Save the edits",
+            Self::SaveCopy => "Save as a copy…",
+            Self::Close => "Close",
+            Self::PickFile => "Edit one of the pipeline's files",
+            Self::Find => "Find and replace",
+        }
+    }
+
+    /// Empty if it has no key.
+    pub fn shortcut_text(self, ui: &Ui) -> String {
+        let shortcut = SHORTCUTS.iter().find(|(_, command)| *command == self);
+        shortcut.map(|(keys, _)| ui.ctx().format_shortcut(keys)).unwrap_or_default()
+    }
+
+    pub fn is_enabled(self, _status: &Status, state: &State) -> bool {
+        match self {
+            Self::SaveCopy => state.workspace.is_builtin(),
+            _ => true,
+        }
+    }
+
+    /// Whether its key means something else in a text field.
+    fn yields_to_typing(self) -> bool {
+        matches!(self, Self::TogglePause | Self::Faster | Self::Slower | Self::ResetCamera)
+    }
+
+    pub fn run(self, status: &Status, state: &mut State) {
+        let seed = status.run.as_ref().map_or(0, |run| run.seed);
+        match self {
+            Self::TogglePause => state.requests.push(Request::TogglePause),
+            Self::Step => state.requests.push(Request::Step),
+            Self::Faster => toolbar::change_speed(&mut state.view.speed, 1),
+            Self::Slower => toolbar::change_speed(&mut state.view.speed, -1),
+            Self::Reset => state.requests.push(Request::Reset { seed }),
+            Self::NextSeed => state.requests.push(Request::Reset { seed: seed.wrapping_add(1) }),
+            Self::Rewind => {
+                let now = status.run.as_ref().map_or(0, |run| run.ticks);
+                if let Some(&tick) = status.marks.iter().rfind(|&&mark| mark < now) {
+                    state.requests.push(Request::Rewind { tick });
+                }
+            }
+            Self::SaveSnapshot => state.requests.push(Request::SaveSnapshot),
+            Self::LoadSnapshot => state.requests.push(Request::LoadSnapshot(None)),
+            Self::Screenshot => state.requests.push(Request::Screenshot),
+            Self::ResetCamera => state.view.camera = Default::default(),
+            Self::Help => state.shows_help = !state.shows_help,
+            Self::Controls => state.toggle_controls(),
+            Self::Tool(tool) => state.toggle(tool),
+            Self::Open => state.file_command = Some(FileCommand::Open),
+            Self::Save => state.file_command = Some(FileCommand::Save),
+            Self::SaveCopy => state.file_command = Some(FileCommand::SaveCopy),
+            Self::Close => state.file_command = Some(FileCommand::Close),
+            Self::PickFile => state.open_editor(EditorCommand::PickFile),
+            Self::Find => state.open_editor(EditorCommand::Find),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Keyboard {
     /// The name of each of the pipeline's keys that is down. Shift changes the name of a key, so a release is
     /// matched to its press by where the key is on the keyboard.
-    down: HashMap<Switch, &'static str>,
+    down: HashMap<PhysicalKey, &'static str>,
 }
 
 /// Something on the keyboard that can be held down.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Switch {
+enum PhysicalKey {
     Key(Key),
     Shift,
     Ctrl,
@@ -57,7 +163,7 @@ enum Switch {
 }
 
 /// As a pipeline names it.
-fn name(key: Key) -> &'static str {
+fn name_of(key: Key) -> &'static str {
     match key {
         Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight => key.name(),
         Key::Minus => "-",
@@ -66,46 +172,60 @@ fn name(key: Key) -> &'static str {
     }
 }
 
+fn is_bound(status: &Status, name: &str) -> bool {
+    status.run.as_ref().is_some_and(|run| run.pipeline.model().ui.keys.iter().any(|key| key.name == name))
+}
+
+/// The command that a key stands for. A pipeline that binds all of a shortcut's keys keeps them, except in a text field.
+fn command_for(key: Key, modifiers: Modifiers, is_typing: bool, status: &Status) -> Option<Command> {
+    let is_pressed =
+        |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.contains(shortcut.modifiers);
+    let &(shortcut, command) = SHORTCUTS.iter().find(|(shortcut, _)| is_pressed(shortcut))?;
+    let is_pipelines = is_bound(status, name_of(key)) && (!shortcut.modifiers.command || is_bound(status, "Ctrl"));
+    let is_taken = if is_typing { command.yields_to_typing() } else { is_pipelines };
+    // On Windows, AltGr arrives as Ctrl and Alt.
+    let is_alt_gr = modifiers.ctrl && modifiers.alt;
+    (!is_taken && !is_alt_gr).then_some(command)
+}
+
 impl Keyboard {
-    pub fn read(&mut self, ui: &Ui, status: &Status, state: &mut State) {
-        let listening = !ui.text_edit_focused() && status.threatened.is_empty();
-        let is_bound = |name: &str| {
-            let mut keys = status.run.iter().flat_map(|run| &run.pipeline.model().ui.keys);
-            listening && keys.any(|key| key.name == name)
-        };
+    /// Runs the commands among this frame's events, and passes the pipeline's keys on. The widgets get the rest.
+    pub fn read(&mut self, ui: &Ui, status: &Status, state: &mut State, has_dialog: bool) {
+        let is_typing = ui.text_edit_focused() || has_dialog;
+        // The question about a reload is answered with Enter, which a pipeline may bind.
+        let reaches_pipeline = |name: &str| !is_typing && status.pending_losses.is_empty() && is_bound(status, name);
         let mut kept = Vec::new();
         for event in ui.input_mut(|input| std::mem::take(&mut input.events)) {
             match event {
-                egui::Event::Key { key, physical_key, pressed, repeat, .. } => {
-                    if let Some((.., action)) = KEYS.iter().find(|(own, ..)| *own == key)
-                        && listening
-                        && pressed
-                    {
-                        if !repeat || key == Key::F10 {
-                            action(status, state);
-                        }
-                        continue;
+                egui::Event::Key { key, pressed: true, repeat, modifiers, .. }
+                    if let Some(command) = command_for(key, modifiers, is_typing, status) =>
+                {
+                    if (!repeat || command == Command::Step) && command.is_enabled(status, state) {
+                        command.run(status, state);
                     }
-                    let switch = Switch::Key(physical_key.unwrap_or(key));
+                    continue;
+                }
+                egui::Event::Key { key, physical_key, pressed, .. } => {
+                    let physical_key = physical_key.unwrap_or(key);
                     // With Shift down, `1` arrives as `!`, which no pipeline can bind.
-                    let is_bindable = key_names().any(|bindable| bindable == name(key));
-                    let name = name(if is_bindable { key } else { physical_key.unwrap_or(key) });
+                    let is_bindable = key_names().any(|bindable| bindable == name_of(key));
+                    let name = name_of(if is_bindable { key } else { physical_key });
                     if !pressed {
-                        self.release(switch, state);
-                    } else if is_bound(name) {
-                        self.press(switch, name, state);
+                        self.release(PhysicalKey::Key(physical_key), state);
+                    } else if reaches_pipeline(name) {
+                        self.press(PhysicalKey::Key(physical_key), name, state);
                     }
                 }
                 egui::Event::ModifiersChanged(now) => {
-                    for (switch, name, down) in [
-                        (Switch::Shift, "Shift", now.shift),
-                        (Switch::Ctrl, "Ctrl", now.ctrl),
-                        (Switch::Alt, "Alt", now.alt),
+                    for (key, name, is_down) in [
+                        (PhysicalKey::Shift, "Shift", now.shift),
+                        (PhysicalKey::Ctrl, "Ctrl", now.ctrl),
+                        (PhysicalKey::Alt, "Alt", now.alt),
                     ] {
-                        if !down {
-                            self.release(switch, state);
-                        } else if is_bound(name) {
-                            self.press(switch, name, state);
+                        if !is_down {
+                            self.release(key, state);
+                        } else if reaches_pipeline(name) {
+                            self.press(key, name, state);
                         }
                     }
                 }
@@ -121,15 +241,15 @@ impl Keyboard {
         ui.input_mut(|input| input.events = kept);
     }
 
-    fn press(&mut self, switch: Switch, name: &'static str, state: &mut State) {
-        if let Entry::Vacant(entry) = self.down.entry(switch) {
+    fn press(&mut self, key: PhysicalKey, name: &'static str, state: &mut State) {
+        if let Entry::Vacant(entry) = self.down.entry(key) {
             entry.insert(name);
             state.requests.push(key_request(name, true));
         }
     }
 
-    fn release(&mut self, switch: Switch, state: &mut State) {
-        if let Some(name) = self.down.remove(&switch) {
+    fn release(&mut self, key: PhysicalKey, state: &mut State) {
+        if let Some(name) = self.down.remove(&key) {
             state.requests.push(key_request(name, false));
         }
     }
@@ -137,25 +257,4 @@ impl Keyboard {
 
 fn key_request(name: &str, down: bool) -> Request {
     Request::Input(Event::Key { key: name.into(), down })
-}
-
-pub fn help(ui: &Ui, status: &Status, open: &mut bool) {
-    *open &= !ui.input(|input| input.key_pressed(Key::Escape));
-    let window = egui::Window::new("Keys")
-        .open(open)
-        .collapsible(false)
-        .resizable(false)
-        .scroll([false, true])
-        .default_height(600.0);
-    window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(ui.ctx(), |ui| {
-        egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
-            let declared =
-                status.run.iter().flat_map(|run| &run.pipeline.model().ui.keys).map(|key| (&*key.name, &*key.doc));
-            for (key, meaning) in declared.chain(KEYS.map(|(key, meaning, _)| (key.name(), meaning))).chain(POINTER) {
-                ui.label(theme::heading(key).monospace());
-                ui.label(meaning);
-                ui.end_row();
-            }
-        });
-    });
 }

@@ -1,127 +1,202 @@
 //! The interface, all of it generated from the pipeline. It never touches the simulation: it sends requests.
 
 mod controls;
+mod dialogs;
+mod editor;
+mod graph;
 mod heat;
+mod help;
 mod inspector;
 mod keys;
 mod messages;
 mod palette;
 mod passes;
+mod picture;
 mod plots;
 mod presets;
+mod state;
+mod tables;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod toolbar;
-mod viewport;
+mod values;
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
 use egui::{CentralPanel, Panel, ScrollArea, Ui};
+pub use picture::ShownPicture;
+use state::{State, Tool};
 
-use super::link::{Front, Request, Status, Wishes};
+use super::protocol::{DeviceId, Request, SharedStatus, Status, ViewSettings};
+use crate::workspace::Workspace;
+
+/// A narrower window has room for only one panel beside the picture.
+const TWO_PANEL_WIDTH: f32 = 960.0;
+/// The panels leave at least this much for the picture.
+const LEAST_PICTURE_WIDTH: f32 = 160.0;
+const CONTROLS_WIDTH: f32 = 280.0;
+
+/// An egui context with the workbench's fonts and colours.
+pub fn new_context() -> egui::Context {
+    let context = egui::Context::default();
+    theme::apply(&context);
+    context
+}
 
 pub struct Interface {
-    front: Front,
-    /// As they were last sent.
-    told: Wishes,
-    title: String,
+    status: SharedStatus,
+    requests: Sender<Request>,
+    /// How many requests have been sent.
+    sent: u64,
+    sent_view: ViewSettings,
+    keyboard: keys::Keyboard,
     state: State,
+    panels: Panels,
+    dialogs: dialogs::Dialogs,
+}
+
+/// What each panel remembers. It starts afresh with each pipeline that is opened.
+#[derive(Default)]
+struct Panels {
     controls: controls::Controls,
-    viewport: viewport::Viewport,
+    picture: picture::PictureView,
+    editor: editor::Editor,
+    passes: passes::Passes,
+    tables: tables::Tables,
     inspector: inspector::Inspector,
     plots: plots::Plots,
-    keyboard: keys::Keyboard,
-}
-
-/// What the panels share.
-#[derive(Default)]
-struct State {
-    wishes: Wishes,
-    requests: Vec<Request>,
-    hide_controls: bool,
-    help: bool,
-    tool: Option<Tool>,
-}
-
-/// What the right-hand panel shows.
-#[derive(Clone, Copy, PartialEq)]
-enum Tool {
-    Passes,
-    Inspector,
-    Plots,
-}
-
-impl State {
-    fn toggle(&mut self, tool: Tool) {
-        self.tool = (self.tool != Some(tool)).then_some(tool);
-    }
 }
 
 impl Interface {
-    pub fn new(front: Front) -> Self {
-        let (told, title, state, controls, viewport, inspector, plots, keyboard) = Default::default();
-        Self { front, told, title, state, controls, viewport, inspector, plots, keyboard }
+    /// The list of recent pipelines is kept in `recent_file`, in the workspace's storage.
+    pub fn new(
+        workspace: Workspace,
+        status: SharedStatus,
+        requests: Sender<Request>,
+        recent_file: Option<PathBuf>,
+    ) -> Self {
+        Self {
+            status,
+            requests,
+            sent: 0,
+            sent_view: ViewSettings::default(),
+            keyboard: keys::Keyboard::default(),
+            dialogs: dialogs::Dialogs::new(&workspace, recent_file),
+            state: State::new(workspace),
+            panels: Panels::default(),
+        }
     }
 
-    /// Starts to draw with a new context, in which no texture of an earlier one exists.
-    pub fn attach(&mut self, context: &egui::Context) {
-        theme::apply(context);
-        (self.viewport, self.inspector, self.told) = Default::default();
+    /// Says which of the session's devices it is drawn on, if any.
+    pub fn set_shared_device(&mut self, device: Option<DeviceId>) {
+        self.state.view.shared_device = device;
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.front.status.lock().finished
+    /// The texture that the last frame showed as its picture.
+    pub fn picture_texture(&self) -> Option<wgpu::TextureView> {
+        self.panels.picture.shown.texture()
     }
 
-    pub fn drop_file(&mut self, path: PathBuf) {
-        self.front.send(Request::LoadSnapshot(Some(path)));
+    pub fn title(&self) -> String {
+        let unsaved = if self.state.workspace.modified().next().is_some() { "*" } else { "" };
+        match &self.status.lock().run {
+            Some(run) => format!("{unsaved}{} - passgraph", run.pipeline.model().title),
+            None => format!("{unsaved}passgraph"),
+        }
     }
 
-    /// The window's title, if it has changed.
-    pub fn new_title(&mut self) -> Option<String> {
-        let title = format!("{} - passgraph", self.front.status.lock().run.as_ref()?.pipeline.model().title);
-        (std::mem::replace(&mut self.title, title.clone()) != title).then_some(title)
+    /// Closes at once, unless there are unsaved edits to ask about.
+    pub fn ask_to_close(&mut self) {
+        self.dialogs.leave(dialogs::Destination::Close, &mut self.state);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.state.is_closed
+    }
+
+    /// For when it is closed with no chance to ask: writes unsaved text beside the files that it belongs to.
+    pub fn rescue_unsaved_edits(&mut self) {
+        if self.state.is_closed {
+            return;
+        }
+        for outcome in self.state.workspace.rescue() {
+            match outcome {
+                Ok(path) => self.status.log(format_args!("unsaved edits are in {}", path.display())),
+                Err(error) => self.status.log(format_args!("error: unsaved edits are lost: {error}")),
+            }
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        let shared = self.front.status.clone();
-        self.panels(ui, &mut shared.lock());
-        self.state.wishes.timed = self.state.tool == Some(Tool::Passes);
-        if self.told != self.state.wishes {
-            self.told = self.state.wishes.clone();
-            self.front.send(Request::Wishes(self.told.clone()));
+        let shared = self.status.clone();
+        self.lay_out(ui, &mut shared.lock());
+        self.state.sync_files(ui);
+        self.state.view.times_passes = self.state.tool == Some(Tool::Passes);
+        if self.sent_view != self.state.view {
+            self.sent_view = self.state.view.clone();
+            self.state.requests.insert(0, Request::View(self.sent_view.clone()));
         }
-        self.state.requests.drain(..).for_each(|request| self.front.send(request));
+        for request in self.state.requests.drain(..) {
+            if matches!(request, Request::Open { .. }) {
+                self.panels = Panels::default();
+            }
+            if self.requests.send(request).is_ok() {
+                self.sent += 1;
+            }
+        }
+        for notice in self.state.notices.drain(..) {
+            self.status.notice(notice);
+        }
     }
 
-    fn panels(&mut self, ui: &mut Ui, status: &mut Status) {
+    fn lay_out(&mut self, ui: &mut Ui, status: &mut Status) {
         let state = &mut self.state;
-        self.keyboard.read(ui, status, state);
+        let panels = &mut self.panels;
+        let width = ui.available_width();
+        state.is_narrow = width < TWO_PANEL_WIDTH;
+        self.keyboard.read(ui, status, state, self.dialogs.is_open());
         Panel::top("toolbar").frame(theme::panel(ui)).show(ui, |ui| toolbar::show(ui, status, state));
-        state.wishes.inspection = None;
+        state.view.inspection = None;
         if let Some(run) = &status.run {
-            self.controls.follow(run, status.handled == self.front.sent);
-            self.plots.follow(run, &mut state.wishes.plots);
-            if !state.hide_controls && !run.pipeline.model().uniforms.is_empty() {
-                Panel::left("controls").frame(theme::panel(ui)).default_size(280.0).show(ui, |ui| {
-                    ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.controls.show(ui, run, &mut state.requests));
-                });
-            }
-            if let Some(tool) = state.tool {
-                Panel::right("tool").frame(theme::panel(ui)).default_size(320.0).show(ui, |ui| {
-                    ScrollArea::vertical().id_salt(tool as u8).auto_shrink(false).show(ui, |ui| match tool {
-                        Tool::Passes => passes::show(ui, status, run, &mut state.requests),
-                        Tool::Inspector => {
-                            state.wishes.inspection = self.inspector.show(ui, run, status.inspected.as_ref())
-                        }
-                        Tool::Plots => self.plots.show(ui, status, run, &mut state.wishes.plots),
-                    });
+            panels.controls.follow(run, status.handled == self.sent);
+            panels.tables.follow(run, state);
+            panels.plots.follow(run, &mut state.view.plots);
+            if state.shows_controls() && !run.pipeline.model().uniforms.is_empty() {
+                let panel = Panel::left("controls").frame(theme::panel(ui)).default_size(CONTROLS_WIDTH);
+                panel.max_size(width / 2.0).show(ui, |ui| {
+                    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panels.controls.show(ui, run, state));
                 });
             }
         }
-        let area = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, status, state)).response.rect;
-        messages::show(ui, area, status, &mut state.requests);
-        keys::help(ui, status, &mut state.help);
+        if let Some(tool) = state.tool {
+            let (id, usual_width) =
+                if tool == Tool::Editor { ("editor", (width * 0.42).max(480.0)) } else { ("tool", 330.0) };
+            let room = (ui.available_width() - LEAST_PICTURE_WIDTH).max(LEAST_PICTURE_WIDTH);
+            let panel = Panel::right(id).frame(theme::panel(ui)).default_size(usual_width).max_size(room);
+            panel.show(ui, |ui| panels.show_tool(ui, tool, status, state));
+        }
+        let area = CentralPanel::no_frame().show(ui, |ui| panels.picture.show(ui, status, state)).response.rect;
+        messages::show(ui, area, status, state);
+        help::show(ui, status, &mut state.shows_help);
+        self.dialogs.show(ui, state);
+    }
+}
+
+impl Panels {
+    fn show_tool(&mut self, ui: &mut Ui, tool: Tool, status: &Status, state: &mut State) {
+        if tool == Tool::Editor {
+            return self.editor.show(ui, status, state);
+        }
+        ScrollArea::vertical().id_salt(tool.name()).auto_shrink(false).show(ui, |ui| match (tool, &status.run) {
+            (Tool::Passes, Some(run)) => self.passes.show(ui, status, run, state),
+            (Tool::Tables, Some(run)) => self.tables.show(ui, run, state),
+            (Tool::Inspector, Some(run)) => {
+                state.view.inspection = self.inspector.show(ui, run, status.inspected.as_ref())
+            }
+            (Tool::Plots, Some(run)) => self.plots.show(ui, status, run, &mut state.view.plots),
+            _ => _ = ui.weak("Nothing is running yet."),
+        });
     }
 }

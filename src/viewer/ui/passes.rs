@@ -1,173 +1,253 @@
-//! Each stage's graph, with GPU times and a switch for each pass.
+//! The passes of each stage, as a list that can be rearranged or as a graph.
 
-use egui::epaint::CubicBezierShape;
-use egui::{Align2, CollapsingHeader, Color32, FontId, ProgressBar, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
-use petgraph::algo::tred;
-use petgraph::graph::NodeIndex;
-use petgraph::visit::{EdgeRef, IntoEdgeReferences};
+use std::time::Duration;
 
-use super::theme;
-use crate::graph::{Dag, Version};
+use egui::{
+    Align2, CollapsingHeader, Color32, CursorIcon, DragAndDrop, FontId, Id, Key, Painter, Popup, PopupCloseBehavior,
+    Pos2, ProgressBar, Rect, Response, ScrollArea, Sense, StrokeKind, TextEdit, Ui, vec2,
+};
+
+use super::state::{EditorCommand, State};
+use super::{graph, theme, values};
 use crate::model::Step;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Event;
-use crate::viewer::link::{Request, Run, Status};
+use crate::viewer::protocol::{Request, RunStatus, Status};
+use crate::workspace::Grouping;
+use crate::workspace::passes::{self, ListedPass, PassAddress};
+use crate::workspace::templates::{self, NewPass, Template};
 
-const NODE_HEIGHT: f32 = 34.0;
-const ROW_HEIGHT: f32 = 50.0;
-const NODE_WIDTH: std::ops::RangeInclusive<f32> = 96.0..=190.0;
 const FRAMES_PER_SECOND: f64 = 60.0;
+const ROW_HEIGHT: f32 = 22.0;
+const LOOP_INDENT: f32 = 14.0;
+/// The stages that most edits are about come first.
+const STAGES: [Stage; 4] = [Stage::Tick, Stage::Frame, Stage::Input, Stage::Init];
 
-pub fn show(ui: &mut Ui, status: &Status, run: &Run, requests: &mut Vec<Request>) {
-    let model = run.pipeline.model();
-    let time = |stage: Stage| {
-        run.pipeline.dag(stage).node_weights().filter_map(|node| status.times.get(&node.step)).sum::<f64>().abs()
-    };
-    let ticks = (model.rate / FRAMES_PER_SECOND).max(1.0);
-    let frame = ticks * time(Stage::Tick) + time(Stage::Frame);
-    model.ui.budget_ms.inspect(|&budget| meter(ui, "Ticks", ticks * time(Stage::Tick), budget));
-    meter(ui, "Frame", frame, 1e3 / FRAMES_PER_SECOND);
-    ui.weak(if status.times.is_empty() { "No GPU times yet." } else { "GPU time. Click a pass to switch it off." });
-    for stage in
-        [Stage::Tick, Stage::Frame, Stage::Input, Stage::Init].into_iter().filter(|&it| !model.stage(it).is_empty())
-    {
-        let header = CollapsingHeader::new(theme::heading(stage.name()))
-            .default_open(matches!(stage, Stage::Tick | Stage::Frame));
-        header.show_unindented(ui, |ui| {
-            let chart = Chart { dag: run.pipeline.dag(stage), stage, status, run, total: time(stage) };
-            egui::ScrollArea::horizontal().id_salt(stage.name()).show(ui, |ui| chart.show(ui, requests));
+#[derive(Default)]
+pub struct Passes {
+    shows_graph: bool,
+    /// What has been chosen in the "Add" menu.
+    new_pass: NewPass,
+}
+
+impl Passes {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, run: &RunStatus, state: &mut State) {
+        let model = run.pipeline.model();
+        let view = |stage| StageView { stage, status, run };
+        let ticks_per_frame = (model.rate / FRAMES_PER_SECOND).max(1.0);
+        let tick_time = ticks_per_frame * view(Stage::Tick).total_time();
+        if let Some(budget) = model.ui.budget_ms {
+            meter(ui, "Ticks", tick_time, budget);
+        }
+        meter(ui, "Frame", tick_time + view(Stage::Frame).total_time(), 1e3 / FRAMES_PER_SECOND);
+        let main = state.workspace.main().clone();
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.shows_graph, false, "List");
+            ui.selectable_value(&mut self.shows_graph, true, "Graph");
+            let add = ui.button("Add…");
+            let menu = Popup::from_toggle_button_response(&add).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+            menu.show(|ui| self.add_menu(ui, run, state));
+            state.undo_buttons(ui, &main);
         });
+        let drag = if self.shows_graph { "" } else { "Drag to reorder. " };
+        ui.weak(format!("{drag}Click to open; the dot switches off."));
+
+        let tree = state.workspace.open(&main).ok().and_then(|document| document.tree());
+        for stage in STAGES {
+            let listed = tree.as_ref().map(|root| passes::list(root, stage));
+            if model.stage(stage).is_empty() && listed.as_ref().is_none_or(Vec::is_empty) {
+                continue;
+            }
+            let starts_open = matches!(stage, Stage::Tick | Stage::Frame);
+            CollapsingHeader::new(theme::heading(stage.name())).default_open(starts_open).show_unindented(ui, |ui| {
+                match listed {
+                    Some(listed) if !self.shows_graph => view(stage).list(ui, &listed, state),
+                    // While the file is not valid RON, there is only the running pipeline's graph to show.
+                    _ => _ = ScrollArea::horizontal().show(ui, |ui| graph::show(ui, &view(stage), state)),
+                }
+            });
+        }
+    }
+
+    fn add_menu(&mut self, ui: &mut Ui, run: &RunStatus, state: &mut State) {
+        let new = &mut self.new_pass;
+        ui.set_width(290.0);
+        ui.add(TextEdit::singleline(&mut new.name).hint_text("A name for the pass")).request_focus();
+        for template in Template::ALL {
+            ui.radio_value(&mut new.template, template, template.description());
+        }
+        let resources = new.template.resources(run.pipeline.model());
+        if !resources.contains(&new.resource) {
+            new.resource = resources.first().cloned().unwrap_or_default();
+        }
+        if !resources.is_empty() {
+            ui.horizontal(|ui| {
+                values::name_label(ui, "Resource".into());
+                // A second popup would close this one, so the list is shown in place.
+                ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
+                    ui.vertical(|ui| {
+                        for name in resources {
+                            ui.selectable_value(&mut new.resource, name.clone(), name);
+                        }
+                    });
+                });
+            });
+        }
+        let add = ui.button(format!("Add it to `{}`", new.template.stage().name()));
+        if !add.clicked() && !ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter)) {
+            return;
+        }
+        let outcome = templates::add_pass(&mut state.workspace, &run.pipeline, new);
+        let Some(shader) = state.report(outcome) else { return };
+        state.apply_after(Duration::ZERO);
+        if let Some(path) = shader {
+            state.open_editor(EditorCommand::GoTo { path, line: 1, column: 1 });
+        }
+        new.name.clear();
+        ui.close();
     }
 }
 
 fn meter(ui: &mut Ui, what: &str, time: f64, budget: f64) {
     let color = if time > budget { theme::BAD } else { theme::GOOD };
-    ui.add(
-        ProgressBar::new((time / budget) as f32)
-            .corner_radius(3)
-            .fill(color.gamma_multiply(0.45))
-            .text(format!("{what}: {time:.2} of {budget:.1} ms")),
-    );
+    let bar = ProgressBar::new((time / budget) as f32).corner_radius(3).fill(color.gamma_multiply(0.45));
+    ui.add(bar.text(format!("{what}: {time:.2} of {budget:.1} ms on the GPU")));
 }
 
-/// The edges that no longer path implies.
-fn essential_edges(dag: &Dag) -> Vec<[usize; 2]> {
-    let mut simple = petgraph::graph::DiGraph::<(), ()>::new();
-    let order: Vec<_> = dag.node_indices().map(|_| simple.add_node(())).collect();
-    dag.edge_references().for_each(|edge| _ = simple.update_edge(edge.source(), edge.target(), ()));
-    let (sorted, _) = tred::dag_to_toposorted_adjacency_list::<_, u32>(&simple, &order);
-    let (reduced, _) = tred::dag_transitive_reduction_closure(&sorted);
-    reduced.edge_references().map(|edge| [edge.source() as usize, edge.target() as usize]).collect()
+/// What the list and the graph both show of one stage. Passes go by name, and an `Include` stands for all of its own.
+pub struct StageView<'a> {
+    pub stage: Stage,
+    pub status: &'a Status,
+    pub run: &'a RunStatus,
 }
 
-/// Each node goes one row below the lowest that it depends on, and near their middle. One that depends on none goes
-/// just above the first that needs it, so that its edge passes behind no other node.
-fn rows(nodes: usize, edges: &[[usize; 2]]) -> Vec<Vec<usize>> {
-    let parents = |node: usize| edges.iter().filter(move |edge| edge[1] == node).map(|edge| edge[0]);
-    let (mut rows, mut depth, mut across) = (Vec::<Vec<usize>>::new(), vec![0; nodes], vec![0.0; nodes]);
-    for node in 0..nodes {
-        depth[node] = parents(node).map(|parent| depth[parent] + 1).max().unwrap_or(0);
-    }
-    for node in 0..nodes {
-        if parents(node).next().is_none() {
-            let children = edges.iter().filter(|edge| edge[0] == node);
-            depth[node] = children.map(|edge| depth[edge[1]] - 1).min().unwrap_or(0);
-        }
-        rows.resize(rows.len().max(depth[node] + 1), Vec::new());
-        rows[depth[node]].push(node);
-    }
-    for row in &mut rows {
-        let pull =
-            |node: usize| parents(node).map(|parent| across[parent]).sum::<f32>() / parents(node).count().max(1) as f32;
-        row.sort_by(|&a, &b| pull(a).total_cmp(&pull(b)));
-        row.iter().enumerate().for_each(|(column, &node)| across[node] = column as f32 - (row.len() - 1) as f32 / 2.0);
-    }
-    rows
+/// Whether `pass` is the one called `name`, or comes from an `Include` of that name.
+fn is_part_of(pass: &str, name: &str) -> bool {
+    pass.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-struct Chart<'a> {
-    dag: &'a Dag,
-    stage: Stage,
-    status: &'a Status,
-    run: &'a Run,
-    total: f64,
+impl StageView<'_> {
+    fn steps(&self) -> impl Iterator<Item = Step> {
+        self.run.pipeline.dag(self.stage).node_weights().map(|node| node.step)
+    }
+
+    fn total_time(&self) -> f64 {
+        self.steps().filter_map(|step| self.status.times.get(&step)).fold(0.0, |total, time| total + time)
+    }
+
+    fn time(&self, name: &str) -> Option<f64> {
+        let own = self.steps().filter(|&step| is_part_of(self.run.pipeline.model().step_name(step), name));
+        own.filter_map(|step| self.status.times.get(&step).copied()).reduce(|total, time| total + time)
+    }
+
+    fn is_on(&self, name: &str) -> bool {
+        self.stage == Stage::Init || !self.run.disabled.iter().any(|pass| is_part_of(pass, name))
+    }
+
+    pub fn text_color(&self, name: &str) -> Color32 {
+        Color32::from_gray(if self.is_on(name) { 235 } else { 110 })
+    }
+
+    /// Its rounds or its time, or else its kind.
+    pub fn detail(&self, name: &str, kind: &str) -> String {
+        match (self.status.loops.get(name), self.time(name)) {
+            _ if !self.is_on(name) => "off".into(),
+            (Some(report), _) if report.hit_max > 0 => format!("{} rounds; {}× at max", report.rounds, report.hit_max),
+            (Some(report), _) => format!("{} rounds", report.rounds),
+            (None, Some(time)) if kind != "Loop" => format!("{time:.3} ms"),
+            _ => kind.into(),
+        }
+    }
+
+    /// A line along the bottom of `rect`, for the pass's share of the stage's time.
+    pub fn paint_time_bar(&self, painter: &Painter, rect: Rect, name: &str) {
+        if let Some(time) = self.time(name).filter(|&time| time > 0.0) {
+            let width = rect.width() * (time / self.total_time()) as f32;
+            painter.rect_filled(
+                Rect::from_min_size(rect.left_bottom() - vec2(0.0, 2.0), vec2(width, 2.0)),
+                1,
+                theme::ACCENT,
+            );
+        }
+    }
+
+    /// A dot that switches the pass off and on. Those of `init` always run.
+    pub fn switch(&self, ui: &Ui, id: Id, center: Pos2, name: &str, state: &mut State) {
+        if self.stage == Stage::Init {
+            return;
+        }
+        let is_on = self.is_on(name);
+        let response = ui.interact(Rect::from_center_size(center, vec2(18.0, 18.0)), id, Sense::click());
+        let radius = if response.hovered() { 5.5 } else { 4.0 };
+        ui.painter().circle_filled(center, radius, if is_on { theme::GOOD } else { Color32::from_gray(80) });
+        if response.on_hover_text(if is_on { "Switch it off" } else { "Switch it on" }).clicked() {
+            state.requests.push(Request::Input(Event::Enable { pass: name.into(), on: !is_on }));
+        }
+    }
+
+    fn list(&self, ui: &mut Ui, listed: &[ListedPass], state: &mut State) {
+        // The rows touch, so that a drop between two of them lands on one.
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for pass in listed {
+            self.row(ui, pass, state);
+        }
+    }
+
+    fn row(&self, ui: &mut Ui, pass: &ListedPass, state: &mut State) {
+        let (_, slot) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT + 2.0));
+        let response = ui.interact(slot, Id::unique(&pass.address), Sense::click_and_drag());
+        let rect = slot.shrink2(vec2(0.0, 1.0)).with_min_x(slot.left() + LOOP_INDENT * pass.address.loops.len() as f32);
+        let fill = if pass.is_loop { theme::LOOP } else { theme::PASS };
+        let painter = ui.painter_at(slot);
+        painter.rect(rect, 4, fill, ui.style().interact(&response).bg_stroke, StrokeKind::Inside);
+        self.paint_time_bar(&painter, rect, &pass.name);
+        self.switch(ui, response.id.with("switch"), rect.left_center() + vec2(11.0, 0.0), &pass.name, state);
+        let color = self.text_color(&pass.name);
+        let detail = self.detail(&pass.name, &pass.kind);
+        let detail_end = rect.right_center() - vec2(24.0, 0.0);
+        let detail =
+            painter.text(detail_end, Align2::RIGHT_CENTER, detail, FontId::monospace(10.0), color.gamma_multiply(0.7));
+        let name_start = rect.left_center() + vec2(22.0, 0.0);
+        let name_painter = painter.with_clip_rect(rect.with_max_x(detail.left() - 4.0));
+        name_painter.text(name_start, Align2::LEFT_CENTER, &pass.name, FontId::proportional(12.5), color);
+
+        let main = state.workspace.main().clone();
+        let cross = ui.interact(rect.with_min_x(rect.right() - 20.0), response.id.with("remove"), Sense::click());
+        let cross_color = if cross.hovered() { theme::BAD } else { Color32::from_gray(130) };
+        painter.text(cross.rect.center(), Align2::CENTER_CENTER, "×", FontId::proportional(14.0), cross_color);
+        if cross.on_hover_text("Remove it from the file").clicked() {
+            state.edit_ron(&main, Grouping::Alone, |text, root| passes::without_pass(text, root, &pass.address));
+        } else if response.clicked()
+            && let Ok(document) = state.workspace.open(&main)
+        {
+            let text = document.text().to_owned();
+            state.go_to_offset(&main, &text, pass.span.start);
+        }
+        response.dnd_set_drag_payload(pass.address.clone());
+        if let Some((from, to)) = drop_target(ui, &response, pass) {
+            state.edit_ron(&main, Grouping::Alone, |text, root| passes::with_pass_moved(text, root, &from, &to));
+        }
+        response.on_hover_cursor(CursorIcon::Grab);
+    }
 }
 
-impl Chart<'_> {
-    fn show(&self, ui: &mut Ui, requests: &mut Vec<Request>) {
-        let edges = essential_edges(self.dag);
-        let rows = rows(self.dag.node_count(), &edges);
-        let columns = rows.iter().map(Vec::len).max().unwrap_or(1) as f32;
-        let pitch = (ui.available_width() / columns).clamp(*NODE_WIDTH.start(), *NODE_WIDTH.end());
-        let (_, area) = ui.allocate_space(vec2(
-            ui.available_width().max(pitch * columns),
-            ROW_HEIGHT * (rows.len() - 1) as f32 + NODE_HEIGHT,
-        ));
-        let mut rects = vec![Rect::NOTHING; self.dag.node_count()];
-        for (depth, row) in rows.iter().enumerate() {
-            for (column, &node) in row.iter().enumerate() {
-                let left = area.center().x + pitch * (column as f32 - row.len() as f32 / 2.0) + 3.0;
-                rects[node] = Rect::from_min_size(
-                    pos2(left, area.top() + ROW_HEIGHT * depth as f32),
-                    vec2(pitch - 6.0, NODE_HEIGHT),
-                );
-            }
-        }
-        let stroke = Stroke::new(1.3, Color32::from_gray(120));
-        for [from, to] in edges.iter().map(|&[from, to]| [rects[from].center_bottom(), rects[to].center_top()]) {
-            let bend = vec2(0.0, (to.y - from.y) * 0.6);
-            ui.painter().add(CubicBezierShape::from_points_stroke(
-                [from, from + bend, to - bend, to],
-                false,
-                Color32::TRANSPARENT,
-                stroke,
-            ));
-            ui.painter().circle_filled(to, 2.5, stroke.color);
-        }
-        rects.iter().enumerate().for_each(|(index, &rect)| self.node(ui, NodeIndex::new(index), rect, requests));
+/// Shows where a pass that is dragged over this row would go. Returns that move when it is dropped.
+fn drop_target(ui: &Ui, row: &Response, pass: &ListedPass) -> Option<(PassAddress, PassAddress)> {
+    let from = row.dnd_hover_payload::<PassAddress>()?;
+    let is_upper_half = ui.ctx().pointer_latest_pos()?.y < row.rect.center().y;
+    let (to, y) = match (is_upper_half, pass.is_loop) {
+        (true, _) => (pass.address.clone(), row.rect.top()),
+        (false, true) => (pass.address.first_inside(), row.rect.bottom()),
+        (false, false) => (pass.address.next(), row.rect.bottom()),
+    };
+    if !from.can_move_to(&to) {
+        return None;
     }
-
-    fn node(&self, ui: &Ui, index: NodeIndex, rect: Rect, requests: &mut Vec<Request>) {
-        let (node, model) = (&self.dag[index], self.run.pipeline.model());
-        let (name, time) = (model.step_name(node.step), self.status.times.get(&node.step));
-        let on = self.stage == Stage::Init || !self.run.disabled.iter().any(|off| off == name);
-        let response = ui.interact(rect, ui.scope_id().with(index.index()), Sense::click());
-        let in_loop = model.parent(node.step).is_some() || matches!(node.step, Step::Loop(_));
-        let fill = if in_loop { Color32::from_rgb(0x25, 0x33, 0x4a) } else { Color32::from_rgb(0x2a, 0x2e, 0x37) };
-        let (painter, text) = (ui.painter_at(rect), Color32::from_gray(if on { 235 } else { 110 }));
-        painter.rect(rect, 5, fill, ui.style().interact(&response).bg_stroke, StrokeKind::Inside);
-        let share = time.map_or(0.0, |time| (time / self.total) as f32);
-        painter.rect_filled(
-            Rect::from_min_size(rect.left_bottom() - vec2(0.0, 3.0), vec2(rect.width() * share, 3.0)),
-            1,
-            theme::ACCENT,
-        );
-        painter.circle_filled(rect.min + vec2(9.0, 10.0), 3.5, if on { theme::GOOD } else { Color32::from_gray(80) });
-        painter.text(rect.min + vec2(17.0, 2.0), Align2::LEFT_TOP, name, FontId::proportional(12.5), text);
-        let milliseconds = time.map(|time| format!("{time:.3} ms"));
-        let detail = match (node.step, self.status.loops.get(name)) {
-            _ if !on => "off".into(),
-            (Step::Loop(_), Some(it)) if it.hit_max > 0 => format!("{} rounds; {}× at max", it.rounds, it.hit_max),
-            (Step::Loop(_), Some(it)) => format!("{} rounds", it.rounds),
-            (Step::Loop(_), None) => "Loop".into(),
-            (Step::Pass(id), _) => milliseconds.unwrap_or(model.passes[id].kind.name().into()),
-        };
-        painter.text(
-            rect.min + vec2(17.0, 17.0),
-            Align2::LEFT_TOP,
-            detail,
-            FontId::monospace(10.0),
-            text.gamma_multiply(0.7),
-        );
-
-        let names = |versions: &[Version]| {
-            versions.iter().map(|it| &*model.resources[it.resource].name).collect::<Vec<_>>().join(", ")
-        };
-        let response = response.on_hover_ui(|ui| {
-            _ = ui.label(format!("{name}\nreads: {}\nwrites: {}", names(&node.reads), names(&node.writes)))
-        });
-        if response.clicked() && self.stage != Stage::Init {
-            requests.push(Request::Input(Event::Enable { pass: name.into(), on: !on }));
-        }
+    let left = row.rect.left() + LOOP_INDENT * to.loops.len() as f32;
+    ui.painter().hline(left..=row.rect.right(), y, (2.0, theme::ACCENT));
+    if !ui.input(|input| input.pointer.any_released()) {
+        return None;
     }
+    DragAndDrop::clear_payload(ui.ctx());
+    Some((PassAddress::clone(&from), to))
 }

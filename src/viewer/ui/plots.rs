@@ -5,7 +5,7 @@ use egui_plot::{GridInput, GridMark, Line, Plot};
 
 use super::theme;
 use crate::source::is_word;
-use crate::viewer::link::{Run, Status};
+use crate::viewer::protocol::{RunStatus, Status};
 
 /// The menu lists no more fields than this; any other can be typed.
 const MOST_FIELDS: usize = 200;
@@ -19,7 +19,7 @@ pub struct Plots {
 
 impl Plots {
     /// Keeps `shown` in step with edits to the pipeline's `plots`.
-    pub fn follow(&mut self, run: &Run, shown: &mut Vec<String>) {
+    pub fn follow(&mut self, run: &RunStatus, shown: &mut Vec<String>) {
         let declared: Vec<_> = run.pipeline.model().ui.plots.iter().map(|plot| plot.text.clone()).collect();
         if declared != self.declared {
             shown.retain(|text| !self.declared.contains(text) && !declared.contains(text));
@@ -28,7 +28,7 @@ impl Plots {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, run: &Run, shown: &mut Vec<String>) {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, run: &RunStatus, shown: &mut Vec<String>) {
         let mut added = None;
         ui.horizontal(|ui| {
             ui.menu_button("Add a field", |ui| {
@@ -81,7 +81,7 @@ fn few_marks(input: GridInput) -> Vec<GridMark> {
     values.filter(|value| *value <= high).map(|value| GridMark { value, step_size }).collect()
 }
 
-fn fields(run: &Run) -> Vec<String> {
+fn fields(run: &RunStatus) -> Vec<String> {
     let (model, mut names) = (run.pipeline.model(), Vec::new());
     for (resource, shape) in model.resources.iter().zip(&model.env.shapes).filter(|(resource, _)| resource.readback) {
         let root =

@@ -6,6 +6,8 @@ pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xa6, 0x4b);
 pub const BAD: Color32 = Color32::from_rgb(0xff, 0x7b, 0x72);
 pub const GOOD: Color32 = Color32::from_rgb(0x6f, 0xcf, 0x97);
 pub const BACKDROP: Color32 = Color32::from_rgb(0x0c, 0x0d, 0x10);
+pub const PASS: Color32 = Color32::from_rgb(0x2a, 0x2e, 0x37);
+pub const LOOP: Color32 = Color32::from_rgb(0x25, 0x33, 0x4a);
 const PANEL: Color32 = Color32::from_rgb(0x18, 0x1a, 0x1f);
 
 pub fn apply(context: &egui::Context) {
@@ -19,9 +21,11 @@ pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) =
-            (Color32::from_rgb(0x80, 0x55, 0x20), Color32::WHITE);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = BACKDROP;
+        visuals.selection.bg_fill = Color32::from_rgb(0x80, 0x55, 0x20);
+        visuals.selection.stroke.color = Color32::WHITE;
         visuals.slider_trailing_fill = true;
         visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
         visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);

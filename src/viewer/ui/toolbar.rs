@@ -1,98 +1,126 @@
-//! The bar along the top: time, and which panels are open.
+//! The bar along the top: files, time, and which panels are open.
 
-use egui::{Align, Button, Layout, Slider, Ui};
+use egui::{Align, Button, ComboBox, Layout, Slider, Ui, vec2};
 
-use super::{State, Tool};
-use crate::viewer::link::{Request, Status};
+use super::keys::Command;
+use super::state::{State, Tool};
+use crate::viewer::protocol::{Request, Status};
 
 /// Times the pipeline's rate.
 const SPEEDS: [f64; 12] = [0.015625, 0.0625, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, f64::INFINITY];
+/// In a narrower toolbar, the panels' buttons go into a menu.
+const FULL_WIDTH: f32 = 1230.0;
+/// In a narrower one still, so do the buttons that are needed less often.
+const MEDIUM_WIDTH: f32 = 900.0;
 
-pub fn change_speed(speed: &mut f64, by: isize) {
+pub fn change_speed(speed: &mut f64, steps: isize) {
     let index = SPEEDS.iter().position(|known| known == speed).unwrap_or(0);
-    *speed = SPEEDS[index.saturating_add_signed(by).min(SPEEDS.len() - 1)];
+    *speed = SPEEDS[index.saturating_add_signed(steps).min(SPEEDS.len() - 1)];
 }
 
 fn speed_name(speed: f64) -> String {
     match speed {
         f64::INFINITY => "Flat out".into(),
-        ..1.0 => format!("1/{} speed", 1.0 / speed),
-        _ => format!("{speed}× speed"),
+        ..1.0 => format!("1/{}×", 1.0 / speed),
+        _ => format!("{speed}×"),
     }
 }
-
-/// In a narrower toolbar, the panels' buttons go into a menu.
-const FULL_WIDTH: f32 = 1040.0;
 
 pub fn show(ui: &mut Ui, status: &Status, state: &mut State) {
     ui.horizontal(|ui| {
-        let narrow = ui.available_width() < FULL_WIDTH;
-        ui.add_enabled_ui(status.run.is_some(), |ui| transport(ui, status, state));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match narrow {
-            true => _ = ui.menu_button("Panels", |ui| panels(ui, state)),
-            false => panels(ui, state),
+        let width = ui.available_width();
+        let is_unsaved = state.workspace.modified().next().is_some();
+        ui.menu_button(if is_unsaved { "File*" } else { "File" }, |ui| file_menu(ui, status, state));
+        ui.add_enabled_ui(status.run.is_some(), |ui| transport(ui, status, state, width >= MEDIUM_WIDTH));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if width >= FULL_WIDTH {
+                panel_buttons(ui, status, state, true);
+            } else {
+                ui.menu_button("Panels", |ui| panel_buttons(ui, status, state, false));
+            }
         });
     });
 }
 
-fn panels(ui: &mut Ui, state: &mut State) {
-    ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
-    for (tool, name, key) in
-        [(Tool::Plots, "Plots", "F6"), (Tool::Inspector, "Inspector", "F4"), (Tool::Passes, "Passes", "F3")]
-    {
-        if ui.selectable_label(state.tool == Some(tool), name).on_hover_text(key).clicked() {
-            state.toggle(tool);
+fn file_menu(ui: &mut Ui, status: &Status, state: &mut State) {
+    let groups: [&[Command]; 3] = [
+        &[Command::Open, Command::Save, Command::SaveCopy],
+        &[Command::Screenshot, Command::SaveSnapshot, Command::LoadSnapshot],
+        &[Command::Close],
+    ];
+    for (index, commands) in groups.into_iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        for command in commands {
+            let button = Button::new(command.description()).shortcut_text(command.shortcut_text(ui));
+            if ui.add_enabled(command.is_enabled(status, state), button).clicked() {
+                command.run(status, state);
+            }
         }
     }
-    state.hide_controls ^= ui.selectable_label(!state.hide_controls, "Controls").on_hover_text("F2").clicked();
 }
 
-fn transport(ui: &mut Ui, status: &Status, state: &mut State) {
-    let (ticks, seed) = status.run.as_ref().map_or((0, 0), |run| (run.ticks, run.seed));
-    let buttons = [
-        (if status.paused { "Run" } else { "Pause" }, "Space".into(), Request::TogglePause),
-        ("Step", "One tick (F10)".into(), Request::Step),
-        ("Reset", format!("Start again with seed {seed} (F5)"), Request::Reset { seed }),
-        ("Next seed", "Start again with another seed".into(), Request::Reset { seed: seed.wrapping_add(1) }),
-    ];
-    for (name, tip, request) in buttons {
-        state.requests.extend(
-            ui.add(Button::new(name).min_size(egui::vec2(48.0, 0.0))).on_hover_text(tip).clicked().then_some(request),
-        );
+/// In the bar they are laid out from the right, so they are added in reverse.
+fn panel_buttons(ui: &mut Ui, status: &Status, state: &mut State, reversed: bool) {
+    let mut buttons = vec![("Controls", state.shows_controls(), Command::Controls)];
+    buttons.extend(Tool::ALL.map(|tool| (tool.name(), state.tool == Some(tool), Command::Tool(tool))));
+    buttons.push(("Help", state.shows_help, Command::Help));
+    if reversed {
+        buttons.reverse();
     }
-    egui::ComboBox::from_id_salt("speed")
-        .width(90.0)
-        .height(400.0)
-        .selected_text(speed_name(state.wishes.speed))
-        .show_ui(ui, |ui| {
-            SPEEDS
-                .into_iter()
-                .for_each(|speed| _ = ui.selectable_value(&mut state.wishes.speed, speed, speed_name(speed)));
-        });
-    ui.menu_button("Save", |ui| {
-        let items = [
-            ("Screenshot (F12)", Request::Screenshot),
-            ("Snapshot (F8)", Request::SaveSnapshot),
-            ("Load the last snapshot (F9)", Request::LoadSnapshot(None)),
-        ];
-        items
-            .into_iter()
-            .for_each(|(name, request)| state.requests.extend(ui.button(name).clicked().then_some(request)));
-    });
-    ui.separator();
+    for (name, is_open, command) in buttons {
+        if ui.selectable_label(is_open, name).on_hover_text(command.shortcut_text(ui)).clicked() {
+            command.run(status, state);
+        }
+    }
+}
 
-    // One stop for each moment, and a last one for the present if that is later.
-    let (moments, mut stop) = (&status.moments, status.moments.partition_point(|&moment| moment < ticks));
-    let last = stop.max(moments.len().saturating_sub(1));
-    ui.spacing_mut().slider_width = 130.0;
-    let rewind = ui
-        .add(Slider::new(&mut stop, 0..=last.max(1)).show_value(false))
-        .on_hover_text("Rewind (F7). Inputs play again from there");
-    if rewind.changed()
-        && let Some(&tick) = moments.get(stop)
+fn button(ui: &mut Ui, name: &str, command: Command, status: &Status, state: &mut State) {
+    let tip = format!("{}   {}", command.description(), command.shortcut_text(ui));
+    let button = Button::new(name).min_size(vec2(44.0, 0.0));
+    if ui.add_enabled(command.is_enabled(status, state), button).on_hover_text(tip.trim_end()).clicked() {
+        command.run(status, state);
+    }
+}
+
+fn transport(ui: &mut Ui, status: &Status, state: &mut State, is_roomy: bool) {
+    button(ui, if status.paused { "Run" } else { "Pause" }, Command::TogglePause, status, state);
+    button(ui, "Step", Command::Step, status, state);
+    button(ui, "Reset", Command::Reset, status, state);
+    let mut rarer_buttons = |ui: &mut Ui| {
+        button(ui, "Next seed", Command::NextSeed, status, state);
+    };
+    if is_roomy {
+        rarer_buttons(ui);
+    } else {
+        ui.menu_button("More", rarer_buttons);
+    }
+    let speeds = ComboBox::from_id_salt("speed").width(70.0).height(400.0).selected_text(speed_name(state.view.speed));
+    let speeds = speeds.show_ui(ui, |ui| {
+        for speed in SPEEDS {
+            ui.selectable_value(&mut state.view.speed, speed, speed_name(speed));
+        }
+    });
+    speeds.response.on_hover_text("Speed   Page Up, Page Down");
+
+    let ticks = status.run.as_ref().map_or(0, |run| run.ticks);
+    ui.spacing_mut().slider_width = if is_roomy { 120.0 } else { 70.0 };
+    rewind_slider(ui, &status.marks, ticks, state);
+    ui.monospace(format!("tick {ticks}"));
+    if is_roomy {
+        ui.weak(if status.paused { "paused".into() } else { format!("{:.0} a second", status.ticks_per_second) });
+    }
+}
+
+/// It has a stop for each mark, and a last one for the present if that is later.
+fn rewind_slider(ui: &mut Ui, marks: &[u64], ticks: u64, state: &mut State) {
+    let mut stop = marks.partition_point(|&mark| mark < ticks);
+    let last = stop.max(marks.len().saturating_sub(1)).max(1);
+    let slider = ui.add(Slider::new(&mut stop, 0..=last).show_value(false));
+    if slider.on_hover_text("Rewind. Inputs play again from there   F7").changed()
+        && let Some(&tick) = marks.get(stop)
     {
         state.requests.push(Request::Rewind { tick });
     }
-    ui.monospace(format!("tick {ticks}"));
-    ui.weak(if status.paused { "paused".into() } else { format!("{:.0} a second", status.ticks_per_second) });
 }

@@ -242,3 +242,32 @@ fn each_layer_uses_only_those_above_it() {
         }
     }
 }
+
+/// Whether any line of code under `src/{folder}` has `name` as a whole word or path.
+fn names(folder: &str, name: &str) -> bool {
+    let text = rust_in(&Path::new("src").join(folder));
+    assert!(!text.is_empty(), "there is no {folder}");
+    let starts_word = |before: &str| !before.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+    let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+    code.any(|line| line.match_indices(name).any(|(at, _)| starts_word(&line[..at])))
+}
+
+#[test]
+fn the_front_ends_reach_into_neither_plan_nor_gpu() {
+    assert!(names("runtime", "plan::") && names("runtime", "gpu::"));
+    for front_end in ["cli", "viewer", "watch", "workspace"] {
+        for inner in ["plan::", "gpu::", "crate::plan", "crate::gpu"] {
+            assert!(!names(front_end, inner), "`{front_end}` uses `{inner}`");
+        }
+    }
+}
+
+#[test]
+fn only_the_viewers_native_shell_knows_of_windows_threads_or_the_disk() {
+    assert!(names("viewer/native", "winit") && names("viewer/native", "block_on"));
+    for part in ["ui", "session", "protocol", "painter"] {
+        for name in ["winit", "std::thread", "std::fs", "time::Instant", "block_on", "pollster", "Disk", "Watcher"] {
+            assert!(!names(&format!("viewer/{part}"), name), "`viewer/{part}` uses `{name}`");
+        }
+    }
+}

@@ -9,6 +9,7 @@ mod faults;
 mod outputs;
 pub mod process;
 mod replay;
+mod sharing;
 mod signals;
 mod splits;
 mod tools;

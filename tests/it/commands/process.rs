@@ -97,6 +97,11 @@ impl Running {
         heard
     }
 
+    /// What has come on stderr and has not been read yet.
+    pub fn said_so_far(&self) -> String {
+        self.stderr.try_iter().map(|line| line + "\n").collect()
+    }
+
     #[track_caller]
     pub fn line(&self) -> String {
         self.stdout

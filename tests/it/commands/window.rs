@@ -1,5 +1,6 @@
 //! A real window, under Xvfb, driven by xdotool.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use passgraph::Snapshot;
@@ -7,49 +8,77 @@ use passgraph::Snapshot;
 use super::process::{Outcome, Running, counter, expect, passgraph, report};
 use crate::inline::Project;
 
-struct Window {
-    app: Running,
+pub struct Window {
+    pub app: Running,
     display: String,
+    /// The file in which Xvfb keeps the screen.
+    screen: PathBuf,
     _server: Running,
 }
 
 impl Window {
-    fn open(project: &Project, arguments: &str, scale: &str) -> Self {
-        let server = Running::start(Command::new("Xvfb").args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-screen",
-            "0",
-            "1600x1000x24",
-        ]));
-        let (display, mut command) = (format!(":{}", server.line()), passgraph(project, arguments));
+    pub fn open(project: &Project, arguments: &str, scale: &str) -> Self {
+        let server = Running::start(
+            Command::new("Xvfb")
+                .args("-displayfd 1 -nolisten tcp -screen 0 1600x1000x24 -fbdir".split(' '))
+                .arg(project.path("")),
+        );
+        let display = format!(":{}", server.line());
+        let mut command = passgraph(project, arguments);
         command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
-        let window = Self { app: Running::start(&mut command), display, _server: server };
-        window.xdotool("search --sync --onlyvisible --name passgraph windowfocus --sync");
+        // The list of recent pipelines goes here, and not among the user's own.
+        command.env("XDG_STATE_HOME", project.path("state"));
+        let window =
+            Self { app: Running::start(&mut command), display, screen: project.path("Xvfb_screen0"), _server: server };
+        window.focus();
         window
     }
 
-    fn xdotool(&self, commands: &str) {
+    pub fn focus(&self) {
+        self.xdotool("search --sync --onlyvisible --name passgraph windowfocus --sync");
+    }
+
+    pub fn xdotool(&self, commands: &str) {
         Outcome::of(Command::new("xdotool").env("DISPLAY", &self.display).args(commands.split(' '))).expect(0, "");
+    }
+
+    pub fn type_text(&self, text: &str) {
+        let mut command = Command::new("xdotool");
+        Outcome::of(command.env("DISPLAY", &self.display).args(["type", "--delay", "1", "--", text])).expect(0, "");
+    }
+
+    /// Waits until a pixel of the screen has this red, green and blue, to within one level.
+    #[track_caller]
+    pub fn shows(&self, [x, y]: [usize; 2], color: [u8; 3]) {
+        let mut seen = [0; 3];
+        for _ in 0..1200 {
+            // An XWD file ends with its pixels, which here are blue, green, red and a spare byte.
+            let file = std::fs::read(&self.screen).unwrap();
+            let pixel = &file[file.len() - 4 * (1600 * (1000 - y) - x)..];
+            seen = [pixel[2], pixel[1], pixel[0]];
+            if seen.iter().zip(color).all(|(seen, wanted)| seen.abs_diff(wanted) <= 1) {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        panic!("({x}, {y}) is {seen:?}, and not {color:?}");
     }
 
     /// Presses a key, and returns the line that answers it.
     #[track_caller]
-    fn press(&self, key: &str, answer: &str) -> String {
+    pub fn press(&self, key: &str, answer: &str) -> String {
         self.xdotool(&format!("key {key}"));
         self.app.says(answer).pop().unwrap()
     }
 
     /// Returns once the interface has been drawn with the pipeline's panels, and has seen all earlier input.
-    fn settle(&self) {
+    pub fn settle(&self) {
         self.press("F8", "saved");
         self.press("F8", "saved");
     }
 
     /// The interface learns where the pointer is before the button goes down, as it would from a hand.
-    fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+    pub fn drag(&self, from: [u32; 2], to: [u32; 2]) {
         for commands in [
             format!("mousemove {} {}", from[0], from[1]),
             "mousedown 1".into(),
@@ -62,7 +91,7 @@ impl Window {
     }
 }
 
-fn last_number(line: &str) -> u64 {
+pub fn last_number(line: &str) -> u64 {
     line.rsplit(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap().parse().unwrap()
 }
 

@@ -1,0 +1,63 @@
+//! The window that lists what the mouse and the keys do.
+
+use egui::{Align2, Grid, Key, Label, Ui, Window};
+
+use super::keys::{SHORTCUTS, with_command};
+use super::theme;
+use crate::viewer::protocol::Status;
+
+const MOUSE: [(&str, &str); 4] = [
+    ("Wheel, pinch", "Zoom"),
+    ("Middle drag, Alt + drag", "Pan"),
+    ("Double-click a name", "Put a control back to its default"),
+    ("Drop a file", "Open a pipeline, or load a snapshot"),
+];
+
+pub fn show(ui: &Ui, status: &Status, is_open: &mut bool) {
+    if ui.input(|input| input.key_pressed(Key::Escape)) {
+        *is_open = false;
+    }
+    let room = ui.ctx().content_rect().shrink(40.0).size();
+    let window = Window::new("Mouse and keys").open(is_open).collapsible(false).scroll([false, true]);
+    let window = window.fixed_size(room.min(egui::vec2(480.0, 820.0))).anchor(Align2::CENTER_CENTER, [0.0; 2]);
+    window.show(ui.ctx(), |ui| {
+        let mut mouse = Vec::new();
+        let mut keys = Vec::new();
+        if let Some(model) = status.run.as_ref().map(|run| run.pipeline.model()) {
+            mouse.push(if super::picture::takes_buttons(model) {
+                ("Left, right".to_owned(), "Draw, as the pipeline's `input` passes say")
+            } else {
+                ("Drag".to_owned(), "Pan")
+            });
+            keys.extend(model.ui.keys.iter().map(|key| (key.name.clone(), key.doc.as_str())));
+        }
+        mouse.extend(MOUSE.map(|(gesture, meaning)| (gesture.to_owned(), meaning)));
+        let shortcut = |key| ui.ctx().format_shortcut(&with_command(key));
+        let own = SHORTCUTS.iter().map(|(keys, command)| (ui.ctx().format_shortcut(keys), command.description()));
+        let own = own.collect();
+        let editor = vec![
+            (shortcut(Key::Space), "Complete a word; Tab takes the offer"),
+            (shortcut(Key::Enter), "Run the text as it is now"),
+            (format!("{}, {}", shortcut(Key::Z), shortcut(Key::Y)), "Undo and redo in this file"),
+        ];
+        for (title, rows) in [("Mouse", mouse), ("This pipeline", keys), ("Workbench", own), ("In the editor", editor)]
+        {
+            section(ui, title, &rows);
+        }
+    });
+}
+
+fn section(ui: &mut Ui, title: &str, rows: &[(String, &str)]) {
+    if rows.is_empty() {
+        return;
+    }
+    ui.strong(title);
+    Grid::new(title).num_columns(2).min_col_width(180.0).spacing([12.0, 2.0]).show(ui, |ui| {
+        for (keys, meaning) in rows {
+            ui.label(theme::heading(keys).monospace());
+            ui.add(Label::new(*meaning).wrap());
+            ui.end_row();
+        }
+    });
+    ui.add_space(6.0);
+}

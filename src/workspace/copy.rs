@@ -1,0 +1,74 @@
+//! Copying a built-in pipeline into a folder, where it can be changed.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Storage;
+use crate::diagnostic::Problems;
+use crate::error::{Error, Result};
+use crate::runtime::Loader;
+use crate::source::{FilePath, Root, Sources};
+use crate::syntax::node::{Kind, Node};
+use crate::syntax::value::Value;
+
+/// Writes all the files that `loader` reads, and `extra`, into an empty folder. Returns the path of the main file.
+pub fn save_copy(loader: &Loader, extra: &[FilePath], storage: &dyn Storage, folder: &Path) -> Result<PathBuf> {
+    if storage.list(folder).is_some_and(|files| !files.is_empty()) || !storage.subfolders(folder).is_empty() {
+        return Err(Error::Input(format!("`{}` is not empty", folder.display())));
+    }
+    let mut loader = loader.clone().reread();
+    // A pipeline with mistakes may not have named all of its files yet.
+    loader.load_and_remember().map_err(|error| match error {
+        Error::Invalid(_) => Error::Input("mend the pipeline's errors first, so that the copy is whole".into()),
+        other => other,
+    })?;
+    let Loader { mut sources, main, .. } = loader;
+    let is_copied = |path: &&FilePath| path.root == Root::Embedded && !path.is_library();
+    let folders: Vec<_> = sources.folders().filter(is_copied).cloned().collect();
+    let files: Vec<_> = sources.files().chain(extra).filter(is_copied).cloned().collect();
+    let copied = [&folders[..], &files[..]].concat();
+    let stays_inside = |path: &FilePath| path.path.components().all(|part| matches!(part, Component::Normal(_)));
+    if let Some(outside) = copied.iter().find(|path| !stays_inside(path)) {
+        return Err(Error::Input(format!("`{outside}` would lie outside the copy")));
+    }
+
+    for path in &folders {
+        storage.create_folder(&folder.join(&path.path))?;
+    }
+    for path in files.iter().filter(|path| **path != main) {
+        // A load also remembers the files that it looked for and did not find.
+        if let Ok(bytes) = sources.data(path) {
+            storage.write(&folder.join(&path.path), &bytes)?;
+        }
+    }
+    let text = with_paths_from_top(&mut sources, &main, &copied).expect("the pipeline has just been loaded from it");
+    let new_main = folder.join("pipeline.ron");
+    storage.write(&new_main, text.as_bytes())?;
+    Ok(new_main)
+}
+
+/// The main file's text, with its paths made relative to the top folder, where it is going.
+fn with_paths_from_top(sources: &mut Sources, main: &FilePath, copied: &[FilePath]) -> Option<String> {
+    let file = sources.text(main).ok()?;
+    let mut unvisited = vec![Node::parse(sources, file, &mut Problems::default())?];
+    let mut edits = Vec::new();
+    while let Some(node) = unvisited.pop() {
+        match node.kind {
+            Kind::Text(path, _) if copied.contains(&sources.beside(main, &path)) => {
+                let moved = sources.beside(main, &path).path.to_string_lossy().replace('\\', "/");
+                let slash = if path.ends_with('/') { "/" } else { "" };
+                edits.push((node.span, Value::Text(moved + slash).to_string()));
+            }
+            Kind::List(items) | Kind::Tuple(_, items) => unvisited.extend(items),
+            Kind::Map(pairs) => unvisited.extend(pairs.into_iter().map(|(_, value)| value)),
+            Kind::Record(_, fields) => unvisited.extend(fields.into_iter().map(|(_, value)| value)),
+            _ => {}
+        }
+    }
+    // Edits are made from the end, so that the spans before them stay right.
+    edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+    let mut text = sources.file(file).text.to_string();
+    for (span, path) in edits {
+        text.replace_range(span.start..span.end, &path);
+    }
+    Some(text)
+}
