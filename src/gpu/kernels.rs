@@ -16,6 +16,7 @@ use super::{Gpu, internal, loop_bounding};
 use crate::diagnostic::Problems;
 use crate::model::{Model, Pass, PassKind, Program};
 use crate::shader::debug::Instrumented;
+use crate::shader::optimise::drop_dead_branches;
 use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
 use crate::threads::{USUAL_STACK, cores, in_parallel, lock};
 
@@ -75,8 +76,8 @@ impl Kernels {
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
         let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
         // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
-        // thread that has ever opened an error scope, so the usual small edit starts none.
-        let threads = if gpu.is_gl() || compiled <= 2 { 1 } else { cores };
+        // thread that has ever opened an error scope, so an edit to one entry point starts none.
+        let threads = if gpu.is_gl() { 1 } else { cores.min(compiled) };
         let outcomes = in_parallel(&jobs, threads, USUAL_STACK, |job| {
             let job = job.as_ref()?;
             Some((job.key, gpu.checked(|| job.run(gpu))))
@@ -191,6 +192,9 @@ impl<'a> CompileJob<'a> {
             None => self.program.code.iter().map(|code| code.module.clone()).collect(),
         };
         for module in &mut modules {
+            if !self.unoptimised {
+                drop_dead_branches(module);
+            }
             self.stored_uniforms.apply(module);
             if gpu.backend == wgpu::Backend::Vulkan {
                 substitute(module, &mut VulkanRules);
