@@ -45,7 +45,7 @@ fn move_ants(@builtin(global_invocation_id) id: vec3u) {
     var slot = id.x;
     if sorts_ants { slot ^= order[id.x]; }
     ant = unpack_ant(ants[slot]);
-    if !ant.awake { return; }
+    if !ant.awake || ant.change != NO_CHANGE { return; }
     dice = tick_hash(FOR_ANTS, slot);
     if life_cycle {
         own_slot = slot;

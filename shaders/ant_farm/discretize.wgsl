@@ -17,7 +17,8 @@ fn scent_laid(ant: Ant) -> vec2u {
     // A lost ant would lead others astray.
     if ant.lost > 0u { return vec2u(0u); }
     let level = (ant.store * fixed(settings.trail_strength)) >> 16u;
-    return vec2u(select(TO_HOME, TO_FOOD, ant.cargo != NO_CARGO && is_edible(ant.cargo)), level);
+    let has_food = ant.cargo != NO_CARGO && ant.change == NO_CHANGE && is_edible(ant.cargo);
+    return vec2u(select(TO_HOME, TO_FOOD, has_food), level);
 }
 
 @compute @workgroup_size(128)
@@ -28,8 +29,12 @@ fn discretize(@builtin(global_invocation_id) id: vec3u) {
     let place = place_of(ant.position);
     if !ant.awake || !is_inside(place) { return; }
 
+    if ant.change == DIE_OF_HARM {
+        marks[slot] = pack_mark(Mark(place, TO_HOME, 0u, IDLE, 0u, 0u, true));
+        return;
+    }
     let laid = scent_laid(ant);
-    var mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward, 0u);
+    var mark = Mark(place, laid.x, laid.y, ant.deed, ant.toward, 0u, ant.change != NO_CHANGE);
     if life_cycle { mark.colony = lives[slot].colony % colonies; }
     marks[slot] = pack_mark(mark);
     atomicOr(&presence[patch_index(place, world_width())].occupied, patch_bit(place));

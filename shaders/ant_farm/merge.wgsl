@@ -56,6 +56,26 @@ fn exchange(slot: u32, mark: Mark) {
     disturb(place, place);
 }
 
+fn make_change(slot: u32) {
+    var ant = unpack_ant(ants[slot]);
+    if ant.change == NO_CHANGE { return; }
+    var cargo = NO_CARGO;
+    if ant.change == PUPATE_CARGO { cargo = pupa; }
+    if ant.change == LAY_EGG { cargo = egg; }
+    if ant.change == DELIVER_CARGO {
+        atomicAdd(&ledger.delivered[ant.cargo], 1u);
+    } else {
+        book_change(ant.cargo, cargo);
+    }
+    ant.cargo = cargo;
+    if ant.change == DIE_OF_HARM {
+        atomicAdd(&ledger.died[OF_HARM], 1u);
+        ant = Ant();
+    }
+    ant.change = NO_CHANGE;
+    ants[slot] = pack_ant(ant);
+}
+
 @compute @workgroup_size(128)
 fn merge(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
@@ -67,4 +87,5 @@ fn merge(@builtin(global_invocation_id) id: vec3u) {
     if has_claim(mark) { best = atomicLoad(&presence[patch_index(claimed_place(mark), world_width())].claim); }
     lay_scent(mark);
     if has_claim(mark) && best == ticket(slot) { exchange(slot, mark); }
+    if mark.has_change { make_change(slot); }
 }

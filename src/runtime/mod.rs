@@ -23,6 +23,7 @@ mod profile;
 mod recording;
 mod reload;
 mod report;
+mod reuse;
 mod snapshot;
 mod snapshot_file;
 mod ticks;

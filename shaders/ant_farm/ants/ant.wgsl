@@ -16,7 +16,7 @@ struct Settings {
 }
 
 @group(1) @binding(1) var<uniform> settings: Settings;
-@group(1) @binding(2) var<storage> stats: Stats;
+@group(1) @binding(2) var<uniform> stats: Stats;
 
 // What a walking ant steers by: a channel of scent, or one of these.
 const STALE_AIR = 4u;

@@ -45,8 +45,7 @@ fn deposit() -> bool {
     if ant.cargo == NO_CARGO { return false; }
     if carries_food() {
         if (senses.near.nest & reachable_sides()) == 0u { return false; }
-        atomicAdd(&ledger.delivered[ant.cargo], 1u);
-        ant.cargo = NO_CARGO;
+        ant.change = DELIVER_CARGO;
         turn_round();
         return true;
     }
@@ -116,8 +115,19 @@ fn leave_dead_end() -> bool {
 
 fn wander() -> bool {
     if life_cycle && wander_duty() { return true; }
-    go(NO_GUIDE, onward());
+    if !life_cycle && settings.idle_share > 0.0 && in_tunnel() {
+        go(NO_GUIDE, elbow_room());
+    } else {
+        go(NO_GUIDE, onward());
+    }
     return true;
+}
+
+// Ants that are off duty fill a nest, so they lean away from their neighbours and spread evenly through it.
+fn elbow_room() -> Lean {
+    var away = vec2i(0);
+    for (var side = 0u; side < 8u; side++) { away -= step_to(side) * crowd_at(side * EIGHTH_TURN); }
+    return Lean(away, FIRMLY);
 }
 
 // Outdoors in the side view, the lean that keeps an ant going the same way along the ground.

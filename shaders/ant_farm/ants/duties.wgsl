@@ -1,6 +1,5 @@
 // With `life_cycle`: the duties that come under each level of the brain. Again the first that applies wins.
 
-#import "../common/ledger.wgsl"
 #import "habits.wgsl"
 #import "nose.wgsl"
 #import "spoil.wgsl"
@@ -21,7 +20,11 @@ const FULL_CROP = 3u;
 // It is lost for no longer than this, since odours seldom mislead.
 const BRIEFLY_LOST = 24u;
 
-fn is_hungry() -> bool { return life.hunger >= select(MEAL, FAMISHED, life.job == FORAGER || is_queen()); }
+fn is_hungry() -> bool {
+    return life.crop == 0u && life.hunger >= select(MEAL, FAMISHED, life.job == FORAGER || is_queen());
+}
+
+fn must_share() -> bool { return signals[life.colony].needs_sharing != 0u && !is_queen(); }
 fn carries_brood() -> bool { return ant.cargo != NO_CARGO && is_brood(ant.cargo); }
 fn has_free_floor() -> bool { return is_free_floor(here(), senses.cell); }
 
@@ -31,7 +34,7 @@ fn take_stock() {
     overlook_stores();
     life.shut_in = select(0u, life.shut_in + 1u, in_tunnel() && !smells(OUTDOORS));
     life.laden = select(life.laden + u32(!in_tunnel()), 0u, ant.cargo == NO_CARGO);
-    if nests[life.colony].settled != 0u { ant.home = nests[life.colony].heart - here(); }
+    if signals[life.colony].settled != 0u { ant.home = signals[life.colony].heart - here(); }
     if is_near(HEART, 4u) { ant.store = FULL_SCENT; }
     if is_at_home() && ant.alarmed { take_heart(); }
     if !ant.alarmed { ant.lost = min(ant.lost, BRIEFLY_LOST); }
@@ -49,9 +52,9 @@ fn stand_still() {
 fn put_down() { ant.deed = FILL; }
 
 // Takes what gives off an odour if that is at hand, and otherwise makes for it.
-fn fetch_from(trail: Whiff, level: u32) -> bool {
-    if level == 0u { return false; }
-    if level + 1u >= full_odour() {
+fn fetch_from(trail: Whiff) -> bool {
+    if trail.level == 0u { return false; }
+    if trail.level + 1u >= full_odour() {
         // Only soil that shares a side is dug, so that odours can follow.
         let sides = sides_with_odour(trail) & select(ALL_SIDES, STRAIGHT_SIDES, trail.odour == DIGGING);
         if sides != 0u && work_at(side_ahead(sides)) { return true; }
@@ -60,7 +63,7 @@ fn fetch_from(trail: Whiff, level: u32) -> bool {
     return true;
 }
 
-fn fetch(odour: u32) -> bool { return fetch_from(Whiff(life.colony, odour), level_of(odours_here, odour)); }
+fn fetch(odour: u32) -> bool { return fetch_from(own_whiff(odour)); }
 
 // ---- Under `fall` ----
 
@@ -82,19 +85,17 @@ fn collapse() -> bool {
 // Food goes into the crop: to still hunger, to feed others, or because the stores have no room.
 fn eat() -> bool {
     if !carries_food() { return false; }
-    let is_wanted = life.crop == 0u && (is_hungry() || life.job == NURSE);
+    let is_wanted = life.crop == 0u && (is_hungry() || life.job == NURSE || (must_share() && is_at_home()));
     let has_no_place = is_at_home() && !smells(STORE_ROOM) && life.crop < FULL_CROP;
     if !is_wanted && !has_no_place { return false; }
-    atomicAdd(&ledger.delivered[ant.cargo], 1u);
-    ant.cargo = NO_CARGO;
+    ant.change = DELIVER_CARGO;
     life.crop++;
     return true;
 }
 
 fn feed_larva() -> bool {
     if ant.cargo != larva || life.crop == 0u { return false; }
-    book_change(larva, pupa);
-    ant.cargo = pupa;
+    ant.change = PUPATE_CARGO;
     life.crop--;
     return true;
 }
@@ -102,9 +103,9 @@ fn feed_larva() -> bool {
 const FEEDING_REACH = 3;
 
 fn feed_queen() -> bool {
-    if life.crop == 0u || nests[life.colony].queen_wants_food == 0u { return false; }
-    if !is_within(nests[life.colony].queen_place - here(), FEEDING_REACH) { return false; }
-    atomicAdd(&muster.of_colony[life.colony].fed, 1u);
+    if life.crop == 0u || signals[life.colony].queen_wants_food == 0u { return false; }
+    if !is_within(signals[life.colony].queen_place - here(), FEEDING_REACH) { return false; }
+    life.news |= FED_QUEEN;
     life.crop--;
     turn_round();
     return true;
@@ -114,15 +115,14 @@ fn feed_queen() -> bool {
 const COURT = 5u;
 
 fn lay_egg() -> bool {
-    if !is_queen() || ant.cargo != NO_CARGO || nests[life.colony].may_lay == 0u || !is_near(HEART, COURT) { return false; }
-    book_change(MATERIALS_AIR, egg);
-    atomicAdd(&muster.of_colony[life.colony].laid, 1u);
-    ant.cargo = egg;
+    if !is_queen() || ant.cargo != NO_CARGO || signals[life.colony].may_lay == 0u || !is_near(HEART, COURT) { return false; }
+    ant.change = LAY_EGG;
+    life.news |= LAID_EGG;
     return true;
 }
 
 // It holds the callow until `govern` has found that a slot.
-fn help_to_hatch() -> bool { return ant.cargo == callow && nests[life.colony].may_hatch != 0u; }
+fn help_to_hatch() -> bool { return ant.cargo == callow && signals[life.colony].may_hatch != 0u; }
 
 // Food goes on the floor of a store, and brood on that of a nursery or, failing that, by the queen.
 fn put_away() -> bool {
@@ -139,17 +139,16 @@ fn put_away() -> bool {
 
 // An ant that has been shut in for this long presses its load into the wall, so that it can dig on.
 const TAMPING_TICKS = 200u;
-// One that has found no place outdoors for this long scatters it, which happens only when a small world is full.
-const SCATTERING_TICKS = 4u * SEARCH_TICKS;
+// One that has found no place outdoors in so many searches scatters it, which happens only when a small world is full.
+const MOST_SEARCHES = 4u;
 
 // Spoil and the dead are left outdoors. Water is spread out there, and dries.
 fn throw_out() -> bool {
     if ant.cargo == NO_CARGO || carries_food() || carries_brood() { return false; }
     let is_outdoors = zone_of(plot_here) == WILD && !in_tunnel();
     let dries = is_outdoors && !is_firm(grain_of(ant.cargo));
-    if (dries || life.shut_in > TAMPING_TICKS || life.laden > SCATTERING_TICKS) && one_in(16u) {
-        book_change(ant.cargo, MATERIALS_AIR);
-        ant.cargo = NO_CARGO;
+    if (dries || life.shut_in > TAMPING_TICKS || life.laden > MOST_SEARCHES * search_ticks()) && one_in(16u) {
+        ant.change = LOSE_CARGO;
         return true;
     }
     return is_outdoors && !dries && drop_spoil();
@@ -167,6 +166,8 @@ fn carry_food() -> bool {
     if !carries_food() { return false; }
     // It will go out again on the side where it found this.
     if on_surface() && smells(STORE_ROOM) && abs(ant.home.x) > DOORSTEP { ant.clockwise = ant.home.x < 0; }
+    // With the stores full it may hold this for a long time, so it leaves its job to another.
+    if is_at_home() && !smells(STORE_ROOM) { life.job = RESTING_JOB; }
     if !seek(STORE_ROOM) && !go_indoors() { go(NO_GUIDE, Lean()); }
     return true;
 }
@@ -201,7 +202,7 @@ fn leave_nest() -> bool {
 // It makes up its mind again after so many ticks.
 const BOUT_TICKS = 32u;
 
-// Among strangers a guard nearly always stands and bites, and others half of the time. `life` decides who dies.
+// Among strangers a guard nearly always stands and bites, and others half of the time. `perils` decides who dies.
 fn fight() -> bool {
     if life.foes == 0u { return false; }
     let nerve = hash2(ant.personality, world.tick / BOUT_TICKS) % 8u;
@@ -216,7 +217,7 @@ fn run_errand() -> bool {
     var odour = ODOURS;
     if is_hungry() {
         odour = STORED_FOOD;
-    } else if life.job == NURSE {
+    } else if life.job == NURSE || (must_share() && life.crop > 0u) {
         odour = select(MOUTHS, STORED_FOOD, life.crop == 0u);
     } else if life.job == PORTER {
         odour = CHORES;
@@ -225,9 +226,9 @@ fn run_errand() -> bool {
 }
 
 fn raid() -> bool {
-    if life.job != GUARD || nests[life.colony].raiding == 0u { return false; }
-    let victim = nests[life.colony].raiding - 1u;
-    return fetch_from(Whiff(victim, STORED_FOOD), level_of(sniff(victim), STORED_FOOD));
+    if life.job != GUARD || signals[life.colony].raiding == 0u { return false; }
+    let victim = signals[life.colony].raiding - 1u;
+    return fetch_from(Whiff(victim, STORED_FOOD, level_of(sniff(victim), STORED_FOOD)));
 }
 
 // Guards walk up and down outside, half of the way to the next nest.
@@ -245,9 +246,13 @@ fn go_outdoors() -> bool { return ant.forager && senses.near.food == 0u && leave
 
 // ---- Under `dig` ----
 
+// A queen with so many ants leaves the first chamber to them, and is at hand to lay as soon as it is open.
+const RETINUE = 8u;
+
 // Whoever is cut off from the heart of the nest, or from the outdoors, helps to dig.
 fn excavate() -> bool {
-    let is_cut_off = !smells(HEART) || life.shut_in > TAMPING_TICKS;
+    let waits = is_queen() && stats.colony_ants[life.colony] >= RETINUE;
+    let is_cut_off = (!smells(HEART) && !waits) || life.shut_in > TAMPING_TICKS;
     return (life.job == DIGGER || is_cut_off) && !(is_hungry() && ant.forager) && fetch(DIGGING);
 }
 

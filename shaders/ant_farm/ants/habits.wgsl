@@ -1,6 +1,6 @@
 // What an ant keeps track of, whichever level of its brain is in charge.
 
-#import "../common/ledger.wgsl"
+#import "../colony/buffers.wgsl"
 #import "physics.wgsl"
 
 const DEATH_CHANCE = CERTAIN / 16u;
@@ -35,9 +35,7 @@ fn succumb() -> bool {
         raise_alarm(ALARM_TICKS);
     }
     if !touching || !happens(DEATH_CHANCE) { return false; }
-    book_change(ant.cargo, MATERIALS_AIR);
-    atomicAdd(&ledger.died[OF_HARM], 1u);
-    ant = Ant();
+    ant.change = DIE_OF_HARM;
     return true;
 }
 
@@ -55,7 +53,10 @@ fn finish_deed() {
         turn_round();
         take_heart();
     }
-    if took && carries_food() { ant.store = FULL_SCENT; }
+    if took && carries_food() {
+        ant.store = FULL_SCENT;
+        if life_cycle && !is_nest_of(plot_at(here() + step_to(ant.toward)), life.colony) { life.news |= HARVESTED; }
+    }
     if ant.deed != WORK { ant.deed = IDLE; }
 }
 

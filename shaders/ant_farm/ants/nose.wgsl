@@ -3,8 +3,8 @@
 #import "../colony/needs.wgsl"
 #import "senses.wgsl"
 
-// The colony and the odour that the guide `ODOUR` stands for.
-struct Whiff { colony: u32, odour: u32 }
+// The colony and the odour that the guide `ODOUR` stands for, and its level where the ant is.
+struct Whiff { colony: u32, odour: u32, level: u32 }
 
 var<private> whiff: Whiff;
 var<private> own_slot: u32;
@@ -14,10 +14,11 @@ var<private> odours_here: Odours;
 // The neighbours count too, since a cell that has just been dug has no odours yet.
 fn sniff(colony: u32) -> Odours { return strongest(odours_at(here(), colony), odours_beside(here(), colony)); }
 
+fn own_whiff(odour: u32) -> Whiff { return Whiff(life.colony, odour, level_of(odours_here, odour)); }
 fn smells(odour: u32) -> bool { return level_of(odours_here, odour) != 0u; }
 fn is_near(odour: u32, steps: u32) -> bool { return level_of(odours_here, odour) + steps >= full_odour(); }
 fn is_at_home() -> bool { return is_nest_of(plot_here, life.colony); }
-fn is_queen() -> bool { return nests[life.colony].queen == own_slot + 1u; }
+fn is_queen() -> bool { return signals[life.colony].queen == own_slot + 1u; }
 
 // Follows an odour towards its source. An ant that has got nowhere for a while walks on at random.
 fn follow(trail: Whiff) {
@@ -28,7 +29,7 @@ fn follow(trail: Whiff) {
 // False if there is no such odour here.
 fn seek(odour: u32) -> bool {
     if !smells(odour) { return false; }
-    follow(Whiff(life.colony, odour));
+    follow(own_whiff(odour));
     return true;
 }
 

@@ -71,11 +71,11 @@ fn best_side(sides: u32, lean: vec2i) -> u32 {
 const PULL_PER_STEP = 26;
 
 fn best_side_by_odour(sides: u32, lean: vec2i) -> u32 {
-    let level_here = i32(level_of(sniff(whiff.colony), whiff.odour)) - 1;
+    let level_here = i32(whiff.level) - 1;
     let pull = lean + scaled(direction(ant.heading), MOMENTUM);
     var best = OUT_OF_THE_QUESTION * 8;
     for (var side = 0u; side < 8u; side++) {
-        let gain = i32(level_of(odours_at(here() + step_to(side), whiff.colony), whiff.odour)) - level_here;
+        let gain = i32(odour_at(here() + step_to(side), whiff.colony, whiff.odour)) - level_here;
         let total = UNIT * clamp(gain * PULL_PER_STEP, -STRONGEST_PULL, STRONGEST_PULL)
             + dot(pull, direction(side * EIGHTH_TURN))
             + roll_within(UNIT * WHIM);

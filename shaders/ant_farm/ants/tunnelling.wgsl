@@ -100,12 +100,16 @@ const SHAFT_WIDTH = 4u;
 const SHAFT_DEPTH = 16u;
 const SHAFT_RANGE = 24;
 const SHUT_OUT = 15u;
+// It is patient, or ants that are only slow to climb down the mound would riddle it with shafts.
+const SOUNDINGS_PER_SHUT_OUT = 16u;
 
 fn is_deep() -> bool { return is_below(SHAFT_DEPTH); }
 
 fn starts_shaft() -> bool {
     if is_deep() || abs(ant.home.x) > SHAFT_RANGE { return false; }
-    if one_in(4u) { ant.shut_out = min(ant.shut_out + 1u, SHUT_OUT); }
+    let from_edge = min(here().x, world_extent().x - 1 - here().x);
+    if from_edge < min(BORDERLAND, world_extent().x / 5) { return false; }
+    if one_in(SOUNDINGS_PER_SHUT_OUT) { ant.shut_out = min(ant.shut_out + 1u, SHUT_OUT); }
     return ant.shut_out == SHUT_OUT && (u32(here().x) / SHAFT_WIDTH + world.seed) % 6u == 0u;
 }
 

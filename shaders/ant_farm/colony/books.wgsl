@@ -3,6 +3,7 @@
 #import "../common/ledger.wgsl"
 #import "brood.wgsl"
 #import "buffers.wgsl"
+#import "signals.wgsl"
 
 fn with_life_cycle(counted: Stats) -> Stats {
     var next = counted;
@@ -19,7 +20,7 @@ fn with_life_cycle(counted: Stats) -> Stats {
     // The ants' books start from what is there, until the nests have been inspected once.
     if atomicLoad(&ledger.ants_opened) == 0u {
         atomicStore(&ledger.settlers, counted.active_ants + next.died - next.born);
-        atomicStore(&ledger.ants_opened, u32(nests[0].smells != 0u));
+        atomicStore(&ledger.ants_opened, u32(signals[0].smells != 0u));
     }
     next.ants_booked = atomicLoad(&ledger.settlers) + next.born - next.died;
     return next;

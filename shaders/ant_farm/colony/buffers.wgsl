@@ -1,18 +1,38 @@
-// The life cycle's buffers, for compute passes. A pass binds only those that it uses.
+// The life cycle's buffers and textures, for compute passes. A pass binds only those that it uses.
+//
+// WebGPU promises a pass only eight storage buffers. That is why the two grids are textures, and why `ants` reads
+// `signals` and `stats` as uniforms.
 
 #import "state.wgsl"
 
 @group(2) @binding(0) var<storage, read_write> lives: array<Life>;
-@group(2) @binding(1) var<storage, read_write> ground: array<u32>;
-@group(2) @binding(2) var<storage, read_write> odours: array<Odours>;
+@group(2) @binding(1) var ground: texture_storage_2d<r32uint, read_write>;
+@group(2) @binding(2) var odours: texture_storage_2d_array<r32uint, read_write>;
 @group(2) @binding(3) var<storage, read_write> nests: array<Colony, MOST_COLONIES>;
 @group(2) @binding(4) var<storage, read_write> muster: Muster;
 @group(2) @binding(5) var<storage, read_write> melee: array<atomic<u32>>;
 
-fn plot_at(place: vec2i) -> u32 { return select(0u, ground[index_of(nearest_inside(place))], is_inside(place)); }
+fn plot_at(place: vec2i) -> u32 { return select(0u, textureLoad(ground, nearest_inside(place)).x, is_inside(place)); }
+fn set_plot(place: vec2i, plot: u32) { textureStore(ground, place, vec4u(plot)); }
+
+fn odour_word(place: vec2i, colony: u32, word: u32) -> u32 {
+    return select(0u, textureLoad(odours, nearest_inside(place), colony * ODOUR_WORDS + word).x, is_inside(place));
+}
+
+fn odour_at(place: vec2i, colony: u32, odour: u32) -> u32 {
+    return level_of(Odours(odour_word(place, colony, odour % ODOUR_WORDS)), odour);
+}
 
 fn odours_at(place: vec2i, colony: u32) -> Odours {
-    return select(Odours(), odours[layer_of(colony) + index_of(nearest_inside(place))], is_inside(place));
+    var levels: Odours;
+    for (var word = 0u; word < ODOUR_WORDS; word++) { levels[word] = odour_word(place, colony, word); }
+    return levels;
+}
+
+fn set_odours(place: vec2i, colony: u32, levels: Odours) {
+    for (var word = 0u; word < ODOUR_WORDS; word++) {
+        textureStore(odours, place, colony * ODOUR_WORDS + word, vec4u(levels[word]));
+    }
 }
 
 // The strongest of each odour in the four cells that share a side with this one.

@@ -5,7 +5,7 @@
 #import "state.wgsl"
 
 @group(1) @binding(1) var<uniform> scent_glow: f32;
-@group(1) @binding(2) var<storage> ground: array<u32>;
+@group(1) @binding(2) var ground: texture_2d<u32>;
 @group(1) @binding(3) var<storage> scent: array<StoredScent>;
 
 fn brood_radii(material: u32) -> vec2f {
@@ -39,7 +39,7 @@ fn paint_nests(@location(0) uv: vec2f) -> @location(0) vec4f {
     let place = vec2i(floor(point));
     if !is_inside(place) { return vec4f(0.0); }
     var color = paint_trails(place);
-    if zone_of(ground[index_of(place)]) == WILD { return color; }
+    if zone_of(textureLoad(ground, place, 0).x) == WILD { return color; }
     for (var near = 0; near < 9; near++) { color = paint_brood(color, point, place + vec2i(near % 3, near / 3) - 1); }
     return color;
 }

@@ -7,13 +7,24 @@
 #import "buffers.wgsl"
 #import "castes.wgsl"
 
-struct Settings { ant_budget: u32, forager_share: f32, idle_share: f32, fertility: f32, room_per_ant: u32 }
+struct Settings {
+    ant_budget: u32,
+    forager_share: f32,
+    idle_share: f32,
+    fertility: f32,
+    appetite: f32,
+    ageing: f32,
+    room_per_ant: u32,
+    room_per_birth: u32,
+}
 
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
-@group(1) @binding(2) var<storage> stats: Stats;
+@group(1) @binding(2) var<uniform> stats: Stats;
+@group(1) @binding(3) var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
 
 var<private> colony: Colony;
+var<private> signal: Signals;
 var<workgroup> larders: array<u32, MOST_COLONIES>;
 
 // `fraction` is in 65536ths.
@@ -40,10 +51,10 @@ fn count_nest(id: u32) {
     colony.nest.nursery_floor = atomicExchange(&muster.of_colony[id].nursery_floor, 0u);
     colony.nest.planned_store_floor = atomicExchange(&muster.of_colony[id].planned_store_floor, 0u);
     colony.nest.planned_nursery_floor = atomicExchange(&muster.of_colony[id].planned_nursery_floor, 0u);
-    colony.smells = 1u << OUTDOORS;
+    signal.smells = 1u << OUTDOORS;
     for (var odour = 0u; odour < ODOURS; odour++) {
         colony.nest.sources[odour] = atomicExchange(&muster.of_colony[id].sources[odour], 0u);
-        colony.smells |= u32(colony.nest.sources[odour] != 0u) << odour;
+        signal.smells |= u32(colony.nest.sources[odour] != 0u) << odour;
     }
 }
 
@@ -53,7 +64,7 @@ fn count_nest(id: u32) {
 const MOURNING_TICKS = 1500u;
 // With full stores a queen lays an egg in so many ticks, and one more for each ant in so many.
 const TICKS_PER_EGG = 240u;
-const TICKS_PER_ANT = 16000u;
+const TICKS_PER_ANT = 40000u;
 // The stores are full at this many grains for each ant.
 const FULL_STORES = 2u;
 // Brood that may lie round the queen when the nurseries are full.
@@ -62,15 +73,15 @@ const SPARE_BROOD = 8u;
 const DOWRY = 8u;
 
 fn find_queen(id: u32) {
-    colony.queen = atomicExchange(&muster.of_colony[id].queen, 0u);
+    signal.queen = atomicExchange(&muster.of_colony[id].queen, 0u);
     let heir = atomicExchange(&muster.of_colony[id].heir, 0u);
-    colony.queenless_for = select(0u, colony.queenless_for + 1u, colony.queen == 0u && heir != 0u);
+    colony.queenless_for = select(0u, colony.queenless_for + 1u, signal.queen == 0u && heir != 0u);
     if colony.queenless_for >= MOURNING_TICKS {
         lives[heir - 1u].caste = CASTES_QUEEN;
         lives[heir - 1u].job = RESTING_JOB;
         lives[heir - 1u].age = 0u;
     }
-    if colony.queen != 0u { colony.queen_place = place_of(unpack_ant(ants[colony.queen - 1u]).position); }
+    if signal.queen != 0u { signal.queen_place = place_of(unpack_ant(ants[signal.queen - 1u]).position); }
 }
 
 // From 0, while the stores are about half full or less, to `CERTAIN` when they are full. Half a grain is set aside for
@@ -82,26 +93,52 @@ fn plenty() -> u32 {
     return min(spare * 256u / (full * 3u / 5u), 256u) * 256u;
 }
 
-// A young queen lays her first eggs from her own reserves.
+// The grains that it takes to raise a worker: one for the egg, and one for the larva.
+const COST_OF_REARING = 2u;
+// A colony's income is its harvest, averaged over about so many ticks.
+const MEMORY_TICKS = 4096u;
+// A colony may always grow to this size, whatever its income.
+const NUCLEUS = 12u;
+
+// These two are for each worker, in 256ths, over 65,536 ticks: the young that must replace it, and the grains that it
+// and they need. The colony's income is in the same unit.
+fn turnover() -> u32 { return fixed(settings.ageing) * NORMAL / castes[CASTES_WORKER].lifespan; }
+fn upkeep() -> u32 { return fixed(settings.appetite) * NORMAL / (MEAL / NORMAL) + COST_OF_REARING * turnover(); }
+
+// Full stores do not tempt a queen to lay for many more ants than the harvest feeds. Eggs are cheap and their upkeep comes
+// later, so the colony would overshoot and then starve. A young queen lays her first eggs from her own reserves.
 fn urge_to_lay() -> u32 {
-    let is_founding = colony.born == 0u && colony.nest.brood + colony.ants < DOWRY + 4u;
-    return select(plenty(), CERTAIN, is_founding);
+    if colony.born == 0u && colony.nest.brood < DOWRY { return CERTAIN; }
+    let fed = colony.income / max(upkeep(), 1u);
+    let is_overgrown = upkeep() != 0u && colony.ants + colony.nest.brood / 2u > fed + fed / 4u + NUCLEUS;
+    return select(plenty(), 0u, is_overgrown);
+}
+
+// In 65536ths. However low the stores are, the queen lays four eggs for each five lifetimes of food that are brought in.
+// Otherwise a hungry colony would raise no young, and would then die of old age all at once.
+fn eggs_per_grain() -> u32 {
+    let lifetimes = turnover() * 4096u / max(upkeep(), 1u) * 16u;
+    return part_of(lifetimes * 4u / 5u, min(fixed(settings.fertility), CERTAIN));
 }
 
 fn pace_laying(id: u32) {
     let laid = atomicExchange(&muster.of_colony[id].laid, 0u);
     let spent = laid + atomicExchange(&muster.of_colony[id].dined, 0u);
-    let fed = colony.royal_crop + atomicExchange(&muster.of_colony[id].fed, 0u);
-    colony.royal_crop = select(fed - min(spent, fed), DOWRY, colony.settled == 0u);
-    colony.queen_wants_food = u32(colony.queen != 0u && colony.royal_crop < 3u + colony.ants / 50u);
+    let fed = signal.royal_crop + atomicExchange(&muster.of_colony[id].fed, 0u);
+    signal.royal_crop = select(fed - min(spent, fed), DOWRY, signal.settled == 0u);
+    signal.queen_wants_food = u32(signal.queen != 0u && signal.royal_crop < 3u + colony.ants / 50u);
+    signal.needs_sharing = u32(colony.nest.sources[MOUTHS] != 0u && colony.nest.stored <= colony.ants / 8u);
 
+    let harvest = min(atomicExchange(&muster.of_colony[id].harvested, 0u), 0xffu);
+    colony.income += harvest * (CERTAIN * NORMAL / MEMORY_TICKS) - colony.income / MEMORY_TICKS;
     let rate = CERTAIN / TICKS_PER_EGG + min(colony.ants, 0xffffu) * CERTAIN / TICKS_PER_ANT;
-    let progress = part_of(part_of(rate, urge_to_lay()), fixed(settings.fertility));
+    let from_stores = part_of(part_of(rate, urge_to_lay()), fixed(settings.fertility));
+    let progress = from_stores + harvest * eggs_per_grain();
     colony.egg_due = min(colony.egg_due - min(laid * CERTAIN, colony.egg_due) + progress, 4u * CERTAIN);
 
     let has_cradle = colony.nest.brood < colony.nest.nursery_floor + SPARE_BROOD;
     let has_slot = stats.active_ants + stats.brood < settings.ant_budget + SPARE_BROOD;
-    colony.may_lay = u32(colony.egg_due >= CERTAIN && colony.royal_crop > 0u && has_cradle && has_slot);
+    signal.may_lay = u32(colony.egg_due >= CERTAIN && signal.royal_crop > 0u && has_cradle && has_slot);
 }
 
 // One ant is born in a tick, so the colonies take turns to be asked first.
@@ -121,7 +158,7 @@ fn give_birth(id: u32, midwife_slot: u32, slot: u32) {
     ants[midwife_slot] = pack_ant(midwife);
 
     dice = tick_hash(FOR_BIRTHS, slot);
-    var young = unpack_ant(newborn(slot, place_of(midwife.position), colony.heart, 0.0));
+    var young = unpack_ant(newborn(slot, place_of(midwife.position), signal.heart, 0.0));
     young.personality = hash(dice);
     ants[slot] = pack_ant(young);
     lives[slot] = new_life(id, roll_caste());
@@ -137,7 +174,8 @@ const LEAST_NURSERY_FLOOR = 8u;
 // No more is marked out while this many cells, and one for each ant, wait to be dug.
 const BACKLOG = 100u;
 
-fn room_wanted() -> u32 { return settings.room_per_ant * colony.ants; }
+// Each generation wears some of the nest out, so a colony that has stopped growing still digs now and then.
+fn room_wanted() -> u32 { return settings.room_per_ant * colony.ants + settings.room_per_birth * colony.born; }
 
 fn judge_room(id: u32) {
     let nest = colony.nest;
@@ -145,17 +183,17 @@ fn judge_room(id: u32) {
     let lacks_nurseries = nest.nursery_floor < max(LEAST_NURSERY_FLOOR, nest.brood);
     // A nest that is sealed has only one thing to dig.
     let is_sealed = atomicExchange(&muster.of_colony[id].shut_in, 0u) > colony.ants / 4u;
-    colony.crowded = u32(colony.ants > 0u && !is_sealed && (nest.volume < room_wanted() || lacks_stores || lacks_nurseries));
+    signal.crowded = u32(colony.ants > 0u && !is_sealed && (nest.volume < room_wanted() || lacks_stores || lacks_nurseries));
     let wants_more = nest.volume + nest.backlog < room_wanted() && nest.backlog < BACKLOG + colony.ants;
-    colony.wants_chamber = u32(colony.crowded != 0u && (wants_more || nest.faces + nest.sources[DIGGING] == 0u));
-    colony.wants_exit = u32(is_sealed && nest.sources[DIGGING] == 0u);
+    signal.wants_chamber = u32(signal.crowded != 0u && (wants_more || nest.faces + nest.sources[DIGGING] == 0u));
+    signal.wants_exit = u32(is_sealed && nest.sources[DIGGING] == 0u);
 }
 
 // ---- Jobs ----
 
 // Twice `forager_share` forage while the stores are low, and half of it when they are full.
 fn foragers_needed() -> u32 {
-    if colony.nest.sources[STORE_ROOM] == 0u { return 0u; }
+    if colony.nest.sources[STORE_ROOM] == 0u && signal.needs_sharing == 0u { return 0u; }
     let usual = part_of(colony.ants, fixed(settings.forager_share));
     let few = select(0u, 2u, settings.forager_share > 0.0);
     let surplus = colony.nest.stored > (FULL_STORES + 1u) * colony.ants + 8u;
@@ -167,7 +205,7 @@ fn diggers_needed() -> u32 {
     let work = colony.nest.sources[DIGGING];
     let most = part_of(colony.ants, CERTAIN - fixed(settings.idle_share)) * 2u / 3u;
     var needed = 2u * work;
-    if colony.crowded != 0u && work != 0u {
+    if signal.crowded != 0u && work != 0u {
         let lacking = room_wanted() - min(colony.nest.volume, room_wanted());
         // Rubble and water are cleared in any case, and a colony that has lost its stores is in a hurry.
         let rubble = work - min(colony.nest.faces, work);
@@ -205,12 +243,13 @@ fn plan_raid(id: u32) {
     let victim = (id + 1u + (luck >> 8u) % max(colonies - 1u, 1u)) % colonies;
     let is_time = luck % 3u == 0u && world.tick % RAID_PERIOD < RAID_TICKS;
     let is_worth_it = victim != id && larders[victim] > 0u && colony.needed[GUARD] >= RAIDING_PARTY;
-    colony.raiding = select(0u, victim + 1u, is_time && is_worth_it);
+    signal.raiding = select(0u, victim + 1u, is_time && is_worth_it);
 }
 
 @compute @workgroup_size(MOST_COLONIES)
 fn govern(@builtin(local_invocation_index) id: u32) {
     colony = nests[id];
+    signal = signals[id];
     larders[id] = colony.nest.stored;
     let free_slot = atomicLoad(&muster.free_slot);
     let gives_birth = free_slot != 0u && next_to_give_birth() == id;
@@ -224,10 +263,11 @@ fn govern(@builtin(local_invocation_index) id: u32) {
     count_nest(id);
     find_queen(id);
     if gives_birth { give_birth(id, midwife - 1u, ~free_slot); }
-    colony.may_hatch = u32(free_slot != 0u);
+    signal.may_hatch = u32(free_slot != 0u);
     pace_laying(id);
     judge_room(id);
     share_out_jobs();
     plan_raid(id);
     nests[id] = colony;
+    signals[id] = signal;
 }

@@ -5,7 +5,7 @@
 #import "hollows.wgsl"
 #import "needs.wgsl"
 
-const HEART_RADIUS = 3;
+const HEART_RADIUS = 5;
 const QUEEN_RADIUS = 2;
 
 // Outdoors, that is only along the surface of the ground or of a liquid.
@@ -27,7 +27,7 @@ fn adopted(place: vec2i) -> u32 {
     var plot = WILD;
     var nearest = 0u;
     for (var colony = 0u; colony < colonies; colony++) {
-        let level = level_of(odours_at(place, colony), HEART);
+        let level = odour_at(place, colony, HEART);
         if level > nearest { plot = owned_plot(PASSAGE, colony); }
         nearest = max(nearest, level);
     }
@@ -60,17 +60,17 @@ fn sources_in_nest(place: vec2i, cell: u32, plot: u32) -> u32 {
     }
     let colony = owner_of(plot);
     let free = is_free_floor(place, cell);
-    let by_queen = nests[colony].queen_wants_food != 0u && is_within(place - nests[colony].queen_place, QUEEN_RADIUS);
+    let by_queen = signals[colony].queen_wants_food != 0u && is_within(place - signals[colony].queen_place, QUEEN_RADIUS);
     return odour_bit(STORE_ROOM, free && zone_of(plot) == STORE)
         | odour_bit(CRADLE, free && zone_of(plot) == NURSERY)
         | odour_bit(MOUTHS, by_queen)
-        | odour_bit(HEART, is_within(place - nests[colony].heart, HEART_RADIUS));
+        | odour_bit(HEART, is_within(place - signals[colony].heart, HEART_RADIUS));
 }
 
 // A nest that was there before the ants is adopted outwards from its heart.
 fn seat_at(place: vec2i) -> u32 {
     for (var colony = 0u; colony < colonies; colony++) {
-        if nests[colony].settled != 0u && is_within(place - nests[colony].heart, HEART_RADIUS) {
+        if signals[colony].settled != 0u && is_within(place - signals[colony].heart, HEART_RADIUS) {
             return owned_plot(CHAMBER, colony);
         }
     }
@@ -83,7 +83,7 @@ fn inspect(@builtin(global_invocation_id) id: vec3u) {
     if !is_inside(place) { return; }
     if id.y == 0u && id.x < colonies { atomicStore(&muster.of_colony[id.x].inspected, 1u); }
     let cell = cell_at(place);
-    let before = ground[index_of(place)];
+    let before = plot_at(place);
     let passable = is_passable(place, cell);
     if before == 0u && !passable { return; }
 
@@ -99,10 +99,10 @@ fn inspect(@builtin(global_invocation_id) id: vec3u) {
             atomicAdd(&muster.of_colony[owner_of(plot)].sources[firstTrailingBit(rest)], 1u);
         }
     }
-    ground[index_of(place)] = plot | select(0u, PASSABLE, passable) | (sources << SOURCE_SHIFT);
+    set_plot(place, plot | select(0u, PASSABLE, passable) | (sources << SOURCE_SHIFT));
 
     // `odours` skips such a cell, so it is wiped here.
     if !passable && sources == 0u && before >= PASSABLE {
-        for (var colony = 0u; colony < colonies; colony++) { odours[layer_of(colony) + index_of(place)] = Odours(); }
+        for (var colony = 0u; colony < colonies; colony++) { set_odours(place, colony, Odours()); }
     }
 }

@@ -1,12 +1,12 @@
 // What happens to an ant whatever it does: it ages, hungers, changes jobs and dies. It also reports to the muster.
 
-#import "../common/heat.wgsl"
 #import "../common/ledger.wgsl"
 #import "brood.wgsl"
 #import "buffers.wgsl"
 #import "castes.wgsl"
+#import "signals.wgsl"
 
-struct Settings { appetite: f32, ageing: f32, ferocity: f32 }
+struct Settings { appetite: f32, ageing: f32 }
 
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
@@ -17,74 +17,34 @@ var<private> life: Life;
 fn here() -> vec2i { return place_of(ant.position); }
 fn is_at_home() -> bool { return is_nest_of(plot_at(here()), life.colony); }
 
-// `value`, from a quarter less to a quarter more as this ant's constitution has it.
-fn by_constitution(value: u32) -> u32 { return value / 4u * 3u + value / 2u / 256u * (hash(ant.personality) & 0xffu); }
-
 // ---- The body ----
 
 const STARVED = MEAL * 9u / 4u;
-const BREATH = 1024u;
-// A tick under water takes this much of its `BREATH`, and a tick in the air gives as much back.
-const GULP = 10u;
-// An ant dies in this many ticks, on average, of a fight with its equal.
-const FIGHT_TICKS = 2048u;
-const HOME_ADVANTAGE = 4u;
 
 fn grow_older() {
     life.age += (fixed(settings.ageing) + roll()) >> 16u;
     life.hunger += (castes[life.caste].build * (fixed(settings.appetite) >> 8u)) >> 8u;
 }
 
-// It lives on what it has swallowed before it looks for more. The queen lives on what she has been fed.
+// It lives on what it has swallowed before it looks for more, but goes hungry for as long as it can if that is to be
+// shared. The queen lives on what she has been fed.
 fn digest(slot: u32) {
     if life.hunger < MEAL { return; }
     if life.crop > 0u {
+        if signals[life.colony].needs_sharing != 0u && life.hunger < FAMISHED { return; }
         life.crop--;
         life.hunger -= MEAL;
-    } else if nests[life.colony].queen == slot + 1u && nests[life.colony].royal_crop >= 2u {
+    } else if signals[life.colony].queen == slot + 1u && signals[life.colony].royal_crop >= 2u {
         atomicAdd(&muster.of_colony[life.colony].dined, 1u);
         life.hunger -= MEAL;
     }
 }
 
-fn breathe() {
-    let in_liquid = is_liquid(grain_at(here())) || is_gap(cell_at(here()));
-    let wading = has_gravity() && is_open(cell_at(here() - vec2i(0, 1)));
-    life.submerged = select(max(life.submerged, GULP) - GULP, life.submerged + GULP, in_liquid && !wading);
-}
-
-// The strangers' strength is shared out among the friends in the square, so numbers tell.
-fn is_killed() -> bool {
-    life.foes = 0u;
-    if colonies == 1u { return false; }
-    for (var colony = 0u; colony < colonies; colony++) {
-        if colony != life.colony { life.foes += halves(atomicLoad(&melee[melee_index(here(), colony)])).y; }
-    }
-    if life.foes == 0u { return false; }
-    let friends = max(halves(atomicLoad(&melee[melee_index(here(), life.colony)])).x, 1u);
-    let defence = friends * max(life.strength / STRENGTH_STEP, 1u) * select(1u, HOME_ADVANTAGE, is_at_home());
-    return happens(fixed(settings.ferocity) / FIGHT_TICKS * life.foes / defence);
-}
-
-// Above this temperature, each degree adds to the chance of dying in a tick.
-const BEARABLE = FREEZING + 55 * DEGREE;
-const CHANCE_PER_DEGREE = CERTAIN / 2048u;
-
-// It feels the air that it is in, and what it stands on.
-fn is_overheated() -> bool {
-    var temperature = temperature_at(here());
-    if is_inside(here() + vec2i(0, 1)) { temperature = max(temperature, temperature_at(here() + vec2i(0, 1))); }
-    return temperature > BEARABLE && happens(u32((temperature - BEARABLE) / DEGREE) * CHANCE_PER_DEGREE);
-}
-
 const ALIVE = 0xffu;
 
 fn cause_of_death() -> u32 {
-    if is_killed() { return OF_FIGHTS; }
-    if is_overheated() { return OF_HEAT; }
-    if life.submerged > by_constitution(BREATH) { return OF_DROWNING; }
-    if life.hunger > by_constitution(STARVED) { return OF_HUNGER; }
-    if life.age > by_constitution(castes[life.caste].lifespan) { return OF_AGE; }
+    if life.hunger > by_constitution(ant, STARVED) { return OF_HUNGER; }
+    if life.age > by_constitution(ant, castes[life.caste].lifespan) { return OF_AGE; }
     return ALIVE;
 }
 
@@ -146,6 +106,13 @@ fn choose_job() {
 // An ant that has not smelt the outdoors for this long calls for a new way out.
 const SEALED_TICKS = 600u;
 
+fn report_news() {
+    if (life.news & FED_QUEEN) != 0u { atomicAdd(&muster.of_colony[life.colony].fed, 1u); }
+    if (life.news & LAID_EGG) != 0u { atomicAdd(&muster.of_colony[life.colony].laid, 1u); }
+    if (life.news & HARVESTED) != 0u { atomicAdd(&muster.of_colony[life.colony].harvested, 1u); }
+    life.news = 0u;
+}
+
 fn report(slot: u32) {
     let colony = life.colony;
     atomicAdd(&muster.of_colony[colony].busy[life.job], 1u);
@@ -154,27 +121,24 @@ fn report(slot: u32) {
     let voice = select(1u, nests[colony].ants, life.caste == CASTES_QUEEN);
     if is_sealed_in { atomicAdd(&muster.of_colony[colony].shut_in, voice); }
     if life.caste == CASTES_QUEEN { atomicMax(&muster.of_colony[colony].queen, slot + 1u); }
-    if nests[colony].queen == 0u { atomicMax(&muster.of_colony[colony].heir, slot + 1u); }
+    if signals[colony].queen == 0u { atomicMax(&muster.of_colony[colony].heir, slot + 1u); }
     if ant.cargo == callow { atomicMax(&muster.of_colony[colony].midwife, slot + 1u); }
 
-    let has_work = select(nests[colony].wants_chamber != 0u, is_sealed_in, nests[colony].wants_exit != 0u) && is_at_home();
-    if (has_work || nests[colony].settled == 0u) && one_in(4u) {
+    let has_work = select(signals[colony].wants_chamber != 0u, is_sealed_in, signals[colony].wants_exit != 0u) && is_at_home();
+    if (has_work || signals[colony].settled == 0u) && one_in(4u) {
         atomicMax(&muster.of_colony[colony].scouts[roll_below(SCOUTS)], index_of(nearest_inside(here())) + 1u);
     }
 }
 
 fn live(slot: u32) {
-    life.colony %= colonies;
     life.speed = castes[life.caste].pace;
     life.strength = castes[life.caste].might;
     grow_older();
     digest(slot);
-    breathe();
     let cause = cause_of_death();
     if cause != ALIVE {
         life.cause = cause;
         life.dead_for = 1u;
-        ant.forager = false;
         return;
     }
     choose_job();
@@ -192,6 +156,8 @@ fn tend_life(@builtin(global_invocation_id) id: vec3u) {
     }
     life = lives[slot];
     dice = tick_hash(FOR_LIVES, slot);
+    life.colony %= colonies;
+    report_news();
     if life.dead_for == 0u { live(slot); } else { pass_away(); }
     ants[slot] = pack_ant(ant);
     lives[slot] = life;

@@ -2,10 +2,12 @@
 // is marked: a winding passage with a chamber at its end or, for a nest that is sealed, a new way out.
 // One workgroup. The colonies take turns.
 
+#import "../common/cells.wgsl"
 #import "../common/geometry.wgsl"
-#import "needs.wgsl"
+#import "buffers.wgsl"
 
-@group(1) @binding(0) var<storage> stats: Stats;
+@group(1) @binding(0) var<uniform> stats: Stats;
+@group(1) @binding(1) var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
 
 // The pipeline runs this pass once in so many ticks.
 override marking_period: u32;
@@ -121,7 +123,7 @@ fn next_chamber(start: vec2i, ants: u32) -> Work {
 // Nearer the heart is better, which keeps the nest compact.
 fn score_of_chamber(work: Work, id: u32) -> u32 {
     if !is_chamber_sound(work) || !is_passage_sound(work) { return 0u; }
-    let nearness = level_of(odours_at(work.curve[0], id), HEART);
+    let nearness = odour_at(work.curve[0], id, HEART);
     return 1u + roll_below(64u) + nearness / 2u + u32(abs(work.middle.x - work.curve[0].x));
 }
 
@@ -143,11 +145,11 @@ fn way_out(start: vec2i, work: ptr<function, Work>) -> u32 {
 }
 
 fn propose(id: u32, start: vec2i, work: ptr<function, Work>) -> u32 {
-    if nests[id].wants_exit != 0u { return way_out(start, work); }
-    if nests[id].settled == 0u {
+    if signals[id].wants_exit != 0u { return way_out(start, work); }
+    if signals[id].settled == 0u {
         if has_gravity() && !is_firm(grain_at(start + vec2i(0, 1))) { return 0u; }
         *work = first_chamber(start);
-    } else if nests[id].wants_chamber != 0u {
+    } else if signals[id].wants_chamber != 0u {
         *work = next_chamber(start, nests[id].ants);
     } else {
         return 0u;
@@ -159,12 +161,13 @@ fn propose(id: u32, start: vec2i, work: ptr<function, Work>) -> u32 {
 
 fn mark(place: vec2i, plot: u32) {
     let is_right_stuff = is_firm(grain_at(place)) == has_gravity();
-    if is_inside(place) && is_right_stuff && zone_of(plot_at(place)) == WILD { ground[index_of(place)] |= plot; }
+    let before = plot_at(place);
+    if is_inside(place) && is_right_stuff && zone_of(before) == WILD { set_plot(place, before | plot); }
 }
 
 // Brood needs about a third as much floor as food does. The first chamber is half of each.
 fn is_for_brood(work: Work, offset: vec2i, id: u32) -> bool {
-    if nests[id].settled == 0u { return offset.x * (work.middle.x - work.curve[0].x) > 0; }
+    if signals[id].settled == 0u { return offset.x * (work.middle.x - work.curve[0].x) > 0; }
     let nest = nests[id].nest;
     return nest.planned_nursery_floor < max(nest.planned_store_floor / 3u, nest.brood + nest.brood / 2u);
 }
@@ -210,7 +213,7 @@ fn mark_passage(work: Work, id: u32, step: i32) {
 
 // The first colony moves into the nest that the world has, if that is underground.
 fn can_move_in(id: u32) -> bool {
-    return id == 0u && nests[id].settled == 0u && has_gravity() && is_underground(cell_at(stats.door));
+    return id == 0u && signals[id].settled == 0u && has_gravity() && is_underground(cell_at(stats.door));
 }
 
 @compute @workgroup_size(SCOUTS)
@@ -228,15 +231,15 @@ fn mark_out(@builtin(local_invocation_index) thread: u32) {
     workgroupBarrier();
     let best = atomicLoad(&best_score);
     if best != 0u && best % SCOUTS == thread { chosen = work; }
-    storageBarrier();
+    textureBarrier();
     workgroupBarrier();
 
     if best != 0u { mark_chamber(chosen, id, i32(thread) - i32(SCOUTS / 2u)); }
-    storageBarrier();
+    textureBarrier();
     if best != 0u { mark_passage(chosen, id, i32(thread) + 1); }
     storageBarrier();
-    if thread == 0u && nests[id].settled == 0u && (best != 0u || moves_in) {
-        nests[id].heart = select(chosen.middle, stats.door, moves_in);
-        nests[id].settled = 1u;
+    if thread == 0u && signals[id].settled == 0u && (best != 0u || moves_in) {
+        signals[id].heart = select(chosen.middle, stats.door, moves_in);
+        signals[id].settled = 1u;
     }
 }

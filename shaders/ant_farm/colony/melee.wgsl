@@ -1,4 +1,4 @@
-// Adds each ant to the square that it is in, so that `life` can tell who is among strangers.
+// Adds each ant to the square that it is in, so that `perils` can tell who is among strangers.
 
 #import "buffers.wgsl"
 

@@ -3,37 +3,47 @@
 #import "../common/cells.wgsl"
 #import "brood.wgsl"
 #import "buffers.wgsl"
+#import "signals.wgsl"
 
 fn odour_bit(odour: u32, wanted: bool) -> u32 { return u32(wanted) << odour; }
 fn has_odour(bits: u32, odour: u32) -> bool { return ((bits >> odour) & 1u) != 0u; }
 
-fn can_be_dug(cell: u32) -> bool {
-    let behavior = behavior_of(grain_of(cell));
-    let safe = materials[material_of(cell)].dig_chance != 0u && !has_tag(cell, TAGS_HARMFUL);
-    return safe && (behavior == POWDER || behavior == LIQUID);
+// The diggers have yet to come to this cell.
+fn is_due_to_be_dug(place: vec2i) -> bool {
+    let plot = plot_at(place);
+    let is_marked = zone_of(plot) != WILD && (plot & KEPT_OPEN) == 0u && signals[owner_of(plot)].crowded != 0u;
+    return is_marked && can_be_dug(cell_at(place)) && !is_belonging(cell_at(place));
 }
 
-// A grain that is put here stays here.
+// A grain that is put here stays here, and is in nobody's way.
 fn is_free_floor(place: vec2i, cell: u32) -> bool {
-    return material_of(cell) == MATERIALS_AIR && (!has_gravity() || is_firm(grain_at(place + vec2i(0, 1))));
+    if material_of(cell) != MATERIALS_AIR { return false; }
+    let below = place + vec2i(0, 1);
+    return !has_gravity() || (is_firm(grain_at(below)) && !is_due_to_be_dug(below));
 }
+
+const TIDYING_TICKS = 1024u;
+
+// Porters go to the nearest chore, and food that they put back on a heap often slides off again. So they tidy it only
+// half of the time, or they would never come to the dead in a far corner.
+fn is_time_to_tidy() -> bool { return world.tick / TIDYING_TICKS % 2u == 0u; }
 
 // The odours of what lies in a cell of a nest.
 fn needs_of(cell: u32, plot: u32) -> u32 {
     let colony = owner_of(plot);
     let material = material_of(cell);
-    let smells = nests[colony].smells;
+    let smells = signals[colony].smells;
     if is_edible(cell) {
-        let misplaced = zone_of(plot) != STORE && has_odour(smells, STORE_ROOM);
+        let misplaced = zone_of(plot) != STORE && has_odour(smells, STORE_ROOM) && is_time_to_tidy();
         let portable = materials[material].dig_chance != 0u;
         return odour_bit(STORED_FOOD, portable) | odour_bit(CHORES, misplaced && portable);
     }
     if is_brood(material) {
         let misplaced = zone_of(plot) != NURSERY && has_odour(smells, CRADLE);
-        let ready = material == callow && nests[colony].may_hatch != 0u;
+        let ready = material == callow && signals[colony].may_hatch != 0u;
         return odour_bit(MOUTHS, material == larva) | odour_bit(CHORES, misplaced || ready);
     }
     if material == remains { return odour_bit(CHORES, true); }
-    let wanted = (plot & KEPT_OPEN) != 0u || nests[colony].crowded != 0u;
+    let wanted = (plot & KEPT_OPEN) != 0u || signals[colony].crowded != 0u;
     return odour_bit(DIGGING, wanted && has_gravity() && can_be_dug(cell));
 }

@@ -4,6 +4,7 @@
 // The black and the white cells of a chessboard take turns, so a cell reads only cells that nobody is writing.
 
 #import "buffers.wgsl"
+#import "signals.wgsl"
 
 // 1 in the half of each odour whose bit is set.
 fn ones_at(bits: u32) -> Odours {
@@ -26,10 +27,10 @@ fn spread_odours(@builtin(global_invocation_id) id: vec3u) {
         var levels = Odours();
         if (plot & PASSABLE) != 0u {
             // An odour whose last source has gone is dropped at once, so that no ant follows it to nothing.
-            levels = one_step_on(odours_beside(place, colony)) & (ones_at(nests[colony].smells) * LOW_HALF);
+            levels = one_step_on(odours_beside(place, colony)) & (ones_at(signals[colony].smells) * LOW_HALF);
         }
         let is_ours = zone_of(plot) == WILD || owner_of(plot) == colony;
         let sources = select(0u, sources_of(plot), is_ours);
-        odours[layer_of(colony) + index_of(place)] = strongest(levels, ones_at(sources) * full_odour());
+        set_odours(place, colony, strongest(levels, ones_at(sources) * full_odour()));
     }
 }

@@ -12,6 +12,7 @@ const FOR_LIVES = 20u;
 const FOR_BIRTHS = 21u;
 const FOR_WORKS = 22u;
 const FOR_FRUIT = 23u;
+const FOR_PERILS = 24u;
 
 // A caste's size, speed, strength and leanings are in 256ths of a worker's.
 const NORMAL = 256u;
@@ -30,6 +31,11 @@ const JOBS = 6u;
 const MEAL = 8000u * NORMAL;
 // From here on, an ant leaves whatever it is doing to eat.
 const FAMISHED = MEAL * 3u / 2u;
+
+// What an ant has done that `life` has yet to report, a bit each.
+const FED_QUEEN = 1u;
+const LAID_EGG = 2u;
+const HARVESTED = 4u;
 
 struct Life {
     colony: u32,
@@ -55,6 +61,12 @@ struct Life {
     strength: u32,
     // 1 while it stands still.
     still: u32,
+    news: u32,
+}
+
+// `value`, from a quarter less to a quarter more as an ant's constitution has it.
+fn by_constitution(ant: Ant, value: u32) -> u32 {
+    return value / 4u * 3u + value / 2u / 256u * (hash(ant.personality) & 0xffu);
 }
 
 // ---- `ground`: a word for each cell, with what the colonies know of it ----
@@ -99,8 +111,9 @@ const MOUTHS = 6u;
 const CHORES = 7u;
 const ODOURS = 8u;
 
-// Odours 0 to 3 are the low halves of the words, and 4 to 7 the high halves.
+// Odours 0 to 3 are the low halves of the words, and 4 to 7 the high halves. Each word is a layer of the texture.
 alias Odours = vec4u;
+const ODOUR_WORDS = 4u;
 
 // The level at a source, which is enough to carry across the world.
 fn full_odour() -> u32 { return u32(world_extent().x + 2 * world_extent().y); }
@@ -111,39 +124,49 @@ fn strongest(a: Odours, b: Odours) -> Odours {
     return max(a & low, b & low) | max(a & ~low, b & ~low);
 }
 
-// `scent` and `odours` have a layer for each colony, one below the other.
+// `scent` has a layer for each colony, one below the other.
 fn layer_of(colony: u32) -> u32 { return select(0u, colony * world_width() * u32(world_extent().y), life_cycle); }
 
-// ---- `nests`: each colony's condition and what it has decided, as `govern` leaves them ----
+// ---- `signals`: what every ant of a colony knows. Most passes bind it as a uniform, so its size is a multiple of 16 ----
 
-struct Colony {
-    // Those that are alive, with the queen.
-    ants: u32,
-    born: u32,
+struct Signals {
+    heart: vec2i,
+    queen_place: vec2i,
     // The queen's slot plus 1, or 0 if there is none.
     queen: u32,
-    queenless_for: u32,
-    queen_place: vec2i,
-    heart: vec2i,
-    settled: u32,
-    // Grains that the queen has been fed, and her progress towards the next egg, in 65536ths.
+    // A bit for each odour that has a source.
+    smells: u32,
+    // The colony that its guards are raiding, plus 1.
+    raiding: u32,
+    // Grains that the queen has been fed.
     royal_crop: u32,
-    egg_due: u32,
-    nest: NestCount,
-    // For each job, the ants that have it and the ants that it needs.
-    busy: array<u32, JOBS>,
-    needed: array<u32, JOBS>,
-    // These are 0 or 1.
+    // The rest are 0 or 1.
+    settled: u32,
     crowded: u32,
     wants_chamber: u32,
     wants_exit: u32,
     queen_wants_food: u32,
     may_lay: u32,
     may_hatch: u32,
-    // The colony that its guards are raiding, plus 1.
-    raiding: u32,
-    // A bit for each odour that has a source.
-    smells: u32,
+    // Mouths want feeding and the stores are all but empty, so any ant that has food takes it to them.
+    needs_sharing: u32,
+}
+
+// ---- `nests`: each colony's counts, as `govern` leaves them ----
+
+struct Colony {
+    // Those that are alive, with the queen.
+    ants: u32,
+    born: u32,
+    queenless_for: u32,
+    // The queen's progress towards the next egg, in 65536ths.
+    egg_due: u32,
+    // The recent harvest, in 256ths of a grain for each 65,536 ticks.
+    income: u32,
+    nest: NestCount,
+    // For each job, the ants that have it and the ants that it needs.
+    busy: array<u32, JOBS>,
+    needed: array<u32, JOBS>,
 }
 
 // What `inspect` finds, in cells.
@@ -173,6 +196,8 @@ struct ColonyMuster {
     queen: atomic<u32>,
     heir: atomic<u32>,
     midwife: atomic<u32>,
+    // Grains taken from outside the nest.
+    harvested: atomic<u32>,
     // Grains given to the queen, her meals, and her eggs.
     fed: atomic<u32>,
     dined: atomic<u32>,

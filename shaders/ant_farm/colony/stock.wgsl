@@ -12,7 +12,7 @@ fn stock(@builtin(global_invocation_id) id: vec3u) {
     let place = vec2i(id.xy);
     if cell_at(place) != (MATERIALS_AIR | UNDERGROUND) { return; }
     let zone = zone_of_hollow(place);
-    ground[index_of(place)] = owned_plot(zone, 0u) | KEPT_OPEN;
+    set_plot(place, owned_plot(zone, 0u) | KEPT_OPEN);
 
     dice = tick_hash(FOR_FRUIT, index_of(place));
     if zone == STORE {

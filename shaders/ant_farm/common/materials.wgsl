@@ -91,6 +91,12 @@ fn flow_chance(cell: u32) -> u32 { return materials[material_of(cell)].flow_chan
 fn has_tag(cell: u32, tag: u32) -> bool { return (materials[material_of(cell)].tags & tag) != 0u; }
 fn is_edible(cell: u32) -> bool { return has_tag(cell, TAGS_EDIBLE); }
 
+fn can_be_dug(cell: u32) -> bool {
+    let behavior = behavior_of(grain_of(cell));
+    let safe = materials[material_of(cell)].dig_chance != 0u && !has_tag(cell, TAGS_HARMFUL);
+    return safe && (behavior == POWDER || behavior == LIQUID);
+}
+
 fn push_of(cell: u32) -> vec2i {
     return vec2i(materials[material_of(cell)].push_x, materials[material_of(cell)].push_y);
 }

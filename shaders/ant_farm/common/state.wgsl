@@ -141,6 +141,14 @@ const WORK = 1u;
 const TAKE = 2u;
 const FILL = 3u;
 
+// Changes that the ledger must hear of. An ant asks for one, and waits until `merge` has made and booked it.
+const NO_CHANGE = 0u;
+const DELIVER_CARGO = 1u;
+const LOSE_CARGO = 2u;
+const PUPATE_CARGO = 3u;
+const LAY_EGG = 4u;
+const DIE_OF_HARM = 5u;
+
 // Air's id, so that an ant of zeros carries nothing.
 const NO_CARGO = 0u;
 
@@ -165,6 +173,7 @@ struct Ant {
     deed: u32,
     // The neighbour that it works at or takes.
     toward: u32,
+    change: u32,
     store: u32,
     // The low bytes of the cell from which its progress is measured.
     landmark: vec2u,
@@ -197,7 +206,8 @@ fn unpack_ant(stored: StoredAnt) -> Ant {
     ant.shut_out = status.y >> 4u;
     ant.level = status.z;
     ant.deed = status.w & 3u;
-    ant.toward = status.w >> 2u;
+    ant.toward = (status.w >> 2u) & 7u;
+    ant.change = status.w >> 5u;
     ant.store = halves(stored.mind.y).x;
     ant.landmark = bytes(stored.mind.y).zw;
     ant.stalled = timers.x;
@@ -214,7 +224,7 @@ fn pack_ant(ant: Ant) -> StoredAnt {
     return StoredAnt(
         vec4u(vec2u(ant.position), join_halves(vec2u(ant.heading, ant.facing)), join_halves(vec2u(ant.home))),
         vec4u(
-            join_bytes(vec4u(ant.cargo, flags, ant.level, ant.deed | (ant.toward << 2u))),
+            join_bytes(vec4u(ant.cargo, flags, ant.level, ant.deed | (ant.toward << 2u) | (ant.change << 5u))),
             ant.store | join_bytes(vec4u(0u, 0u, ant.landmark)),
             join_bytes(vec4u(ant.stalled, ant.buried, ant.lost, ant.slipping)),
             ant.personality,
@@ -228,16 +238,25 @@ fn landmark_at(place: vec2i) -> vec2u { return vec2u(place) & vec2u(0xffu); }
 
 // ---- `marks`: what each ant does to the world this tick ----
 
-struct Mark { place: vec2i, channel: u32, level: u32, deed: u32, toward: u32, colony: u32 }
+struct Mark { place: vec2i, channel: u32, level: u32, deed: u32, toward: u32, colony: u32, has_change: bool }
 
 fn pack_mark(mark: Mark) -> vec2u {
-    let rest = mark.channel | (mark.deed << 2u) | (mark.toward << 4u) | (mark.colony << 7u);
+    let rest = mark.channel | (mark.deed << 2u) | (mark.toward << 4u) | (mark.colony << 7u)
+        | (u32(mark.has_change) << 9u);
     return vec2u(join_halves(vec2u(mark.place)), join_halves(vec2u(mark.level, rest)));
 }
 
 fn unpack_mark(stored: vec2u) -> Mark {
     let rest = halves(stored.y).y;
-    return Mark(vec2i(halves(stored.x)), rest & 3u, halves(stored.y).x, (rest >> 2u) & 3u, (rest >> 4u) & 7u, rest >> 7u);
+    var mark: Mark;
+    mark.place = vec2i(halves(stored.x));
+    mark.level = halves(stored.y).x;
+    mark.channel = rest & 3u;
+    mark.deed = (rest >> 2u) & 3u;
+    mark.toward = (rest >> 4u) & 7u;
+    mark.colony = (rest >> 7u) & 3u;
+    mark.has_change = (rest >> 9u) != 0u;
+    return mark;
 }
 
 // ---- `stats` ----
@@ -269,5 +288,5 @@ struct Stats {
     grown: u32,
     // The ants that there should be, by the ledger.
     ants_booked: u32,
-    colony_ants: array<u32, 4>,
+    colony_ants: vec4u,
 }

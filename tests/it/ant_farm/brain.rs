@@ -7,7 +7,7 @@ fn needs_level(level: &str, view: &str, scene: fn(&mut Farm) -> bool) {
     let project = Project::new();
     let call = format!("if {level}() {{ return {}; }}", level.to_uppercase());
     project.replace("shaders/ant_farm/ants/brain.wgsl", &call, "");
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         assert!(scene(&mut Farm::empty(shipped(64).set("view", view), seed)), "seed {seed} fails as shipped");
         assert!(
             !scene(&mut Farm::empty(project.pipeline(64).set("view", view), seed)),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use passgraph::Loader;
 
-use super::farm::{Farm, Project, mean, preset, seeds, shipped, spread};
+use super::farm::{Farm, Project, mean, preset, quick_or_long, seeds, shipped, spread};
 use super::state::*;
 
 /// No food, no foragers, and no more of a nest than the shaft and the home chamber.
@@ -37,7 +37,7 @@ fn ground_heights(cells: &Cells) -> Vec<i32> {
 #[test]
 fn a_colony_digs_branching_tunnels_that_stay_open_and_builds_a_mound() {
     let mut figures = [const { Vec::new() }; 6];
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = diggers(shipped(128), 120, seed);
         let start = farm.cells();
         let dug = farm.run(4000).cells();
@@ -94,7 +94,7 @@ fn excavated(mut farm: Farm) -> f64 {
 #[test]
 fn more_ants_dig_more() {
     let dug = [8, 32, 128]
-        .map(|count| seeds(2, 10).map(|seed| excavated(diggers(shipped(96), count, seed))).collect::<Vec<_>>());
+        .map(|count| seeds(1, 10).map(|seed| excavated(diggers(shipped(96), count, seed))).collect::<Vec<_>>());
     println!("cells dug by 8, 32 and 128 ants: {:?}", dug.each_ref().map(|cells| spread(cells)));
     assert!(mean(&dug[0]) > 0.0 && dug.is_sorted_by(|fewer, more| 1.5 * mean(fewer) < mean(more)));
 }
@@ -108,17 +108,17 @@ fn in_soil_of(hardness: f64, seed: u32) -> Farm {
 #[test]
 fn harder_soil_is_slower_and_the_hardest_is_never_dug() {
     let dug = [0.1, 0.7, 0.9]
-        .map(|hardness| seeds(2, 10).map(|seed| excavated(in_soil_of(hardness, seed))).collect::<Vec<_>>());
+        .map(|hardness| seeds(1, 10).map(|seed| excavated(in_soil_of(hardness, seed))).collect::<Vec<_>>());
     println!("cells dug at hardness 0.1, 0.7 and 0.9: {:?}", dug.each_ref().map(|cells| spread(cells)));
     assert!(dug.is_sorted_by(|softer, harder| mean(softer) > 1.2 * mean(harder)));
     for seed in seeds(1, 10) {
-        assert_eq!(in_soil_of(1.0, seed).run(1000).stat("dug"), 0.0);
+        assert_eq!(in_soil_of(1.0, seed).run(quick_or_long(300, 1000)).stat("dug"), 0.0);
     }
 }
 
 #[test]
 fn ants_start_a_nest_in_flat_ground() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(96).set("forager_share", 0), seed);
         let mut cells = farm.blank();
         cells.fill(0..96, 30..96, DIRT | UNDERGROUND).fill(46..50, 28..30, HOME);
@@ -166,7 +166,7 @@ fn digging_in_an_old_nest_goes_on_with_no_knots_and_no_spoil_coming_back() {
         let start = tunnels(&farm.cells());
         let mut new_cells = vec![0.0];
         let mut crowds = Vec::new();
-        for _ in 0..4 {
+        for _ in 0..quick_or_long(2, 4) {
             for _ in 0..10 {
                 let cells = farm.run(200).cells();
                 let mut ants = farm.ants();
@@ -177,7 +177,7 @@ fn digging_in_an_old_nest_goes_on_with_no_knots_and_no_spoil_coming_back() {
         }
         slowest.push(new_cells.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::MAX, f64::min));
         knots.push(mean(&crowds));
-        kept.push(new_cells[4] / farm.stat("dug"));
+        kept.push(new_cells.last().unwrap() / farm.stat("dug"));
         assert!(longest_passage_by_an_edge(&farm.cells()) <= 20, "seed {seed}");
     }
     println!("cells dug in the slowest 2,000 ticks: {}", spread(&slowest));

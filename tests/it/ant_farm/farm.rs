@@ -1,10 +1,12 @@
 //! A running ant farm, with worlds that tests lay out themselves.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
 
-use passgraph::{Loader, Pipeline, Simulation};
+use passgraph::{Gpu, Loader, Pipeline, Simulation};
 use tempfile::TempDir;
 
 use super::state::{AIR, Ant, Cells, Grid, Scent};
@@ -12,9 +14,31 @@ use crate::support::{copy_project, gpu};
 
 const FILE: &str = "pipelines/ant_farm.ron";
 
-/// `quick` seeds, or `long` of them if `PASSGRAPH_LONG=1`.
+pub fn is_long_run() -> bool {
+    std::env::var("PASSGRAPH_LONG").is_ok_and(|value| value == "1")
+}
+
+pub fn quick_or_long<T>(quick: T, long: T) -> T {
+    if is_long_run() { long } else { quick }
+}
+
 pub fn seeds(quick: u32, long: u32) -> Range<u32> {
-    1..1 + if std::env::var("PASSGRAPH_LONG").is_ok_and(|value| value == "1") { long } else { quick }
+    1..1 + quick_or_long(quick, long)
+}
+
+/// The pipelines that were started last. Analysing the shaders takes longer than most tests do, so loads reuse theirs.
+static RECENT: Mutex<VecDeque<Pipeline>> = Mutex::new(VecDeque::new());
+const MOST_RECENT: usize = 16;
+
+pub fn start(gpu: &Gpu, mut loader: Loader, seed: u32) -> Result<Simulation, passgraph::Error> {
+    for earlier in RECENT.lock().unwrap().iter() {
+        loader = loader.reusing(earlier);
+    }
+    let sim = Simulation::new(gpu, loader.load()?, seed)?;
+    let mut recent = RECENT.lock().unwrap();
+    recent.push_front(sim.pipeline().clone());
+    recent.truncate(MOST_RECENT);
+    Ok(sim)
 }
 
 pub fn mean(values: &[f64]) -> f64 {
@@ -82,8 +106,7 @@ pub struct Farm {
 
 impl Farm {
     pub fn new(pipeline: Loader, seed: u32) -> Self {
-        let pipeline = pipeline.load().unwrap_or_else(|error| panic!("{error}"));
-        let mut sim = Simulation::new(gpu(), pipeline, seed).unwrap();
+        let mut sim = start(gpu(), pipeline, seed).unwrap_or_else(|error| panic!("{error}"));
         let (width, height) = (sim.value("width(cells)").unwrap() as i32, sim.value("height(cells)").unwrap() as i32);
         Self { sim, width, height }
     }

@@ -16,7 +16,7 @@ fn unevenness(columns: &[i32]) -> i32 {
 #[test]
 fn water_levels_in_an_open_basin() {
     let mut times = Vec::new();
-    for seed in seeds(3, 20) {
+    for seed in seeds(1, 20) {
         let mut farm = Farm::without_ants(shipped(128).set("world_shape", "Wide"), seed);
         let water = farm.id("water");
         farm.lay_out(farm.blank().fill(0..32, 22..72, water), &[]);
@@ -46,7 +46,7 @@ fn viscosity_slows_a_liquid() {
 
 #[test]
 fn oil_floats_and_sand_sinks() {
-    for seed in seeds(3, 20) {
+    for seed in seeds(1, 20) {
         let mut farm = Farm::without_ants(shipped(32), seed);
         let (water, oil) = (farm.id("water"), farm.id("oil"));
         farm.lay_out(farm.blank().fill(0..32, 8..16, SAND).fill(0..32, 16..24, water).fill(0..32, 24..32, oil), &[]);

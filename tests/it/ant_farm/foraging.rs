@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::farm::{Farm, mean, preset, seeds, shipped, spread};
+use super::farm::{Farm, is_long_run, mean, preset, quick_or_long, seeds, shipped, spread};
 use super::state::*;
 
 /// A world 128 by 72, seen from the top, with 48 ants round a home at (`home_x`, 36).
@@ -29,7 +29,7 @@ fn scent_at_least_doubles_the_food_brought_home() {
         farm.run(1500).stat("delivered")
     };
     let (with, without): (Vec<_>, Vec<_>) =
-        seeds(3, 20).map(|seed| (delivered(seed, 1.0), delivered(seed, 0.0))).unzip();
+        seeds(1, 20).map(|seed| (delivered(seed, 1.0), delivered(seed, 0.0))).unzip();
     let ratios: Vec<_> = with.iter().zip(&without).map(|(with, without)| with / without).collect();
     println!("delivered with scent {}, without {}, ratio {}", spread(&with), spread(&without), spread(&ratios));
     assert!(mean(&without) > 0.0 && mean(&with) >= 2.0 * mean(&without));
@@ -69,7 +69,7 @@ fn ticks_to_move_on(seed: u32, repellent: f64) -> (f64, f64) {
 #[test]
 fn the_colony_moves_on_sooner_with_repellent() {
     let [(moved, fed), (moved_without, fed_without)]: [(Vec<_>, Vec<_>); 2] =
-        [1.0, 0.0].map(|repellent| seeds(3, 20).map(|seed| ticks_to_move_on(seed, repellent)).unzip());
+        [1.0, 0.0].map(|repellent| seeds(2, 20).map(|seed| ticks_to_move_on(seed, repellent)).unzip());
     let sooner = moved.iter().zip(&moved_without).filter(|(with, without)| with < without).count();
     println!("ticks to move on: {}, without repellent {}; sooner in {sooner}", spread(&moved), spread(&moved_without));
     println!("ticks to bring 150 grains home: {}, without repellent {}", spread(&fed), spread(&fed_without));
@@ -79,12 +79,17 @@ fn the_colony_moves_on_sooner_with_repellent() {
 #[test]
 fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
     let mut times = Vec::new();
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = after_the_first_source(seed, 1.0);
+        if !is_long_run() {
+            farm.sim.set("to_food_decay", 0.006).unwrap();
+        }
         let in_the_west =
             |farm: &mut Farm| farm.scent().iter().filter(|(place, at)| place.0 < 40 && at[TO_FOOD] > 0).count();
         assert!(in_the_west(&mut farm) > 100);
-        times.push(f64::from(farm.ticks_until(100, 20_000, |farm| in_the_west(farm) == 0).expect("it fades")));
+        times.push(f64::from(
+            farm.ticks_until(100, quick_or_long(7000, 20_000), |farm| in_the_west(farm) == 0).expect("it fades"),
+        ));
     }
     println!("ticks for a spent trail to vanish: {}", spread(&times));
 }
@@ -121,7 +126,7 @@ fn bridge(seed: u32, ratio: f64, ticks: u32) -> (f64, [f64; 2]) {
 #[test]
 fn most_traffic_takes_the_short_bridge() {
     let mut shares = Vec::new();
-    for seed in seeds(5, 20) {
+    for seed in seeds(3, 20) {
         let (upper_share, [upper, lower]) = bridge(seed, 2.0, 1200);
         let ratio = upper.max(lower) / upper.min(lower);
         assert!((1.9..2.1).contains(&ratio), "the branches are {upper} and {lower} steps");
@@ -132,9 +137,10 @@ fn most_traffic_takes_the_short_bridge() {
     assert!(won * 20 >= shares.len() * 16, "{shares:?}");
 }
 
+/// The quick run has seeds enough to catch only a bridge that always wins.
 #[test]
 fn neither_of_two_equal_bridges_is_favoured() {
-    let runs: Vec<_> = seeds(48, 96).map(|seed| bridge(seed, 1.0, 800)).collect();
+    let runs: Vec<_> = seeds(8, 96).map(|seed| bridge(seed, 1.0, 800)).collect();
     assert!(runs.iter().all(|(_, [upper, lower])| upper == lower));
     let shares: Vec<_> = runs.iter().map(|run| run.0).collect();
     let won = shares.iter().filter(|&&share| share > 0.5).count();
@@ -143,6 +149,8 @@ fn neither_of_two_equal_bridges_is_favoured() {
     let runs = shares.len() as f64;
     let allowed = 1.3 * runs.sqrt();
     assert!((won as f64 - runs / 2.0).abs() <= allowed, "{shares:?}");
-    // There are enough runs that a bridge which won four in five would be caught 95 times in 100.
-    assert!(0.8 * runs - 1.65 * (0.8 * 0.2 * runs).sqrt() > runs / 2.0 + allowed);
+    if is_long_run() {
+        // There are enough runs that a bridge which won four in five would be caught 95 times in 100.
+        assert!(0.8 * runs - 1.65 * (0.8 * 0.2 * runs).sqrt() > runs / 2.0 + allowed);
+    }
 }

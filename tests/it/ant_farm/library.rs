@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use passgraph::{Simulation, Snapshot};
+use passgraph::Snapshot;
 
-use super::farm::{Farm, Project, preset, seeds, shipped};
+use super::farm::{Farm, Project, preset, seeds, shipped, start};
 use super::state::*;
 use crate::support::{gpu, software_gpus};
 
@@ -100,7 +100,7 @@ fn every_material_together_gives_the_same_bits_on_every_adapter_asleep_or_awake(
         let cells = jumble(&Farm::empty(shipped(129), seed), seed);
         let hashes = |gpu, pipeline: passgraph::Loader| {
             let pipeline = pipeline.set("seed_world", false).set("ants_start_count", 0).set("fresh_air", 0.1);
-            let mut sim = Simulation::new(gpu, pipeline.load().unwrap(), seed).unwrap();
+            let mut sim = start(gpu, pipeline, seed).unwrap();
             sim.write("cells", &cells.values).unwrap();
             let ledger = sim.read::<u32>("ledger").unwrap();
             sim.write("ledger", &vec![0_u32; ledger.len()]).unwrap();

@@ -1,5 +1,5 @@
-//! The ant farm, measured from its dumped state. With `PASSGRAPH_LONG=1` the same tests use more seeds, and with
-//! `--nocapture` they print the figures that the manual gives.
+//! The ant farm, measured from its dumped state. With `PASSGRAPH_LONG=1` the same tests use more seeds and
+//! longer runs, and with `--nocapture` they print the figures that the manual gives.
 
 mod brain;
 mod brush;
@@ -13,6 +13,7 @@ mod heat;
 mod inventions;
 mod lab;
 mod library;
+mod limits;
 mod physics;
 mod powders;
 mod pressure;

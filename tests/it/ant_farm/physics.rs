@@ -7,7 +7,7 @@ use super::state::*;
 
 #[test]
 fn an_unsupported_ant_falls_straight_until_it_lands() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(64), seed);
         // In the open, along both edges, and through a cave that is too wide to brace in.
         let ants = [(0, 0), (63, 0), (10, 3), (40, 0)].map(Ant::forager);
@@ -29,7 +29,7 @@ fn an_unsupported_ant_falls_straight_until_it_lands() {
 
 #[test]
 fn ants_follow_walls_and_roofs_and_now_and_then_let_go() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(64).set("slip_chance", 0), seed);
         let mut island = farm.blank();
         island.fill(24..40, 10..26, ROCK);
@@ -46,7 +46,7 @@ fn ants_follow_walls_and_roofs_and_now_and_then_let_go() {
 
 #[test]
 fn a_buried_ant_is_pushed_out_or_digs_out_or_goes_home() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(64), seed);
         let mut cells = farm.blank();
         cells.fill(0..32, 20..64, DIRT).fill(32..64, 20..64, ROCK).fill(60..64, 18..20, HOME).set((50, 50), AIR);
@@ -66,7 +66,7 @@ fn a_buried_ant_is_pushed_out_or_digs_out_or_goes_home() {
 
 #[test]
 fn no_ant_stays_inside_anything_beyond_200_ticks() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::new(shipped(64).set("ants_start_count", 100), seed);
         farm.run(100).sim.set("brush_radius", 12).unwrap();
         for (material, point) in [("rock", [32.0, 30.0]), ("sand", [16.0, 8.0]), ("dirt", [48.0, 8.0])] {
@@ -103,7 +103,7 @@ fn escapes(farm: &mut Farm, middle: Place, far: f64) -> Vec<f64> {
 #[test]
 fn no_ant_is_trapped_in_a_corner() {
     let mut times = Vec::new();
-    for (seed, view) in seeds(2, 10).flat_map(|seed| [(seed, "Top"), (seed, "Side")]) {
+    for (seed, view) in seeds(1, 10).flat_map(|seed| [(seed, "Top"), (seed, "Side")]) {
         let mut farm = Farm::empty(shipped(64).set("view", view), seed);
         for corner in [(0, 63), (63, 63)] {
             // Half of them are loaded, and believe that home lies beyond the corner.
@@ -118,7 +118,7 @@ fn no_ant_is_trapped_in_a_corner() {
 #[test]
 fn no_ant_circles_for_ever_on_a_ring_of_scent() {
     let mut times = Vec::new();
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(96).set("view", "Top"), seed);
         for radius in [5, 16] {
             let ant = Ant { store: u16::MAX, ..Ant::forager((48 + radius, 48)) };
@@ -170,7 +170,7 @@ fn ants_keep_away_from_harm_and_die_in_it() {
 
 #[test]
 fn two_ants_never_get_the_same_grain_or_fill_the_same_cell() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::empty(shipped(32).set("view", "Top").set("ant_speed", 0.05), seed);
         // The grain is at a corner of a patch, so the ants stand in three different ones.
         let rivals: Vec<_> = sides((16, 16)).iter().cycle().take(400).map(|&place| Ant::forager(place)).collect();

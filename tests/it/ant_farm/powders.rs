@@ -1,6 +1,6 @@
 //! Piles, falling and cohesion.
 
-use super::farm::{Farm, Project, mean, seeds, shipped, spread};
+use super::farm::{Farm, Project, mean, quick_or_long, seeds, shipped, spread};
 use super::state::*;
 
 /// The mean of the two flanks' slopes in degrees, each a least-squares line between 15% and 85% of the pile's height.
@@ -26,7 +26,7 @@ fn piles_settle_at_their_angle_and_stay() {
             r##"(name: "grit", behavior: Powder, angle_of_repose: {angle}, color: "#888")"##
         ));
         let mut measured = Vec::new();
-        for seed in seeds(2, 10) {
+        for seed in seeds(1, 10) {
             let mut farm = Farm::without_ants(project.pipeline(96), seed);
             let grit = farm.id("grit");
             farm.lay_out(farm.blank().fill(44..52, 6..96, grit), &[]);
@@ -37,7 +37,7 @@ fn piles_settle_at_their_angle_and_stay() {
             };
             farm.ticks_until(100, 4000, still).expect("the pile settles");
             let settled = farm.cells();
-            assert!(farm.run(2000).cells() == settled, "the {angle}° pile crept");
+            assert!(farm.run(quick_or_long(400, 2000)).cells() == settled, "the {angle}° pile crept");
             assert_eq!(settled.count(grit), 8 * 90);
             measured.push(pile_angle(&settled.columns_of(grit)));
         }

@@ -6,7 +6,7 @@ use super::state::*;
 #[test]
 fn a_u_tube_levels_and_then_rests() {
     let mut times = Vec::new();
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::without_ants(shipped(64), seed);
         let water = farm.id("water");
         // Legs 10 wide, joined by a pipe 4 high, with a head of 48 in the left one.

@@ -1,6 +1,6 @@
 //! Sides, exceptions, several outcomes, temperatures and rare chances in reactions, and rows that can do nothing.
 
-use super::farm::{Farm, Project, seeds};
+use super::farm::{Farm, Project, quick_or_long, seeds};
 use super::lab::{DEGREE, heat, lab, temperature_at};
 use super::state::*;
 
@@ -76,8 +76,7 @@ fn a_rule_keeps_to_its_temperatures_and_gives_off_its_heat() {
 #[test]
 fn rare_chances_fire_at_their_rate() {
     // The rarest chance needs many ticks to be seen at all, so only the long run tries it.
-    let long = seeds(1, 2).len() == 2;
-    let cases = if long { vec![(1e-5, 2000), (1e-6, 20_000), (1e-7, 200_000)] } else { vec![(1e-5, 800)] };
+    let cases = quick_or_long(vec![(1e-5, 800)], vec![(1e-5, 2000), (1e-6, 20_000), (1e-7, 200_000)]);
     for (chance, ticks) in cases {
         let rows = format!(
             r##"(name: "rare", color: "#fff", reactions: [(with: "rare", becomes: "rock", chance: {chance:.7})])"##

@@ -1,6 +1,6 @@
 //! Diffusion, decay and deposits.
 
-use super::farm::{Farm, seeds, shipped, spread};
+use super::farm::{Farm, quick_or_long, seeds, shipped, spread};
 use super::state::*;
 
 const CHANNELS: [&str; 3] = ["to_food", "repellent", "to_home"];
@@ -56,7 +56,7 @@ fn each_scent_spreads_evenly_at_its_own_rate() {
 
 #[test]
 fn faint_scent_fades_at_its_rate_and_ends_at_exactly_zero() {
-    let decay = [0.001, 0.002, 0.004];
+    let decay = quick_or_long([0.003, 0.004, 0.005], [0.001, 0.002, 0.004]);
     let mut times = Vec::new();
     for seed in seeds(1, 6) {
         let mut farm = smelly(32, seed, [0.1; 3], decay);
@@ -71,7 +71,7 @@ fn faint_scent_fades_at_its_rate_and_ends_at_exactly_zero() {
         let gone = farm.ticks_until(500, 30_000, |farm| farm.scent().values.iter().all(|&levels| levels == [0; 4]));
         times.push(f64::from(gone.expect("it vanishes")));
     }
-    println!("ticks for full scent to vanish at 0.1% decay: {}", spread(&times));
+    println!("ticks for full scent to vanish at a decay of {}: {}", decay[0], spread(&times));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn a_beam_reaches_out_exactly_as_far_as_its_span() {
 #[test]
 fn an_island_of_soil_falls_when_it_is_cut_loose_and_tunnels_stand() {
     let mut times = Vec::new();
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::without_ants(shipped(64), seed);
         let clay = farm.id("clay");
         // A gallery 56 wide, and above it a cave in which a lump hangs from the roof by a neck.
@@ -49,7 +49,7 @@ fn without_cave_ins_an_island_of_soil_stays() {
 
 #[test]
 fn a_beam_falls_when_its_legs_burn() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = Farm::without_ants(shipped(48), seed);
         let [iron, wood] = ["iron", "wood"].map(|name| farm.id(name));
         let mut cells = farm.blank();
@@ -65,7 +65,7 @@ fn a_beam_falls_when_its_legs_burn() {
 
 #[test]
 fn a_light_solid_floats_and_a_heavy_one_sinks() {
-    for seed in seeds(2, 10) {
+    for seed in seeds(1, 10) {
         let mut farm = lab(&format!(r#"{PLANK}, (name: "anchor", like: "plank", density: 3)"#), 32, seed);
         let [plank, anchor, water] = ["plank", "anchor", "water"].map(|name| farm.id(name));
         let mut cells = farm.blank();

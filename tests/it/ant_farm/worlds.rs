@@ -1,8 +1,6 @@
 //! Seeded and loaded worlds, the presets, and runs that repeat.
 
-use passgraph::Simulation;
-
-use super::farm::{Farm, Project, preset, seeds, shipped};
+use super::farm::{Farm, Project, preset, quick_or_long, seeds, shipped, start};
 use super::state::*;
 use crate::support::{gpu, software_gpus};
 
@@ -31,14 +29,14 @@ fn the_pool_starts_with_four_ants_at_home() {
 }
 
 #[test]
-fn totals_stay_exact_for_2000_ticks() {
+fn totals_stay_exact() {
     for (view, size) in [("Side", 33), ("Side", 64), ("Side", 97), ("Top", 51)] {
         for seed in seeds(1, 6) {
             let mut farm = Farm::new(shipped(size).set("view", view).set("ants_start_count", 150), seed);
             let start = farm.amounts();
             let powder: u32 =
                 start.iter().sum::<u32>() - [ROCK, FOOD, HOME].map(|id| start[id as usize]).iter().sum::<u32>();
-            for _ in 0..8 {
+            for _ in 0..quick_or_long(4, 8) {
                 assert_eq!(farm.run(250).amounts(), start);
                 assert_eq!(farm.stat("food_total"), f64::from(start[FOOD as usize]));
                 assert_eq!(farm.stat("powder_total"), f64::from(powder));
@@ -53,7 +51,7 @@ fn every_adapter_gives_the_same_bits() {
     for (name, size) in [("colony", 97), ("arena", 64), ("sandbox", 120)] {
         let hashes = |gpu| {
             let pipeline = preset(name).set("world_size", size).set("ants_start_count", 200).set("brush", "lava");
-            let mut sim = Simulation::new(gpu, pipeline.load().unwrap(), 7).unwrap();
+            let mut sim = start(gpu, pipeline, 7).unwrap();
             sim.step(100).unwrap();
             for (point, buttons) in [([-3.5, 4.25], 1), ([50.0, 13.0], 1), ([50.0, 13.0], 0)] {
                 sim.pointer(point, buttons).unwrap();

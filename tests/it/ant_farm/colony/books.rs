@@ -1,22 +1,21 @@
 //! The ledger of ants and food, and runs that repeat.
 
-use passgraph::Simulation;
-
 use super::nest::{BROOD, small_colony};
-use crate::ant_farm::farm::{Farm, preset, seeds};
+use super::quick_brood::with_quick_brood;
+use crate::ant_farm::farm::{Farm, preset, quick_or_long, seeds, start};
 use crate::support::{gpu, software_gpus};
 
 #[test]
 fn ants_and_food_balance_and_the_pool_is_never_overdrawn() {
     for seed in seeds(1, 10) {
         let hurried = small_colony(64, 23).set("ageing", 8).set("fertility", 8).set("food_supply", 8);
-        let mut farm = Farm::new(hurried.set("ant_budget", 32), seed);
+        let mut farm = Farm::new(with_quick_brood(hurried.set("ant_budget", 32)), seed);
         let fruit = farm.id("berries");
         let brood = BROOD.map(|name| farm.id(name) as usize);
         let mut most_ants = 0;
         let mut most_stored = 0;
         // `stored` is counted on every eighth tick.
-        for _ in 0..40 {
+        for _ in 0..quick_or_long(27, 40) {
             let amounts = farm.run(160).amounts();
             let ants = farm.ants().len();
             most_ants = most_ants.max(ants);
@@ -55,10 +54,10 @@ fn the_brush_books_its_ants_and_an_ant_that_vanishes_fails_a_check() {
 #[test]
 fn neither_the_adapter_nor_sleeping_tiles_change_a_bit() {
     let hashes = |gpu, skip_resting: bool| {
-        let world = preset("rivals").set("world_size", 112).set("ant_budget", 128).set("skip_resting", skip_resting);
-        let hurried = world.set("fertility", 8).set("food_supply", 16).set("ferocity", 8).set("appetite", 4);
-        let mut sim = Simulation::new(gpu, hurried.load().unwrap(), 5).unwrap();
-        sim.step(4400).unwrap();
+        let world = preset("rivals").set("world_size", 128).set("ant_budget", 128).set("skip_resting", skip_resting);
+        let hurried = world.set("fertility", 8).set("food_supply", 4).set("ferocity", 8).set("appetite", 4);
+        let mut sim = start(gpu, with_quick_brood(hurried), 5).unwrap();
+        sim.step(quick_or_long(1600, 4400)).unwrap();
         assert!(["born", "died", "stored"].iter().all(|field| sim.value(&format!("stats.{field}")).unwrap() > 0.0));
         sim.report().unwrap().hashes
     };

@@ -1,7 +1,8 @@
 //! Hunger, age, floods and heat, and what becomes of the dead.
 
 use super::nest::{Cause, Member, each_seed, small_colony, timeless};
-use crate::ant_farm::farm::{Farm, Project, seeds, spread};
+use super::quick_brood::with_quick_brood;
+use crate::ant_farm::farm::{Farm, Project, quick_or_long, seeds, spread};
 use crate::ant_farm::state::*;
 
 #[test]
@@ -20,7 +21,7 @@ fn with_no_food_a_colony_dies_out() {
 fn the_old_die_and_are_carried_out() {
     for seed in seeds(1, 3) {
         let mut farm = Farm::new(timeless(small_colony(96, 60)), seed);
-        farm.run(3000).sim.set("ageing", 8).unwrap();
+        farm.run(quick_or_long(1500, 3000)).sim.set("ageing", 8).unwrap();
         farm.ticks_until(50, 3000, |farm| farm.ants().len() <= 45).expect("the oldest die");
         farm.sim.set("ageing", 0).unwrap();
         let remains = farm.id("remains");
@@ -44,18 +45,18 @@ fn the_old_die_and_are_carried_out() {
 #[test]
 fn a_flood_drowns_ants_and_the_survivors_recover() {
     let runs = each_seed(1, 10, |seed| {
-        let pipeline = small_colony(128, 63)
+        let pipeline = small_colony(quick_or_long(96, 128), 63)
             .set("ant_budget", 64)
             .set("room_per_ant", 9)
             .set("food_supply", 4)
             .set("fertility", 4);
-        let mut farm = Farm::new(pipeline, seed);
+        let mut farm = Farm::new(with_quick_brood(pipeline), seed);
         // While they dig, most of them are outdoors.
         let half_are_indoors = |farm: &mut Farm| {
             let hollows = farm.hollows();
             farm.ants().iter().filter(|ant| hollows.contains(&ant.place)).count() >= 32
         };
-        farm.run(3000).ticks_until(200, 20_000, half_are_indoors).expect("the digging eases off");
+        farm.run(quick_or_long(1500, 3000)).ticks_until(200, 20_000, half_are_indoors).expect("the digging eases off");
         let before = farm.ants().len();
         let water = farm.id("water");
         let mut cells = farm.cells();
@@ -112,7 +113,7 @@ fn a_colony_that_has_lost_its_queen_makes_another() {
 fn a_nest_that_is_sealed_with_rock_gets_a_new_way_out() {
     for seed in seeds(1, 3) {
         let mut farm = Farm::new(timeless(small_colony(96, 30)), seed);
-        let hollows = farm.run(3000).hollows();
+        let hollows = farm.run(quick_or_long(1500, 3000)).hollows();
         let mut cells = farm.cells();
         let top = hollows.iter().map(|place| place.1).min().unwrap();
         for &place in hollows.iter().filter(|place| place.1 < top + 6) {

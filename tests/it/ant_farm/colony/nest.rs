@@ -10,13 +10,9 @@ use crate::ant_farm::state::*;
 pub const BROOD: [&str; 4] = ["egg", "larva", "pupa", "callow"];
 
 /// The words of one element of `lives`.
-const LIFE_WORDS: usize = 16;
+const LIFE_WORDS: usize = 17;
 /// Where `born` is in the ledger, in words. `died` and `grown` follow it.
 const BORN: usize = 515;
-
-pub fn is_long_run() -> bool {
-    seeds(1, 2).len() > 1
-}
 
 /// Measures `quick` seeds, or `long` of them in the long run, each on a thread of its own.
 pub fn each_seed<T: Send>(quick: u32, long: u32, measure: impl Fn(u32) -> T + Sync) -> Vec<T> {
