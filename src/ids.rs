@@ -1,8 +1,8 @@
 //! Typed indices, and the lists that they index.
 
-pub use typed_index_collections::TiVec as IdVec;
+pub use typed_index_collections::{TiSlice as IdSlice, TiVec as IdVec};
 
-/// Declares an id that indexes vectors and slices.
+/// Declares an id. It indexes only an [`IdVec`] of its own kind.
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -18,32 +18,6 @@ macro_rules! id {
         impl From<$name> for usize {
             fn from(id: $name) -> Self {
                 id.0
-            }
-        }
-
-        impl<T> std::ops::Index<$name> for [T] {
-            type Output = T;
-            fn index(&self, id: $name) -> &T {
-                &self[id.0]
-            }
-        }
-
-        impl<T> std::ops::IndexMut<$name> for [T] {
-            fn index_mut(&mut self, id: $name) -> &mut T {
-                &mut self[id.0]
-            }
-        }
-
-        impl<T> std::ops::Index<$name> for Vec<T> {
-            type Output = T;
-            fn index(&self, id: $name) -> &T {
-                &self[id.0]
-            }
-        }
-
-        impl<T> std::ops::IndexMut<$name> for Vec<T> {
-            fn index_mut(&mut self, id: $name) -> &mut T {
-                &mut self[id.0]
             }
         }
     };

@@ -68,7 +68,7 @@ pub use diagnostic::{Diagnostic, Finding, FindingKind, Location, Print, Severity
 pub use driver::{Driver, Launch, Script};
 pub use error::{CheckFailure, Error, Result};
 pub use gpu::Gpu;
-pub use runtime::{Loader, LoopReport, Pipeline, Report, Simulation, Snapshot, description};
+pub use runtime::{Analysis, Loader, LoopReport, Pipeline, Reference, Report, Simulation, Snapshot, description};
 pub use source::{Disk, Files};
 pub use syntax::value::Value;
 /// The version of wgpu that [`Gpu::from_wgpu`] and [`Simulation::render`] take.

@@ -210,7 +210,13 @@ impl Comparison {
     }
 
     /// Where the first mip that differs does so.
-    fn resource_difference(&mut self, name: &str, a: &[Contents], b: &[Contents], bit_fields: &[NamedBits]) -> Option<String> {
+    fn resource_difference(
+        &mut self,
+        name: &str,
+        a: &[Contents],
+        b: &[Contents],
+        bit_fields: &[NamedBits],
+    ) -> Option<String> {
         for (mip, (a, b)) in a.iter().zip(b).enumerate() {
             let Some(how) = contents(a, b, bit_fields) else { continue };
             let subject = if mip == 0 { format!("`{name}`") } else { format!("mip {mip} of `{name}`") };

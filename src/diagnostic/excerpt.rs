@@ -16,11 +16,25 @@ pub fn render_all(problems: &[Problem], sources: &Sources) -> Vec<Diagnostic> {
     if problems.is_empty() {
         return Vec::new();
     }
-    let mut files = Texts::new();
-    for file in sources.texts() {
-        files.add(file.path.to_string(), &*file.text);
-    }
+    let Locator(files) = Locator::new(sources);
     problems.iter().map(|problem| render(problem, &files)).collect()
+}
+
+/// Turns spans into lines and columns.
+pub struct Locator<'a>(Texts<'a>);
+
+impl<'a> Locator<'a> {
+    pub fn new(sources: &'a Sources) -> Self {
+        let mut files = Texts::new();
+        for file in sources.texts() {
+            files.add(file.path.to_string(), &*file.text);
+        }
+        Self(files)
+    }
+
+    pub fn locate(&self, span: Span) -> Option<Location> {
+        locate(span, "", &self.0)
+    }
 }
 
 fn render(problem: &Problem, files: &Texts) -> Diagnostic {

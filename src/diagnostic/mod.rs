@@ -4,6 +4,7 @@ mod excerpt;
 mod finding;
 mod suggest;
 
+pub use excerpt::Locator;
 pub use finding::{Finding, FindingKind, Print, moment};
 use rustc_hash::FxHashSet;
 use serde::Serialize;

@@ -9,6 +9,7 @@ use super::engine::Engine;
 use super::kernels::{CompileJob, Entries, GpuPipeline, Kernels};
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
+use crate::ids::IdVec;
 use crate::model::{Model, Pass, PassId};
 use crate::plan::{Kernel, pass_facts};
 use crate::shader::catch_translator_panic;
@@ -76,11 +77,11 @@ impl Kernels {
     /// A pass that cannot be checked on this adapter runs as it is, and [`Self::unchecked`] says why.
     pub(super) async fn compile_checked(gpu: &Gpu, model: &Model, problems: &mut Problems) -> Self {
         let threads = if gpu.is_gl() { 1 } else { cores() };
-        let outcomes = in_parallel(&model.passes, threads, DEEP_STACK, |pass| {
+        let outcomes = in_parallel(&model.passes.raw, threads, DEEP_STACK, |pass| {
             gpu.checked(|| compile(gpu, model, pass, Variant::Find))
         });
-        let mut kernels = Self { passes: Vec::new(), compiled: 0, checked: None, unchecked: Vec::new() };
-        let mut checked = Vec::new();
+        let mut kernels = Self { passes: IdVec::new(), compiled: 0, checked: None, unchecked: Vec::new() };
+        let mut checked = IdVec::new();
         for (pass, outcome) in model.passes.iter().zip(outcomes) {
             let name = &pass.name;
             let kernel = match outcome.await.and_then(Option::transpose) {

@@ -18,7 +18,7 @@ use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::ids::IdVec;
-use crate::model::{Env, Model, Step, Subresource};
+use crate::model::{Env, Model, SamplerId, Step, Subresource};
 use crate::plan::{Action, CONTROL_WORDS_PER_LOOP, Call, DeviceLimits, Kernel, Place, Plan, Recording, Side, SlotId};
 use crate::platform::Instant;
 
@@ -41,7 +41,7 @@ pub struct Engine {
     pub gpu: Gpu,
     pub(super) submissions: Submissions,
     memory: IdVec<SlotId, Memory>,
-    samplers: Vec<LockOnDrop<wgpu::Sampler>>,
+    samplers: IdVec<SamplerId, LockOnDrop<wgpu::Sampler>>,
     pub(super) kernels: Kernels,
     pub(super) bound_kernels: FxHashMap<Kernel, BoundKernel>,
     /// Group 1 of a dispatch that is split.

@@ -14,7 +14,8 @@ use super::substitute::substitute;
 use super::uniform_layout::StoredUniforms;
 use super::{Gpu, internal, loop_bounding};
 use crate::diagnostic::Problems;
-use crate::model::{Model, Pass, PassKind, Program};
+use crate::ids::IdVec;
+use crate::model::{Model, Pass, PassId, PassKind, Program};
 use crate::shader::debug::Instrumented;
 use crate::shader::optimise::drop_dead_branches;
 use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
@@ -56,12 +57,11 @@ impl GpuPipeline {
 /// Every pass's pipeline. Making it is the slow part of a reload, and needs no running state.
 #[derive(Clone, Debug)]
 pub struct Kernels {
-    /// By pass.
-    pub(super) passes: Vec<Option<Arc<GpuPipeline>>>,
+    pub(super) passes: IdVec<PassId, Option<Arc<GpuPipeline>>>,
     /// How many were not in the cache.
     pub compiled: usize,
-    /// In a checked run, by pass: the checks that its pipeline has.
-    pub checked: Option<Vec<Option<Arc<Instrumented>>>>,
+    /// In a checked run, the checks that each pass's pipeline has.
+    pub checked: Option<IdVec<PassId, Option<Arc<Instrumented>>>>,
     /// What has no checks in a checked run, and why.
     pub unchecked: Vec<String>,
 }
@@ -72,7 +72,7 @@ impl Kernels {
             return Self::compile_checked(gpu, model, problems).await;
         }
         let cores = cores();
-        let jobs = in_parallel(&model.passes, cores, USUAL_STACK, |pass| CompileJob::of(gpu, model, pass, false));
+        let jobs = in_parallel(&model.passes.raw, cores, USUAL_STACK, |pass| CompileJob::of(gpu, model, pass, false));
         let keys: HashSet<_> = jobs.iter().flatten().map(|job| job.key).collect();
         let compiled = keys.iter().filter(|&key| !lock(&gpu.cache).contains_key(key)).count();
         // OpenGL has one context, which threads would only queue for. And wgpu keeps a few hundred bytes for every
@@ -82,7 +82,7 @@ impl Kernels {
             let job = job.as_ref()?;
             Some((job.key, gpu.checked(|| job.run(gpu))))
         });
-        let mut passes = Vec::new();
+        let mut passes = IdVec::new();
         for (pass, outcome) in model.passes.iter().zip(outcomes) {
             let Some((key, outcome)) = outcome else {
                 passes.push(None);

@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use crate::model::Step;
+use crate::ids::IdVec;
+use crate::model::{PassId, Step};
 use crate::plan::{Action, Command, Groups, Primitives, Recording};
 
 /// Long enough to hide the cost of submitting, and short enough to stay responsive.
@@ -24,14 +25,14 @@ pub struct Pacing {
     /// Four times the largest batch that has been timed since the last restart.
     most_ticks: u32,
     /// By pass: its work in the tick that was recorded last.
-    latest: Vec<u64>,
+    latest: IdVec<PassId, u64>,
     /// By pass: the work that the timings cover.
-    familiar: Vec<u64>,
+    familiar: IdVec<PassId, u64>,
 }
 
 impl Pacing {
     pub fn new(passes: usize) -> Self {
-        Self { per_tick: None, most_ticks: 0, latest: vec![0; passes], familiar: vec![0; passes] }
+        Self { per_tick: None, most_ticks: 0, latest: vec![0; passes].into(), familiar: vec![0; passes].into() }
     }
 
     /// `in_flight` is the size of the largest batch that the GPU has not finished.

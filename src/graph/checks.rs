@@ -50,7 +50,7 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
     let formula = &check.test.formula;
     let vars = formula.expr.vars();
     for var in &vars {
-        let &Var::Outside(External::Field { ref name, buffer, offset, start, .. }) = *var else { continue };
+        let &Var::External(External::Field { ref name, buffer, offset, start, .. }) = *var else { continue };
         let [init, tick, input, frame] = writers.each_ref().map(|stage| stage.last(model, buffer, offset));
         let resource = &model.resources[buffer];
         let is_set_in_init = resource.start.is_some() || resource.file.is_some() || init.is_some();
@@ -84,7 +84,7 @@ fn check_fields(model: &Model, check: &Check, writers: &[Writers; 4], problems: 
 }
 
 fn is_present_value(var: &Var, of_buffer: ResourceId, at: usize) -> bool {
-    matches!(*var, Var::Outside(External::Field { buffer, offset, start: false, .. }) if buffer == of_buffer && offset == at)
+    matches!(*var, Var::External(External::Field { buffer, offset, start: false, .. }) if buffer == of_buffer && offset == at)
 }
 
 fn is_zeroing(model: &Model, step: Step) -> bool {

@@ -1,7 +1,9 @@
 //! The values that expressions are worked out against.
 
 use super::resource::Shape;
+use crate::ids::IdVec;
 use crate::layout::{Layout, Scalar};
+use crate::model::{ResourceId, UniformId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Builtin {
@@ -94,9 +96,9 @@ impl Default for ScreenView {
 #[derive(Clone, Debug, Default)]
 pub struct Env {
     /// Each uniform's lanes.
-    pub uniforms: Vec<Vec<f64>>,
+    pub uniforms: IdVec<UniformId, Vec<f64>>,
     /// By resource.
-    pub shapes: Vec<Shape>,
+    pub shapes: IdVec<ResourceId, Shape>,
     pub tick: u64,
     pub seed: u32,
     pub rate: f64,

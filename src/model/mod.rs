@@ -23,7 +23,7 @@ pub use env::{Builtin, Env, Input, ScreenView};
 pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
 pub use pass::*;
-pub use resolve::{build, resolve_reading};
+pub use resolve::{Reference, build, resolve_reading};
 pub use resource::*;
 pub use settings::{Settings, Tuned};
 pub use start_file::StartFile;
@@ -31,13 +31,8 @@ pub use table::{PinnedRow, Pins, Table, TableId};
 pub use ui::*;
 pub use variable::{Uniform, UniformId, ValueType, Variable};
 
-// The earlier names of these types, which other layers still use.
-#[allow(unused_imports)]
-pub use self::{
-    BindingSource as Bound, CameraPose as Gaze, DispatchSize as Launch, External as Outside, ScreenView as Lens,
-    Subresource as Part, UniformScalar as Slot, UseKind as How,
-};
 use crate::diagnostic::unknown;
+use crate::ids::IdVec;
 use crate::shader::{Consts, Shader};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::resource::Sampler;
@@ -47,15 +42,15 @@ use crate::syntax::value::Value;
 pub struct Model {
     pub title: String,
     pub rate: f64,
-    pub uniforms: Vec<Uniform>,
-    pub tables: Vec<Table>,
+    pub uniforms: IdVec<UniformId, Uniform>,
+    pub tables: IdVec<TableId, Table>,
     /// The first is [`SCREEN`].
-    pub resources: Vec<Resource>,
+    pub resources: IdVec<ResourceId, Resource>,
     /// An order in which each resource's size needs only those before it.
     pub size_order: Vec<ResourceId>,
-    pub samplers: Vec<Sampler>,
-    pub passes: Vec<Pass>,
-    pub loops: Vec<Loop>,
+    pub samplers: IdVec<SamplerId, Sampler>,
+    pub passes: IdVec<PassId, Pass>,
+    pub loops: IdVec<LoopId, Loop>,
     stages: [Vec<Step>; 4],
     pub presets: Vec<Preset>,
     pub checks: Vec<Check>,
@@ -63,13 +58,15 @@ pub struct Model {
     pub until: Option<Reading>,
     pub ui: Ui,
     /// The uniforms' values that it was built for.
-    pub values: Vec<Value>,
+    pub values: IdVec<UniformId, Value>,
     /// Those values as numbers, with the sizes that follow from them.
     pub env: Env,
     /// Each `Computed` uniform, by name.
     pub computed: IndexMap<String, Formula>,
     /// The WGSL `const`s that the main file's expressions can name.
     pub consts: Vec<Arc<Consts>>,
+    /// Each place that names something, with the place that declares it.
+    pub references: Vec<Reference>,
     /// For later builds to use again.
     pub shaders: Vec<Arc<Shader>>,
     /// Whether an override depends on the kind of adapter.

@@ -37,10 +37,7 @@ pub struct Pass {
 }
 
 #[derive(Clone, Debug)]
-#[allow(dead_code)]
 pub struct MapPass {
-    /// The shader's function that it calls for each element.
-    pub function: String,
     pub over: ResourceId,
     /// The function is promised to read `over` no farther than this from its own element, along each axis.
     pub reach: Option<u32>,

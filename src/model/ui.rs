@@ -124,7 +124,7 @@ impl Piece {
             Style::Plain => format!("{value:.3}"),
             Style::Decimals(decimals) => format!("{value:.decimals$}"),
             Style::Percent(decimals) => format!("{:.decimals$}%", value * 100.0),
-            Style::Option(id) => model.uniforms[id].variable.options(&[])[value as usize].clone(),
+            Style::Option(id) => model.uniforms[id].variable.options(Default::default())[value as usize].clone(),
             Style::Row(table) => model.tables[table]
                 .rows
                 .get(value as usize)

@@ -4,7 +4,7 @@
 
 use super::table::{Table, TableId};
 use crate::diagnostic::unknown;
-use crate::ids::id;
+use crate::ids::{IdSlice, id};
 use crate::layout::{Layout, Scalar};
 use crate::source::Span;
 use crate::syntax::value::Value;
@@ -46,7 +46,7 @@ impl Variable {
     }
 
     /// The value in its one canonical form, or why it does not fit.
-    pub fn check(&self, value: &Value, tables: &[Table]) -> Result<Value, String> {
+    pub fn check(&self, value: &Value, tables: &IdSlice<TableId, Table>) -> Result<Value, String> {
         let expected = |what: &str| format!("expected {what}, found {value}");
         let numbers = |scalar: Scalar, count: usize, what: &str| {
             let fits = |numbers: &Vec<f64>| numbers.len() == count && numbers.iter().all(|&it| scalar.holds(it));
@@ -104,7 +104,7 @@ impl Variable {
     }
 
     /// A checked value as the numbers that expressions and shaders see.
-    pub fn lanes(&self, value: &Value, tables: &[Table]) -> Vec<f64> {
+    pub fn lanes(&self, value: &Value, tables: &IdSlice<TableId, Table>) -> Vec<f64> {
         let mut lanes = match (&self.ty, value) {
             (_, Value::Bool(on)) => vec![f64::from(*on)],
             (ValueType::Choice(_) | ValueType::Row(_), Value::Text(name)) => {
@@ -137,7 +137,7 @@ impl Variable {
     }
 
     /// An option's index, a tag's bit or a row's id.
-    pub fn number_of(&self, name: &str, tables: &[Table]) -> Option<f64> {
+    pub fn number_of(&self, name: &str, tables: &IdSlice<TableId, Table>) -> Option<f64> {
         match &self.ty {
             ValueType::Choice(options) => options.position(name).map(|index| index as f64),
             ValueType::Tags(options) => {
@@ -149,7 +149,7 @@ impl Variable {
     }
 
     /// Its options, or its table's rows.
-    pub fn options<'a>(&'a self, tables: &'a [Table]) -> Vec<&'a String> {
+    pub fn options<'a>(&'a self, tables: &'a IdSlice<TableId, Table>) -> Vec<&'a String> {
         match &self.ty {
             ValueType::Choice(options) => options.iter().collect(),
             ValueType::Tags(options) => options.iter().collect(),
@@ -159,7 +159,7 @@ impl Variable {
     }
 
     /// The value that a key steps to.
-    pub fn after(&self, value: &Value, tables: &[Table]) -> Value {
+    pub fn after(&self, value: &Value, tables: &IdSlice<TableId, Table>) -> Value {
         if let (&ValueType::Row(table), Value::Text(name)) = (&self.ty, value) {
             return tables[table].listed_after(name).map_or(name, |row| &row.name).as_str().into();
         }
@@ -175,7 +175,7 @@ impl Variable {
     }
 
     /// The value of a uniform that gives no default.
-    pub fn zero(&self, tables: &[Table]) -> Value {
+    pub fn zero(&self, tables: &IdSlice<TableId, Table>) -> Value {
         let mut zero = self.range.map_or(0.0, |[low, high]| 0f64.clamp(low, high));
         if matches!(self.ty, ValueType::U32 | ValueType::I32) {
             zero = if zero > 0.0 { zero.ceil() } else { zero.floor() };

@@ -4,14 +4,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::SlotId;
 use super::command::{Internal, Place, Side};
 use super::loops::LoopCount;
 use super::recorder::{Recorder, StageRecorder};
+use crate::ids::IdVec;
 use crate::model::{
-    BindingSource, DispatchSize, DrawCounts, Model, Pass, PassId, PassKind, Program, Subresource, Use, UseKind,
+    BindingSource, DispatchSize, DrawCounts, LoopId, Model, Pass, PassId, PassKind, Program, Subresource, Use, UseKind,
 };
 use crate::shader::debug::memory::{self, Parameters, RegionPlace};
-use crate::shader::debug::{Instrumented, Overwritten, PassFacts, Region, Storage};
+use crate::shader::debug::{Instrumented, Overwritten, PassFacts, Reach, Region, Storage};
+use crate::syntax::resource::Edges;
 
 /// How many workgroups of an indirect dispatch get a shadow for a large workgroup variable.
 const INDIRECT_GROUPS: u64 = 1024;
@@ -35,8 +38,8 @@ pub struct CheckedDispatch {
     pub stage_run: usize,
     /// All of the pass's commands, up to the end of this dispatch.
     pub commands: Range<usize>,
-    /// By slot, before the pass.
-    pub sides: Vec<Side>,
+    /// Before the pass.
+    pub sides: IdVec<SlotId, Side>,
     /// By use.
     pub parts: Vec<Subresource>,
     /// The threads along each axis, if the CPU knows them.
@@ -54,8 +57,8 @@ pub struct CheckedDispatch {
 #[derive(Clone, Debug)]
 pub struct StageStart {
     pub command: usize,
-    pub sides: Vec<Side>,
-    pub counts: Vec<LoopCount>,
+    pub sides: IdVec<SlotId, Side>,
+    pub counts: IdVec<LoopId, LoopCount>,
     pub serials: [u32; 4],
 }
 
@@ -74,6 +77,7 @@ pub fn pass_facts(model: &Model, pass: &Pass, program: &Program) -> PassFacts {
             facts.overwritten.push(Overwritten { binding: number, is_stale });
         }
     }
+    facts.reach = promised_reach(model, pass, program);
     if let PassKind::Render(_, draw) = &pass.kind {
         for &index in &draw.targets {
             let target = &pass.uses[index];
@@ -82,6 +86,20 @@ pub fn pass_facts(model: &Model, pass: &Pass, program: &Program) -> PassFacts {
         }
     }
     facts
+}
+
+fn promised_reach(model: &Model, pass: &Pass, program: &Program) -> Option<Reach> {
+    let map = pass.map.as_ref()?;
+    let mut reach =
+        Reach { bindings: Vec::new(), distance: map.reach?, wraps: model.resources[map.over].edges == Edges::Wrap };
+    for (number, binding) in (0..).zip(&program.bindings) {
+        if let BindingSource::Use(index) = binding.source
+            && pass.uses[index].view.resource == map.over
+        {
+            reach.bindings.push(number);
+        }
+    }
+    Some(reach)
 }
 
 /// The use behind a region: that of its binding, or the first target that the pass promises to cover.

@@ -16,7 +16,7 @@ use std::ops::Range;
 use super::SlotId;
 use super::command::*;
 use super::pause::WhileLoops;
-use super::recorder::{Probes, StageRecorder};
+use super::recorder::StageRecorder;
 use crate::graph::flow;
 use crate::limits;
 use crate::model::{LoopId, Step, Subresource, Words};
@@ -119,8 +119,7 @@ impl StageRecorder<'_> {
     /// Records the `rounds` that a `while` loop has left, or the first of them and then a pause.
     fn chunk(&mut self, id: LoopId, flag: Words, rounds: Range<u32>) -> Option<()> {
         // The first round is sure to run, so it needs no gates. That lets a loop inside it pause.
-        let may_pause =
-            !self.gated && self.recorder.while_loops == WhileLoops::InChunks && !self.recorder.has_probes();
+        let may_pause = !self.gated && self.recorder.while_loops == WhileLoops::InChunks && !self.recorder.has_probes();
         self.gated = !may_pause;
         let inner_loop_paused = !self.resume_path.is_empty();
         let commands_before = self.recorder.recording.commands.len();

@@ -11,6 +11,7 @@ use super::Simulation;
 use crate::data::Contents;
 use crate::error::Result;
 use crate::graph::flow;
+use crate::ids::IdVec;
 use crate::model::{DispatchSize, External, Model, PassKind, ResourceId, Role, Step, Var};
 use crate::syntax::pipeline::Stage;
 
@@ -113,7 +114,7 @@ impl Simulation {
 fn started_buffers(model: &Model) -> HashSet<ResourceId> {
     let mut buffers = HashSet::new();
     for var in model.tests().flat_map(|test| test.formula.expr.vars()) {
-        if let Var::Outside(External::Field { buffer, start: true, .. }) = var {
+        if let Var::External(External::Field { buffer, start: true, .. }) = var {
             buffers.insert(*buffer);
         }
     }
@@ -122,7 +123,7 @@ fn started_buffers(model: &Model) -> HashSet<ResourceId> {
 
 /// The `changed` resources, and all whose contents may come to depend on them.
 fn dependents(model: &Model, changed: &[ResourceId]) -> HashSet<ResourceId> {
-    let mut passes_after = vec![Vec::new(); model.resources.len()];
+    let mut passes_after: IdVec<ResourceId, _> = vec![Vec::new(); model.resources.len()].into();
     for pass in model.passes.iter().filter(|pass| matches!(pass.stage, Stage::Tick | Stage::Input)) {
         for used in pass.uses.iter().filter(|used| used.reads) {
             passes_after[used.view.resource].push(pass);

@@ -69,7 +69,7 @@ impl Simulation {
 fn measuring_passes(model: &Model, check: &Check, passes: &[PassId]) -> HashSet<PassId> {
     let mut measures = HashSet::new();
     for var in check.test.formula.expr.vars() {
-        if let Var::Outside(External::Field { buffer, .. }) = var {
+        if let Var::External(External::Field { buffer, .. }) = var {
             measures.insert(*buffer);
         }
     }

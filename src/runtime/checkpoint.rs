@@ -155,7 +155,7 @@ impl Simulation {
     }
 
     fn written_by_ticks(&self) -> Vec<ResourceId> {
-        let mut is_written = vec![false; self.model().resources.len()];
+        let mut is_written: IdVec<ResourceId, _> = vec![false; self.model().resources.len()].into();
         for (_, access) in flow::touches(self.model(), self.model().stage(Stage::Tick)) {
             is_written[access.resource] |= access.writes;
         }

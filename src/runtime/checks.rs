@@ -65,7 +65,7 @@ impl Checks {
     pub fn new(model: &Model) -> Self {
         let mut watched = BTreeMap::<_, Range<usize>>::new();
         for var in model.tests().flat_map(|test| test.formula.expr.vars()) {
-            if let Var::Outside(External::Field { buffer, offset, scalar, start: false, .. }) = var {
+            if let Var::External(External::Field { buffer, offset, scalar, start: false, .. }) = var {
                 let (start, end) = (offset / 4 * 4, (offset + scalar.size()).next_multiple_of(4));
                 watched
                     .entry(*buffer)
@@ -129,7 +129,7 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
     for var in check.test.formula.expr.vars() {
         let value = match var {
             Var::Uniform(id, lane) => (model.uniforms[*id].name.clone(), env.uniforms[*id][*lane]),
-            Var::Outside(field @ External::Field { name, start, .. }) => {
+            Var::External(field @ External::Field { name, start, .. }) => {
                 (if *start { format!("start({name})") } else { name.clone() }, readings.get(field))
             }
             _ => continue,
@@ -138,7 +138,7 @@ fn failure(model: &Model, check: &Check, env: &Env, readings: &Readings) -> Chec
             continue;
         }
         values.push(value.clone());
-        if let Var::Outside(External::Field { buffer, offset, start: false, .. }) = *var
+        if let Var::External(External::Field { buffer, offset, start: false, .. }) = *var
             && let Some(packed) = model.resources[buffer].packed_word_at(offset)
         {
             let (name, word) = value;

@@ -4,6 +4,7 @@ use super::Pipeline;
 use crate::data::ElementType;
 use crate::graph::{accesses, sequence};
 use crate::model::{self, Model, ResourceId, Role, Step, ValueType};
+use crate::plan::Plan;
 pub use crate::syntax::pipeline::Stage;
 use crate::syntax::value::Value;
 
@@ -176,16 +177,19 @@ pub struct Row {
 impl Pipeline {
     /// Its uniforms, presets, resources, passes and tables, with the sizes that follow from its values.
     pub fn describe(&self) -> Description {
-        let model = self.model();
-        Description {
-            title: model.title.clone(),
-            rate: model.rate,
-            uniforms: model.uniforms.iter().map(|uniform| describe_uniform(model, uniform)).collect(),
-            presets: model.presets.iter().map(|preset| describe_preset(model, preset)).collect(),
-            resources: model.resource_ids().map(|id| describe_resource(self, id)).collect(),
-            passes: Stage::ALL.into_iter().flat_map(|stage| describe_stage(model, stage)).collect(),
-            tables: model.tables.iter().map(describe_table).collect(),
-        }
+        describe(self.model(), self.plan())
+    }
+}
+
+pub(super) fn describe(model: &Model, plan: &Plan) -> Description {
+    Description {
+        title: model.title.clone(),
+        rate: model.rate,
+        uniforms: model.uniforms.iter().map(|uniform| describe_uniform(model, uniform)).collect(),
+        presets: model.presets.iter().map(|preset| describe_preset(model, preset)).collect(),
+        resources: model.resource_ids().map(|id| describe_resource(model, plan, id)).collect(),
+        passes: Stage::ALL.into_iter().flat_map(|stage| describe_stage(model, stage)).collect(),
+        tables: model.tables.iter().map(describe_table).collect(),
     }
 }
 
@@ -220,12 +224,12 @@ fn describe_preset(model: &Model, preset: &model::Preset) -> Preset {
     Preset { name: preset.name.clone(), values: values.collect() }
 }
 
-fn describe_resource(pipeline: &Pipeline, id: ResourceId) -> Resource {
-    let resource = &pipeline.model().resources[id];
-    let size = pipeline.model().env.shapes[id];
+fn describe_resource(model: &Model, plan: &Plan, id: ResourceId) -> Resource {
+    let resource = &model.resources[id];
+    let size = model.env.shapes[id];
     let (shape, element) = resource.outline(size).array_type();
     let lifetime = match resource.role {
-        Role::Kept if pipeline.state().binary_search(&id).is_ok() => Lifetime::State,
+        Role::Kept if plan.state.binary_search(&id).is_ok() => Lifetime::State,
         Role::Kept | Role::Screen => Lifetime::Frame,
         Role::Transient => Lifetime::Transient,
         Role::Cache => Lifetime::Cache,

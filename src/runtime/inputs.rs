@@ -9,7 +9,8 @@ use super::{Loader, Pipeline, Simulation};
 use crate::diagnostic::unknown;
 use crate::error::{Error, Result};
 use crate::graph::sequence;
-use crate::model::{Assignments, Input, Key, Model, Step};
+use crate::ids::IdSlice;
+use crate::model::{Assignments, Input, Key, Model, Step, UniformId};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Event;
 use crate::syntax::value::Value;
@@ -93,7 +94,7 @@ impl Simulation {
         self.apply(Event::Enable { pass: pass.into(), on }).await
     }
 
-    pub(crate) fn values(&self) -> &[Value] {
+    pub(crate) fn values(&self) -> &IdSlice<UniformId, Value> {
         &self.values
     }
 

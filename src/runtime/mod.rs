@@ -1,6 +1,7 @@
 //! The running pipeline, and the crate's public face.
 
 mod access;
+mod analysis;
 mod arrays;
 mod baseline;
 mod blame;
@@ -34,6 +35,7 @@ mod until;
 use std::collections::HashSet;
 use std::time::Duration;
 
+pub use analysis::{Analysis, Reference};
 use capture::Capture;
 use checkpoint::Checkpoint;
 use checks::Checks;
@@ -54,7 +56,8 @@ use crate::diagnostic::Problems;
 use crate::error::Result;
 pub(crate) use crate::gpu::block_on;
 use crate::gpu::{Engine, Gpu};
-use crate::model::{CameraPose, Env, Model, Role};
+use crate::ids::IdVec;
+use crate::model::{CameraPose, Env, Model, Role, UniformId};
 pub(crate) use crate::plan::GraphFormat;
 use crate::plan::{Place, Probes, Recorder};
 use crate::syntax::pipeline::Stage;
@@ -69,8 +72,7 @@ pub struct Simulation {
     engine: Engine,
     recorder: Recorder,
     env: Env,
-    /// By uniform.
-    values: Vec<Value>,
+    values: IdVec<UniformId, Value>,
     checks: Checks,
     checkpoint: Checkpoint,
     debugger: Debugger,

@@ -89,24 +89,31 @@ impl Loader {
             return Err(Error::Input(unknown("built-in pipeline", &name, builtin_names())));
         }
         let mut problems = Problems::default();
-        let built = with_deep_stack(|| {
-            let model = model::build(&mut self.sources, &self.main, &self.settings, &mut problems)?;
-            if problems.errors() == 0 {
-                super::idle_files::check(&model, &mut problems);
-            }
-            Some((Plan::new(&model, &mut problems), model))
-        })
-        .flatten();
-        if built.as_ref().is_none_or(|(_, model)| model.incomplete) && problems.errors() == 0 {
-            problems.error(None, format!("an internal error stopped `{}` from being checked", self.main));
-        }
+        let built = self.build(&mut problems);
         let diagnostics = problems.render(&self.sources);
         match built.filter(|_| problems.errors() == 0) {
-            Some((plan, model)) => {
+            Some((model, plan)) => {
                 Ok(Pipeline(Arc::new(Loaded { loader: self.clone(), model, plan, warnings: diagnostics })))
             }
             None => Err(Error::Invalid(diagnostics)),
         }
+    }
+
+    /// `None` if the main file cannot be read. Otherwise the result may run only if no error was reported.
+    pub(super) fn build(&mut self, problems: &mut Problems) -> Option<(Model, Plan)> {
+        let built = with_deep_stack(|| {
+            let model = model::build(&mut self.sources, &self.main, &self.settings, problems)?;
+            if problems.errors() == 0 {
+                super::idle_files::check(&model, problems);
+            }
+            let plan = Plan::new(&model, problems);
+            Some((model, plan))
+        })
+        .flatten();
+        if built.as_ref().is_none_or(|(model, _)| model.incomplete) && problems.errors() == 0 {
+            problems.error(None, format!("an internal error stopped `{}` from being checked", self.main));
+        }
+        built
     }
 
     /// The same, but to be read afresh.

@@ -152,10 +152,6 @@ impl Expansion {
         Span { file: self.main, start: 0, end: 0 }
     }
 
-    pub fn is_generated(&self, _span: naga::Span) -> bool {
-        false
-    }
-
     pub fn locate(&self, span: naga::Span) -> Option<Span> {
         Some(self.locate_range(span.to_range()?))
     }

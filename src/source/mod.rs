@@ -17,7 +17,7 @@ pub use files::{Disk, Embedded, Files};
 pub use path::{FilePath, Root, builtin_names, is_relative, library_files, library_with};
 pub use text::{decode, encode_like};
 
-use crate::ids::id;
+use crate::ids::{IdVec, id};
 use crate::limits;
 
 id!(
@@ -115,7 +115,7 @@ pub struct Sources {
     /// With the size limit that each was read under.
     files: HashMap<FilePath, (usize, Bytes)>,
     folders: HashMap<FilePath, Vec<FilePath>>,
-    texts: Vec<TextFile>,
+    texts: IdVec<FileId, TextFile>,
     text_ids: HashMap<FilePath, FileId>,
     /// By folder, then by relative path.
     siblings: HashMap<FilePath, HashMap<String, FilePath>>,
@@ -201,7 +201,7 @@ impl Sources {
     }
 
     pub fn texts(&self) -> &[TextFile] {
-        &self.texts
+        &self.texts.raw
     }
 
     /// Every file that was asked for.

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use indexmap::IndexMap;
 
 use crate::data::Contents;
-use crate::model::{CameraPose, ScreenView, Step};
+use crate::ids::IdVec;
+use crate::model::{CameraPose, ScreenView, Step, UniformId};
 use crate::platform::Instant;
 use crate::source::Sources;
 use crate::syntax::pipeline::Stage;
@@ -164,8 +165,7 @@ impl Status {
 #[derive(Clone)]
 pub struct RunStatus {
     pub pipeline: Pipeline,
-    /// By uniform.
-    pub values: Vec<Value>,
+    pub values: IdVec<UniformId, Value>,
     pub preset: Option<String>,
     /// The passes that are switched off.
     pub disabled: Vec<String>,

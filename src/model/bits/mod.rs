@@ -7,7 +7,9 @@ use std::sync::Arc;
 use super::{Env, Expr, External, Formula, Resource, Table, ValueType, Variable};
 use crate::data::Contents;
 use crate::diagnostic::unknown;
+use crate::ids::IdSlice;
 use crate::layout::{BitRange, Field, Layout, NamedBits, Scalar};
+use crate::model::TableId;
 use crate::source::Span;
 use crate::syntax::expr::Operator;
 
@@ -55,7 +57,7 @@ impl BitField {
     }
 
     /// Its value in `word`, by the names of its rows, options or tags. A number that has no name is given as it is.
-    pub fn text(&self, word: u32, tables: &[Table]) -> String {
+    pub fn text(&self, word: u32, tables: &IdSlice<TableId, Table>) -> String {
         let number = self.number(word);
         let name = match &self.variable.ty {
             ValueType::Bool => Some((number != 0).to_string()),
@@ -104,7 +106,7 @@ impl BitLayout {
     }
 
     /// A word as `material: sand, age: 3`.
-    pub fn describe(&self, word: u32, tables: &[Table]) -> String {
+    pub fn describe(&self, word: u32, tables: &IdSlice<TableId, Table>) -> String {
         let fields = self.fields_in(word).map(|field| format!("{}: {}", field.name, field.text(word, tables)));
         fields.collect::<Vec<_>>().join(", ")
     }
@@ -164,7 +166,7 @@ impl Resource {
     }
 
     /// Its bit fields as plain data, without those that have a `when`.
-    pub fn named_bits(&self, tables: &[Table]) -> Vec<NamedBits> {
+    pub fn named_bits(&self, tables: &IdSlice<TableId, Table>) -> Vec<NamedBits> {
         let mut named = Vec::new();
         for (word, field) in self.bit_fields().filter(|(_, field)| field.when.is_none()) {
             let labels = match &field.variable.ty {

@@ -68,7 +68,7 @@ impl Evaluator<'_> {
     fn eval(&self, expr: &Expr) -> Number {
         match expr {
             Expr::WideInteger(value) => Number::Integer((*value).into()),
-            Expr::Var(Var::Outside(field @ External::Field { scalar: Scalar::U64 | Scalar::I64, .. })) => {
+            Expr::Var(Var::External(field @ External::Field { scalar: Scalar::U64 | Scalar::I64, .. })) => {
                 self.wide_field(field).unwrap_or(Number::NAN)
             }
             Expr::Number(_) | Expr::Var(_) => Number::of(expr.eval(self.env, self.external)),

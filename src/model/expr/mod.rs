@@ -45,7 +45,7 @@ pub enum Var {
     /// The round of the loop that has this many loops around it.
     Round(usize),
     Measure(ResourceId, Measure),
-    Outside(External),
+    External(External),
 }
 
 /// A value that [`Env`] does not hold, which whoever evaluates the expression supplies.
@@ -110,7 +110,7 @@ impl Expr {
             Self::Var(Var::Builtin(builtin, lane)) => env.builtin(*builtin, *lane),
             Self::Var(Var::Round(depth)) => env.rounds.get(*depth).map_or(0.0, |&round| round.into()),
             Self::Var(Var::Measure(id, measure)) => env.shapes[*id].measure(*measure),
-            Self::Var(Var::Outside(value)) => external(value),
+            Self::Var(Var::External(value)) => external(value),
             Self::Computed(definition) => definition.expr.eval(env, external),
             Self::Call(function, arguments) => {
                 (function.apply)([0, 1, 2].map(|at| arguments.get(at).map_or(0.0, |it| it.eval(env, external))))
@@ -129,7 +129,7 @@ impl Expr {
     /// Its value for a reader. The difference of two 64-bit fields is right even where an `f64` holds neither of them.
     pub fn read_out(&self, env: &Env, external: &dyn Fn(&External) -> f64) -> f64 {
         let is_wide =
-            |var: &Var| matches!(var, Var::Outside(External::Field { scalar: Scalar::U64 | Scalar::I64, .. }));
+            |var: &Var| matches!(var, Var::External(External::Field { scalar: Scalar::U64 | Scalar::I64, .. }));
         if self.any_var(is_wide) { condition::exact_value(self, env, external) } else { self.eval(env, external) }
     }
 

@@ -7,13 +7,14 @@ use super::declare::StartFiles;
 use super::resolver::Known;
 use crate::data::DataFile;
 use crate::diagnostic::Problems;
+use crate::ids::IdVec;
 use crate::limits;
 use crate::model::{Env, Resource, ResourceId, Role, Shape, StartFile};
 
 /// Later code may assume that a resource that is not broken has a shape that suits its type and is within the limits.
 pub struct Measured {
     /// By resource.
-    pub shapes: Vec<Shape>,
+    pub shapes: IdVec<ResourceId, Shape>,
     /// Each fits its resource's shape and type.
     pub files: Vec<(ResourceId, Arc<StartFile>)>,
     /// Every resource with errors so far, and every one whose size depends on one of those.

@@ -32,6 +32,7 @@ use budget::Budget;
 pub use expr::resolve_reading;
 use generate::ShowContext;
 use resolver::{Broken, Known};
+pub use usage::Reference;
 use usage::Usage;
 
 use super::{Model, Settings};
@@ -76,6 +77,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     known.model.incomplete = steps.incomplete;
 
     let files = shaders::read(&pending, sources, problems);
+    generate::note_used_bit_layouts(&known.scopes, &files, usage);
     let types = generate::element_types(&known, &files, &settings.shaders, problems);
     known.broken.resources.extend(&types.broken);
     for (id, element, layout) in &types.typed {
@@ -157,6 +159,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     if !known.model.unoptimised && !known.model.incomplete && problems.errors() == 0 {
         super::optimise::optimise(&mut known.model);
     }
+    known.model.references = std::mem::take(&mut usage.references).into_list();
     Some(known.model)
 }
 

@@ -10,6 +10,7 @@ use super::order::order;
 use super::resolver::{Known, Resolver};
 use super::scope::ScopeId;
 use crate::diagnostic::{Problems, cycle_text};
+use crate::ids::{IdSlice, IdVec};
 use crate::model::{Builtin, Expr, Formula, Mips, Resource, ResourceId, SCREEN, Size, Var};
 use crate::source::Span;
 use crate::syntax::pass::Target;
@@ -18,7 +19,7 @@ use crate::syntax::resource::{Axes, FlagOrNames, OrAll, TextureDecl, TextureSize
 /// Later code may assume that a size names only uniforms, other sizes and, for a texture, `screen_size`.
 pub struct Sizes {
     /// With their `size` and `window_sized`.
-    pub resources: Vec<Resource>,
+    pub resources: IdVec<ResourceId, Resource>,
     /// An order in which each size needs only those before it, or else is broken.
     pub order: Vec<ResourceId>,
     /// The resources whose sizes have errors or form a cycle.
@@ -99,7 +100,11 @@ fn texture_size(
 }
 
 /// Reports each cycle, and adds its resources to `broken`.
-fn size_order(resources: &[Resource], broken: &mut HashSet<ResourceId>, problems: &mut Problems) -> Vec<ResourceId> {
+fn size_order(
+    resources: &IdSlice<ResourceId, Resource>,
+    broken: &mut HashSet<ResourceId>,
+    problems: &mut Problems,
+) -> Vec<ResourceId> {
     let needs: Vec<Vec<usize>> =
         resources.iter().map(|resource| resource.size.dependencies().map(usize::from).collect()).collect();
     let (sorted, cycles) = order(&needs);

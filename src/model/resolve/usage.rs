@@ -43,7 +43,7 @@ pub struct Usage {
 #[derive(Default)]
 pub struct References(IndexSet<Reference>);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reference {
     pub used: Span,
     pub declared: Span,
@@ -52,5 +52,9 @@ pub struct Reference {
 impl References {
     pub fn add(&mut self, used: Span, declared: Span) {
         self.0.insert(Reference { used, declared });
+    }
+
+    pub fn into_list(self) -> Vec<Reference> {
+        self.0.into_iter().collect()
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::resolver::Resolver;
 use super::scope::{FoundUniform, MAIN};
 use crate::diagnostic::{self, Problems};
-use crate::model::cannot_set_computed;
+use crate::ids::{IdSlice, IdVec};
 use crate::model::{Assignments, Preset, Settings, Table, Tuned, Uniform, UniformId, ValueType, Variable};
+use crate::model::{TableId, cannot_set_computed};
 use crate::syntax::node::{Name, Spanned};
 use crate::syntax::ui;
 use crate::syntax::value::Value;
@@ -14,12 +15,12 @@ use crate::syntax::value::Value;
 /// Later code may assume that every uniform has a value that fits its type, in its canonical form.
 pub struct Values {
     /// With their `default` and `base`.
-    pub uniforms: Vec<Uniform>,
+    pub uniforms: IdVec<UniformId, Uniform>,
     pub presets: Vec<Preset>,
     /// The value that the model is built for, by uniform.
-    pub values: Vec<Value>,
+    pub values: IdVec<UniformId, Value>,
     /// The same as numbers.
-    pub lanes: Vec<Vec<f64>>,
+    pub lanes: IdVec<UniformId, Vec<f64>>,
     /// The uniforms whose defaults have errors. They are zero.
     pub broken_defaults: HashSet<UniformId>,
 }
@@ -55,9 +56,9 @@ pub fn choose(resolver: &mut Resolver, settings: &Settings) -> Values {
         }
     }
 
-    let mut values = Vec::new();
-    for (index, uniform) in uniforms.iter().enumerate() {
-        let is_implicit = implicit.contains(&UniformId(index));
+    let mut values = IdVec::new();
+    for (id, uniform) in uniforms.iter_enumerated() {
+        let is_implicit = implicit.contains(&id);
         let tuned = settings.tuned.get(&uniform.name).and_then(|tuned| kept_value(uniform, tuned, is_implicit, tables));
         values.push(tuned.unwrap_or_else(|| uniform.base.clone()));
     }
@@ -85,7 +86,7 @@ fn chosen_preset<'a>(presets: &'a [Preset], settings: &Settings, problems: &mut 
 }
 
 /// The value that the user chose in an earlier build, if it still fits and the files have not overruled it since.
-fn kept_value(uniform: &Uniform, tuned: &Tuned, is_implicit: bool, tables: &[Table]) -> Option<Value> {
+fn kept_value(uniform: &Uniform, tuned: &Tuned, is_implicit: bool, tables: &IdSlice<TableId, Table>) -> Option<Value> {
     let has_same_base = uniform.variable.check(&tuned.base, tables).is_ok_and(|base| base == uniform.base);
     let still_applies = has_same_base || (is_implicit && tuned.value != tuned.base);
     if still_applies { uniform.variable.check(&tuned.value, tables).ok() } else { None }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::scope::{Entity, ScopeId, Scopes};
 use super::usage::Usage;
 use crate::diagnostic::Problems;
+use crate::ids::IdSlice;
 use crate::model::{BitLayout, Table, TableId, ValueType, Variable};
 use crate::syntax::node::Name;
 use crate::syntax::variable::{ValueType as Declared, VariableDecl};
@@ -13,7 +14,7 @@ use crate::syntax::variable::{ValueType as Declared, VariableDecl};
 pub struct TypeResolver<'a> {
     pub scopes: &'a Scopes,
     pub scope: ScopeId,
-    pub tables: &'a [Table],
+    pub tables: &'a IdSlice<TableId, Table>,
     pub broken_tables: &'a HashSet<TableId>,
     pub usage: &'a mut Usage,
     pub problems: &'a mut Problems,

@@ -1,7 +1,8 @@
 //! The values of one row or rule, as the numbers that expressions and shaders see.
 
 use super::{Column, ColumnKind, PackedPart, Table};
-use crate::model::{Env, External, Formula};
+use crate::ids::IdSlice;
+use crate::model::{Env, External, Formula, TableId};
 use crate::syntax::value::Value;
 
 /// In a `Row` field, the row that holds the field.
@@ -36,7 +37,11 @@ pub struct Record(Vec<f64>);
 
 impl Record {
     /// A column with no value is zero. `This` and `Other` are NaN until [`Self::fill_in_rows`] is called.
-    pub fn new<'a>(columns: &[Column], values: impl IntoIterator<Item = Option<&'a Value>>, tables: &[Table]) -> Self {
+    pub fn new<'a>(
+        columns: &[Column],
+        values: impl IntoIterator<Item = Option<&'a Value>>,
+        tables: &IdSlice<TableId, Table>,
+    ) -> Self {
         let mut numbers = Vec::with_capacity(columns.last().map_or(0, |column| column.lanes.end));
         for (column, value) in columns.iter().zip(values) {
             if let Some(value) = value {
@@ -48,7 +53,7 @@ impl Record {
     }
 
     /// The numbers of one column's value.
-    pub fn lanes_of(column: &Column, value: &Value, tables: &[Table]) -> Vec<f64> {
+    pub fn lanes_of(column: &Column, value: &Value, tables: &IdSlice<TableId, Table>) -> Vec<f64> {
         let (true, Value::Text(name)) = (column.is_row(), value) else {
             return column.variable.lanes(value, tables);
         };

@@ -8,6 +8,7 @@ use super::Found;
 use crate::error::{Error, Result};
 use crate::gpu::{Engine, Memory};
 use crate::graph::flow;
+use crate::ids::IdVec;
 use crate::model::{Role, SCREEN, Subresource};
 use crate::plan::{Place, Side, SlotId};
 use crate::runtime::Simulation;
@@ -135,7 +136,7 @@ impl Simulation {
     }
 
     /// Copies what a stage may write, given where each slot's contents are. Returns the slots, with their sides.
-    pub(super) async fn back_up(&mut self, stage: Stage, sides: &[Side]) -> Result<Vec<(SlotId, Side)>> {
+    pub(super) async fn back_up(&mut self, stage: Stage, sides: &IdVec<SlotId, Side>) -> Result<Vec<(SlotId, Side)>> {
         let pipeline = self.pipeline.clone();
         let model = pipeline.model();
         let plan = pipeline.plan();

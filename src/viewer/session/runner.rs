@@ -79,7 +79,7 @@ impl Runner {
         let simulation = self.driver.simulation();
         let run = RunStatus {
             pipeline: simulation.pipeline().clone(),
-            values: simulation.values().into(),
+            values: simulation.values().to_vec(),
             preset: simulation.preset(),
             disabled: simulation.disabled(),
             ticks: simulation.ticks(),

@@ -102,7 +102,7 @@ mod tests {
         ]"#;
         let pipeline = Pipeline::memory("p.ron", [("p.ron", main), ("t.ron", rows)]).load().unwrap();
         let mut output = egui::Context::default().run_ui(egui::RawInput::default(), |ui| {
-            swatches(ui, &pipeline.model().tables[0], &mut "iron".to_owned());
+            swatches(ui, pipeline.model().tables.first().unwrap(), &mut "iron".to_owned());
         });
         output.textures_delta.clear();
         let mut shown = Vec::new();

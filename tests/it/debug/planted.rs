@@ -446,6 +446,76 @@ const PROMISES: &[Planted] = &[
     },
 ];
 
+const MAPPED: &str = r#"buffers: {"a": Buffer(count: (8, 8), of: "f32", edges: Wrap)},
+    tick: [Map(name: "go", over: "a", reach: 1)]"#;
+const MAPPED_TEXTURE: &str = r#"textures: {"a": Texture(format: R32Float, size: (8, 8))},
+    tick: [Map(name: "go", over: "a", reach: 1)]"#;
+const SCATTERED: &str = r#"buffers: {"a": Buffer(count: 16, of: "u32")}, tick: [Map(name: "go", over: "a")]"#;
+const REDUCED: &str = r#"buffers: {"a": Buffer(count: 16, of: "u32")}, tick: [Reduce(name: "go", over: "a", op: Sum)]"#;
+const FAR_READ: &str = "#import \"passgraph/pipeline.wgsl\"
+    fn go(p: vec2i) -> f32 {
+        let near = a_at(p - 1);
+        return near + a_at(p + vec2i(2, 0)); // bug
+    }";
+
+const GENERATED: &[Planted] = &[
+    Planted {
+        name: "beyond a buffer's reach",
+        sections: MAPPED,
+        shader: FAR_READ,
+        kind: Kind::Reach,
+        says: &["(2, 0)", "`reach: 1`", "at least 2"],
+    },
+    Planted {
+        name: "beyond a texture's reach",
+        sections: MAPPED_TEXTURE,
+        shader: FAR_READ,
+        kind: Kind::Reach,
+        says: &["(2, 0)", "`reach: 1`"],
+    },
+    Planted {
+        name: "a NaN that a Map returns",
+        sections: MAPPED,
+        shader: "#import \"passgraph/pipeline.wgsl\"
+            fn go(p: vec2i) -> f32 {
+                let root = sqrt(a_at(p) - f32(p.x)); // also
+                return root + 1;
+            }",
+        kind: Kind::Nan,
+        says: &["NaN", "thread (1, 0, 0)"],
+    },
+    Planted {
+        name: "a local array in a Map",
+        sections: SCATTERED,
+        shader: "fn go(i: i32) -> u32 {
+                var weights = array(1u, 2u, 3u);
+                return weights[i % 4]; // bug
+            }",
+        kind: Kind::Bounds,
+        says: &["index 3 of `weights`"],
+    },
+    Planted {
+        name: "two elements set one",
+        sections: SCATTERED,
+        shader: "#import \"passgraph/pipeline.wgsl\"
+            fn go(i: i32) {
+                a_set(i / 2, u32(i) + 1u); // bug
+            }",
+        kind: Kind::Race,
+        says: &["`a`"],
+    },
+    Planted {
+        name: "a division in a Reduce",
+        sections: REDUCED,
+        shader: "#import \"passgraph/pipeline.wgsl\"
+            fn go(i: i32) -> u32 {
+                return 100u / a_at(i); // bug
+            }",
+        kind: Kind::Division,
+        says: &["divides the integer 100 by 0"],
+    },
+];
+
 /// What is wrong with the finding, if anything.
 fn faults(gpu: &passgraph::Gpu, bug: &Planted) -> Vec<String> {
     let loader = loader_with(bug.sections, &with_entry(bug.shader), &[("lib.wgsl", IMPORTED)]);
@@ -505,4 +575,9 @@ fn races_are_located() {
 #[test]
 fn broken_promises_are_located() {
     locate(PROMISES);
+}
+
+#[test]
+fn bugs_in_plain_functions_are_located() {
+    locate(GENERATED);
 }

@@ -1,5 +1,6 @@
 //! The public API, as a host program uses it.
 
+mod analysis;
 mod arrays;
 mod description;
 mod files;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use crate::ids::IdSlice;
 use crate::layout::{Layout, Scalar};
 use crate::model::resolve::declare::StartFiles;
 use crate::model::resolve::shaders::Shaders;
@@ -13,7 +14,7 @@ fn needs_type(resource: &Resource) -> bool {
 
 /// Gives a buffer with no type that of the nearest buffer that it is copied from or to. `copies` has the two ends of
 /// each `Copy`.
-pub fn spread_along_copies(resources: &mut [Resource], copies: &[[ResourceId; 2]]) {
+pub fn spread_along_copies(resources: &mut IdSlice<ResourceId, Resource>, copies: &[[ResourceId; 2]]) {
     let mut partners = HashMap::<ResourceId, Vec<ResourceId>>::new();
     for &[from, to] in copies {
         partners.entry(from).or_default().push(to);
@@ -35,7 +36,7 @@ pub fn spread_along_copies(resources: &mut [Resource], copies: &[[ResourceId; 2]
 /// Gives each buffer that still has no type that of an unused global of its name, or else the one that it had before a
 /// reload. Returns those that have neither, which are made to hold `u32`.
 pub fn type_unused_buffers(
-    resources: &mut [Resource],
+    resources: &mut IdSlice<ResourceId, Resource>,
     shaders: &Shaders,
     earlier_layouts: &HashMap<String, Layout>,
     files: &StartFiles,

@@ -19,6 +19,7 @@ use super::resolver::Resolver;
 use super::shaders::Shaders;
 use super::steps::{Pending, PendingPass};
 use crate::diagnostic::all;
+use crate::ids::IdVec;
 use crate::layout::Layout;
 use crate::model::{Binding, PassId, Resource, ResourceId, Use};
 use crate::shader::{Entry, Shader};
@@ -31,7 +32,7 @@ pub struct Bindings {
     /// A `Compute` or `Render` pass is missing if its shader or its entry points have errors.
     pub programs: HashMap<PassId, BoundProgram>,
     /// The declared resources with their types, and after them the `table_resources`.
-    pub resources: Vec<Resource>,
+    pub resources: IdVec<ResourceId, Resource>,
     /// One for each way in which a shader declares a table.
     pub table_resources: Vec<ResourceId>,
     pub table_usage: TableUsage,
@@ -59,7 +60,7 @@ struct Binder<'r, 'a> {
     shaders: &'r Shaders,
     /// The shaders whose problems have been passed on.
     reported: HashSet<usize>,
-    resources: Vec<Resource>,
+    resources: IdVec<ResourceId, Resource>,
     table_resources: Vec<ResourceId>,
     table_usage: TableUsage,
 }

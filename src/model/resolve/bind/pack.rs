@@ -9,10 +9,11 @@ use std::collections::HashSet;
 use super::TablePart;
 use crate::data::Contents;
 use crate::diagnostic::Problems;
+use crate::ids::IdSlice;
 use crate::layout::{Layout, Scalar};
 use crate::limits;
 use crate::model::table::{Column, Record, Row};
-use crate::model::{Env, Table};
+use crate::model::{Env, Table, TableId};
 use crate::source::Span;
 
 /// One field of the shader's struct.
@@ -58,7 +59,7 @@ struct Element<'a> {
 }
 
 pub struct Packer<'a> {
-    pub tables: &'a [Table],
+    pub tables: &'a IdSlice<TableId, Table>,
     pub env: &'a Env,
     pub problems: &'a mut Problems,
     pub part: TablePart,

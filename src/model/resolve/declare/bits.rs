@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::Declarer;
 use crate::diagnostic::{Problems, all};
+use crate::ids::IdSlice;
 use crate::model::resolve::scope::ScopeId;
 use crate::model::resolve::variable::TypeResolver;
-use crate::model::{BitField, BitLayout, Formula, Table, ValueType, Variable};
+use crate::model::{BitField, BitLayout, Formula, Table, TableId, ValueType, Variable};
 use crate::source::{Span, is_identifier};
 use crate::syntax::bits::{BitFieldDecl, BitLayoutDecl};
 use crate::syntax::node::{Name, Spanned};
@@ -63,7 +64,7 @@ fn check_wgsl_name(name: &Name, problems: &mut Problems) -> Option<()> {
 }
 
 /// The fewest bits that hold every value of the type. `None` for a plain number.
-fn least_width(variable: &Variable, tables: &[Table]) -> Option<u32> {
+fn least_width(variable: &Variable, tables: &IdSlice<TableId, Table>) -> Option<u32> {
     let width_for = |count: usize| count.next_power_of_two().ilog2().max(1);
     match &variable.ty {
         ValueType::Bool => Some(1),
@@ -79,7 +80,7 @@ fn place(
     decl: &BitFieldDecl,
     variable: Variable,
     above: Option<&BitField>,
-    tables: &[Table],
+    tables: &IdSlice<TableId, Table>,
     problems: &mut Problems,
 ) -> Option<BitField> {
     let least = least_width(&variable, tables).unwrap_or(1);

@@ -3,9 +3,12 @@
 use super::constants;
 use super::names::{Names, Typed};
 use crate::diagnostic::{Problems, unknown};
+use crate::ids::IdSlice;
 use crate::layout::{Layout, Region, Scalar};
 use crate::model::resolve::usage::Usage;
-use crate::model::{Builtin, Expr, External, Formula, Measure, Model, Reading, ResourceId, SCREEN, Table, Var};
+use crate::model::{
+    Builtin, Expr, External, Formula, Measure, Model, Reading, ResourceId, SCREEN, Table, TableId, Var,
+};
 use crate::source::Span;
 use crate::syntax::expr::Term;
 use crate::syntax::field_path::{FieldPath, Part};
@@ -32,7 +35,7 @@ impl Names for InModel<'_> {
         self.problems
     }
 
-    fn tables(&self) -> &[Table] {
+    fn tables(&self) -> &IdSlice<TableId, Table> {
         &self.model.tables
     }
 
@@ -93,7 +96,7 @@ pub fn readback_field(
     };
     let count = model.env.shapes[buffer].count();
     let number = |name: String, offset, scalar| {
-        Expr::Var(Var::Outside(External::Field { name, buffer, offset, scalar, start: false }))
+        Expr::Var(Var::External(External::Field { name, buffer, offset, scalar, start: false }))
     };
 
     if let [to_word @ .., Part::Field(name)] = &parts[..]
@@ -123,7 +126,7 @@ pub fn readback_field(
 }
 
 /// Turns a row's name into its id. Where several tables have the name, it is written `table.row`.
-fn with_row_id(part: &Part, tables: &[Table]) -> Result<Part, String> {
+fn with_row_id(part: &Part, tables: &IdSlice<TableId, Table>) -> Result<Part, String> {
     let Part::Row(name) = part else { return Ok(part.clone()) };
     let mut matches = Vec::new();
     for table in tables {

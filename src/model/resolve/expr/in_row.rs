@@ -3,9 +3,10 @@
 use super::constants;
 use super::names::{Names, Typed};
 use crate::diagnostic::Problems;
+use crate::ids::IdSlice;
 use crate::model::resolve::variable::TypeResolver;
 use crate::model::table::{Column, ColumnKind, Table};
-use crate::model::{Expr, External, Formula, Measure, Var};
+use crate::model::{Expr, External, Formula, Measure, TableId, Var};
 use crate::source::Span;
 use crate::syntax::expr::Term;
 use crate::syntax::field_path::FieldPath;
@@ -26,7 +27,7 @@ impl Names for InRow<'_, '_> {
         self.types.problems
     }
 
-    fn tables(&self) -> &[Table] {
+    fn tables(&self) -> &IdSlice<TableId, Table> {
         self.types.tables
     }
 
@@ -40,7 +41,7 @@ impl Names for InRow<'_, '_> {
             let column = &columns[index];
             self.refer(span, column.span);
             let lane = self.lane(path, column.variable.width(), span)?;
-            return Some(Typed::of_variable(Expr::Var(Var::Outside(External::Column(index, lane))), &column.variable));
+            return Some(Typed::of_variable(Expr::Var(Var::External(External::Column(index, lane))), &column.variable));
         }
         if let Some(constant) = constants::find(path, &self.types.scopes[self.types.scope].consts) {
             return constant.value(span, self.types.usage, self.types.problems).map(Typed::plain);

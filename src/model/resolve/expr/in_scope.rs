@@ -4,9 +4,10 @@ use super::in_model::readback_field;
 use super::names::{self, Names, Typed};
 use super::{Purpose, Site, constants};
 use crate::diagnostic::{Problems, all};
+use crate::ids::IdSlice;
 use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::{Entity, FoundUniform};
-use crate::model::{Builtin, Expr, External, Formula, Measure, Table, Var, View};
+use crate::model::{Builtin, Expr, External, Formula, Measure, Table, TableId, Var, View};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term};
 use crate::syntax::field_path::{FieldPath, Part};
@@ -57,7 +58,7 @@ impl Names for InScope<'_, '_> {
         self.resolver.problems
     }
 
-    fn tables(&self) -> &[Table] {
+    fn tables(&self) -> &IdSlice<TableId, Table> {
         &self.resolver.model.tables
     }
 
@@ -79,7 +80,7 @@ impl Names for InScope<'_, '_> {
                 round(loops)
             }
             None if name == "ticks_per_second" && purpose == Purpose::Overlay => {
-                Expr::Var(Var::Outside(External::TicksPerSecond))
+                Expr::Var(Var::External(External::TicksPerSecond))
             }
             None => return self.resource_path(path, span),
         };

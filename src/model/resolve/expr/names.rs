@@ -3,9 +3,10 @@
 use super::logic::{self, Operand};
 use super::tags::{has_tag, reference_test};
 use crate::diagnostic::{Problems, all, nearest};
+use crate::ids::IdSlice;
 use crate::layout::{self, Scalar};
 use crate::model::expr::functions::{self, FUNCTIONS, Function};
-use crate::model::{Builtin, Expr, External, Measure, Table, UniformId, ValueType, Var, Variable};
+use crate::model::{Builtin, Expr, External, Measure, Table, TableId, UniformId, ValueType, Var, Variable};
 use crate::source::Span;
 use crate::syntax::expr::{Operator, Term, TermKind};
 use crate::syntax::field_path::{FieldPath, Part};
@@ -59,8 +60,8 @@ impl Typed {
     /// Its value as the float field `other` would hold it. `0.1` is not an `f32`, so no `f32` field would equal it.
     fn rounded_like(&self, term: &Term, other: &Expr) -> Expr {
         let rounding = match other.bare() {
-            Expr::Var(Var::Outside(External::Field { scalar: Scalar::F32, .. })) => &functions::TO_F32,
-            Expr::Var(Var::Outside(External::Field { scalar: Scalar::F16, .. })) => &functions::TO_F16,
+            Expr::Var(Var::External(External::Field { scalar: Scalar::F32, .. })) => &functions::TO_F32,
+            Expr::Var(Var::External(External::Field { scalar: Scalar::F16, .. })) => &functions::TO_F16,
             _ => return self.expr.clone(),
         };
         let is_fraction = term.literal().is_some_and(|value| value.fract() != 0.0);
@@ -77,7 +78,7 @@ impl Typed {
 /// The names of one kind of expression. The structure of expressions is the same for all kinds.
 pub trait Names {
     fn problems(&mut self) -> &mut Problems;
-    fn tables(&self) -> &[Table];
+    fn tables(&self) -> &IdSlice<TableId, Table>;
     /// Notes that the name at `used` stands for what is declared at `declared`.
     fn refer(&mut self, used: Span, declared: Span);
     /// The value of a name, or of a field or component of it.
@@ -267,7 +268,7 @@ pub trait Names {
     /// Only readback fields are remembered from the start, so anything else that changes would have its value of now.
     fn start(&mut self, arguments: &[Term], span: Span) -> Option<Expr> {
         let values = all(arguments.iter().map(|argument| self.resolve(argument)))?;
-        let reads_field = |value: &Expr| value.any_var(|var| matches!(var, Var::Outside(External::Field { .. })));
+        let reads_field = |value: &Expr| value.any_var(|var| matches!(var, Var::External(External::Field { .. })));
         let value = match &values[..] {
             [value] if reads_field(value) => value,
             _ => return self.problems().error(span, "`start` takes one value that uses a readback field").none(),
@@ -347,12 +348,12 @@ fn unknown_function(name: &str, span: Span, problems: &mut Problems) -> Option<E
 /// The same expression over the readback fields as they were just after `init`.
 fn at_start(expr: &Expr) -> Expr {
     match expr {
-        Expr::Var(Var::Outside(field)) => {
+        Expr::Var(Var::External(field)) => {
             let mut field = field.clone();
             if let External::Field { start, .. } = &mut field {
                 *start = true;
             }
-            Expr::Var(Var::Outside(field))
+            Expr::Var(Var::External(field))
         }
         Expr::Computed(definition) => at_start(&definition.expr),
         Expr::Binary(operator, sides) => Expr::binary(*operator, at_start(&sides[0]), at_start(&sides[1])),

@@ -177,7 +177,7 @@ impl<'a> Caller<'a> {
             None => None,
         };
         let entry = self.generated.add_map(callee, meaning.extent(&self.known.model), output.as_ref());
-        let job = Job::Map { function: callee.name.clone(), reach: decl.reach.clone() };
+        let job = Job::Map { reach: decl.reach.clone() };
         let wiring = Wiring { job, over: Some(over.clone()), ..Wiring::default() };
         Some(vec![compute(self.pass, self.pass.id, Name { value: entry, span: self.span() }, Some(&decl.call), wiring)])
     }

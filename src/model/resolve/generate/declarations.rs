@@ -24,9 +24,12 @@ impl Declarations<'_> {
     /// Declares all that the shader asks for. `None` if something has errors, here or elsewhere.
     pub fn declare(&self, generated: &mut Generated, problems: &mut Problems) -> Option<()> {
         let params = self.declare_params(generated, problems);
+        let bit_fields = self.declare_bit_fields(generated, problems)?;
         let mut accessors = Vec::new();
         for (function, span) in self.outline.wanted_functions() {
-            if let Some((name, accessor)) = Accessor::parse(function) {
+            if !bit_fields.contains(function)
+                && let Some((name, accessor)) = Accessor::parse(function)
+            {
                 accessors.push(self.declare_accessor(name, accessor, span, generated, problems));
             }
         }

@@ -2,6 +2,7 @@
 //! that later phases know only those, and they give each shader what it asks of `passgraph/pipeline.wgsl`.
 
 mod additions;
+mod bit_fields;
 mod calls;
 mod declarations;
 mod element_types;
@@ -12,6 +13,7 @@ mod survey;
 mod wiring;
 
 use additions::Additions;
+pub use bit_fields::note_used_bit_layouts;
 pub use calls::fold_workgroups;
 use declarations::Declarations;
 pub use element_types::element_types;

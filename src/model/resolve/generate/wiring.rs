@@ -29,7 +29,6 @@ pub enum Job {
     #[default]
     Plain,
     Map {
-        function: String,
         reach: Option<Term>,
     },
     /// The first pass of a `Reduce`.

@@ -13,7 +13,7 @@ pub fn lint_check(model: &Model, check: &Check, problems: &mut Problems) {
         let problem = problems.warning(*span, format!("the check \"{}\" can never fail", check.name));
         if expr.is_constant() {
             problem.help("compare a readback field, as in `stats.total > 0`");
-        } else if expr.any_var(|var| matches!(var, Var::Outside(External::Field { scalar: Scalar::U32, .. }))) {
+        } else if expr.any_var(|var| matches!(var, Var::External(External::Field { scalar: Scalar::U32, .. }))) {
             problem.help("a u32 is a whole number and never negative; below zero, it wraps to about 4294967295");
         }
     } else if !expr.is_test() && !range.is_some_and(|range| range.whole && range.low >= 0.0 && range.high <= 1.0) {

@@ -104,8 +104,8 @@ fn of_var(var: &Var, model: &Model) -> Option<Interval> {
         Var::Builtin(Builtin::Tick | Builtin::Seed | Builtin::SampleIndex, _) | Var::Round(_) | Var::Measure(..) => {
             Interval::of_scalar(Scalar::U32)
         }
-        Var::Outside(External::Field { scalar, .. }) => Interval::of_scalar(scalar),
-        Var::Builtin(..) | Var::Outside(_) => None,
+        Var::External(External::Field { scalar, .. }) => Interval::of_scalar(scalar),
+        Var::Builtin(..) | Var::External(_) => None,
     }
 }
 

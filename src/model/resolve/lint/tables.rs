@@ -1,13 +1,19 @@
 //! Warns of what the rows say and no shader ever sees. That is known only once every pass has been bound.
 
 use crate::diagnostic::Problems;
+use crate::ids::IdSlice;
 use crate::model::resolve::bind::{TablePart, TableUsage};
 use crate::model::resolve::table::LaterRule;
 use crate::model::table::{Column, Record};
 use crate::model::{External, Formula, Table, TableId, ValueType, Var};
 use crate::source::Span;
 
-pub fn unused_table_data(tables: &[Table], later_rules: &[LaterRule], usage: &TableUsage, problems: &mut Problems) {
+pub fn unused_table_data(
+    tables: &IdSlice<TableId, Table>,
+    later_rules: &[LaterRule],
+    usage: &TableUsage,
+    problems: &mut Problems,
+) {
     // A shader with errors may be the one that reads it.
     if problems.errors() > 0 {
         return;
@@ -30,7 +36,7 @@ pub fn unused_table_data(tables: &[Table], later_rules: &[LaterRule], usage: &Ta
     }
 }
 
-fn warn_of_unread_fields(id: TableId, tables: &[Table], usage: &TableUsage, problems: &mut Problems) {
+fn warn_of_unread_fields(id: TableId, tables: &IdSlice<TableId, Table>, usage: &TableUsage, problems: &mut Problems) {
     let table = &tables[id];
     let read = columns_read(TablePart { table: id, set: None }, &table.columns, None, usage);
     let swatch = table.columns.iter().position(|column| column.variable.ty == ValueType::Color);
@@ -46,7 +52,7 @@ fn warn_of_unread_fields(id: TableId, tables: &[Table], usage: &TableUsage, prob
     }
 }
 
-fn warn_of_unread_rules(id: TableId, tables: &[Table], usage: &TableUsage, problems: &mut Problems) {
+fn warn_of_unread_rules(id: TableId, tables: &IdSlice<TableId, Table>, usage: &TableUsage, problems: &mut Problems) {
     let table = &tables[id];
     for (set_index, set) in table.rule_sets.iter().enumerate() {
         let part = TablePart { table: id, set: Some(set_index) };
@@ -78,7 +84,7 @@ fn warn_of_unread(column: &Column, set_at: Option<Span>, problems: &mut Problems
 }
 
 /// Whether the record has something other than the column's default.
-fn is_set(column: &Column, record: &Record, tables: &[Table]) -> bool {
+fn is_set(column: &Column, record: &Record, tables: &IdSlice<TableId, Table>) -> bool {
     let Some(default) = &column.default else { return true };
     // `This` and `Other` have NaN for an id, and are told apart by the lane after it.
     let defaults = Record::lanes_of(column, default, tables);
@@ -89,7 +95,7 @@ fn is_set(column: &Column, record: &Record, tables: &[Table]) -> bool {
 fn columns_read(part: TablePart, columns: &[Column], test: Option<&Formula>, usage: &TableUsage) -> Vec<bool> {
     let mark_inputs = |formula: Option<&Formula>, read: &mut [bool]| {
         for var in formula.iter().flat_map(|formula| formula.expr.vars()) {
-            if let Var::Outside(External::Column(input, _)) = var {
+            if let Var::External(External::Column(input, _)) = var {
                 read[*input] = true;
             }
         }

@@ -49,6 +49,7 @@ impl Linter<'_> {
         let inputs = ShaderInputs::of(self.model);
         self.lint_uniforms();
         self.lint_sizes_and_consts();
+        self.lint_bit_layouts();
         self.lint_resources(&inputs.samplers);
         self.lint_edges();
         self.lint_hidden_buffers();
@@ -88,6 +89,15 @@ impl Linter<'_> {
                     _ => "shaders and expressions get this value instead; remove it, or rename it",
                 };
                 self.problems.warning(name.span, message).help(help);
+            }
+        }
+    }
+
+    fn lint_bit_layouts(&mut self) {
+        for (name, layout) in &self.scopes[MAIN].bit_layouts {
+            if !self.usage.bit_layouts.contains(&layout.span) {
+                let problem = self.problems.warning(layout.span, format!("nothing uses the bit fields `{name}`"));
+                problem.help(format!("give a texture or a buffer `bit_fields: \"{name}\"`"));
             }
         }
     }

@@ -79,7 +79,7 @@ impl PassResolver<'_, '_> {
 
     /// `Some(None)` for a pass that is no `Map`.
     pub(super) fn map_pass(&mut self) -> Option<Option<MapPass>> {
-        let Job::Map { function, reach } = &self.pending.wiring.job else { return Some(None) };
+        let Job::Map { reach } = &self.pending.wiring.job else { return Some(None) };
         let over = self.resolver.subject_view(self.pending, &Subject::Over, self.pass.span)?.resource;
         let reach = match reach {
             Some(term) => {
@@ -88,6 +88,6 @@ impl PassResolver<'_, '_> {
             }
             None => None,
         };
-        Some(Some(MapPass { function: function.clone(), over, reach }))
+        Some(Some(MapPass { over, reach }))
     }
 }

@@ -15,6 +15,7 @@ use super::generate::Wiring;
 use super::keys::KeyKind;
 use super::lint;
 use super::resolver::Resolver;
+use crate::ids::IdVec;
 use crate::limits;
 use crate::model::{Expr, Formula, Loop, LoopId, Pass, PassId, PassKind, Step};
 use crate::source::FileId;
@@ -31,9 +32,9 @@ pub struct Steps {
     /// By [`Stage`].
     pub stages: [Vec<Step>; 4],
     /// Each is [`PassKind::Broken`] and uses nothing, until its part of `pending` is resolved.
-    pub passes: Vec<Pass>,
+    pub passes: IdVec<PassId, Pass>,
     /// None has its `flag` yet.
-    pub loops: Vec<Loop>,
+    pub loops: IdVec<LoopId, Loop>,
     pub pending: Pending,
     /// Whether errors made it leave passes out.
     pub incomplete: bool,

@@ -21,6 +21,7 @@ use super::scope::{Entity, ScopeId};
 use super::usage::{References, Usage};
 use super::variable::TypeResolver;
 use crate::diagnostic::Problems;
+use crate::ids::{IdSlice, IdVec};
 use crate::model::{Env, Pins, Table, TableId};
 use crate::source::{Sources, Span};
 use crate::syntax::node::{Name, Node};
@@ -29,7 +30,7 @@ use crate::syntax::table::TableDecl;
 /// Later code may assume that a table that is not broken has its columns, no more rows than its `max`, and a value of
 /// the right type in each field of each row. Rows keep the ids that earlier builds of the run gave them.
 pub struct Tables {
-    pub tables: Vec<Table>,
+    pub tables: IdVec<TableId, Table>,
     /// Those whose schemas have errors, or that have too many rows. Their rows have only names.
     pub broken: HashSet<TableId>,
     pub later_rules: Vec<LaterRule>,
@@ -83,7 +84,7 @@ struct RowSource {
 /// What reading one table's values takes. Every table has its ids by then.
 struct Reader<'a> {
     id: TableId,
-    tables: &'a [Table],
+    tables: &'a IdSlice<TableId, Table>,
     env: &'a Env,
     references: &'a mut References,
     problems: &'a mut Problems,

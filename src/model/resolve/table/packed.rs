@@ -63,7 +63,7 @@ impl SchemaReader<'_> {
             return problem.help("give both the same options or table, or work the value out in `set`").none();
         }
         self.types.usage.references.add(field.span, column.span);
-        let value = Expr::Var(Var::Outside(External::Column(index, 0)));
+        let value = Expr::Var(Var::External(External::Column(index, 0)));
         Some(match column.variable.fixed_point {
             Some(fixed) => value.in_fixed_point(fixed),
             None => value,

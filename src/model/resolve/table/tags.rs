@@ -24,7 +24,7 @@ impl Tags {
     pub fn new(table: &Table, drafts: &[Draft], rows: &[Row]) -> Self {
         let mut tags = Self::default();
         for (index, column) in table.columns.iter().enumerate().filter(|(_, column)| column.is_tags()) {
-            let options = column.variable.options(&[]);
+            let options = column.variable.options(Default::default());
             tags.known.extend(options.iter().map(|&option| option.clone()));
             for written in drafts.iter().filter_map(|draft| draft.written[index].as_ref()) {
                 for tag in names(&written.value).filter(|tag| !options.contains(tag)) {
@@ -60,7 +60,7 @@ impl Reader<'_> {
         const HOW_TO_ADD: &str = "a new tag counts once a rule names it in `with` or `unless`";
         let unused = tags.unlisted.iter().filter(|(tag, _)| !tags.used.contains(&tag.value));
         for (tag, column) in unused {
-            let options = self.table().columns[*column].variable.options(&[]);
+            let options = self.table().columns[*column].variable.options(Default::default());
             if let Some(meant) = nearest(&tag.value, options) {
                 let problem = self.problems.error(tag.span, format!("unknown tag `{}`", tag.value));
                 problem.suggest(&tag.value, [meant]).help(HOW_TO_ADD);

@@ -186,7 +186,7 @@ fn rounded_away<'a>(index: usize, columns: &'a [Column], record: &Record) -> Opt
 /// Whether `expr` is the column at `index`, multiplied or divided by numbers.
 fn is_scaled(expr: &Expr, index: usize) -> bool {
     match expr {
-        Expr::Var(Var::Outside(External::Column(column, _))) => *column == index,
+        Expr::Var(Var::External(External::Column(column, _))) => *column == index,
         Expr::Binary(operator, sides) => match (operator, &**sides) {
             (Operator::Multiply | Operator::Divide, [scaled, Expr::Number(_)]) => is_scaled(scaled, index),
             (Operator::Multiply, [Expr::Number(_), scaled]) => is_scaled(scaled, index),
