@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::script::Progress;
-use super::{Driver, Marks, PhysicalInput, Player, Script};
+use super::{Driver, History, Marks, PhysicalInput, Player, Script};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::model::{Model, PinnedRow};
@@ -123,6 +123,7 @@ impl Launch {
             simulation,
             player: Player::new(self.script.contents.events.into_iter().skip(skipped)),
             marks: Marks::default(),
+            history: History::default(),
             physical_input: PhysicalInput::default(),
             keeps_recording: self.recorded,
             proposed: None,

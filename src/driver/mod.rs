@@ -3,13 +3,19 @@
 //! The command line and the viewer decide when things happen. What happens is decided here, so that a run means the
 //! same in both.
 
+mod brush;
+mod history;
 mod launch;
 mod player;
 mod reload;
 mod rewind;
 mod script;
+mod shapes;
 mod user;
 
+pub(crate) use brush::BrushAction;
+pub(crate) use history::Change;
+use history::History;
 pub use launch::Launch;
 use player::Player;
 use rewind::Marks;
@@ -25,6 +31,7 @@ pub struct Driver {
     simulation: Simulation,
     player: Player,
     marks: Marks,
+    history: History,
     physical_input: PhysicalInput,
     /// Whether the whole recording is wanted, and not only the part that rewinding needs.
     keeps_recording: bool,

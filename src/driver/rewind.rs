@@ -1,6 +1,7 @@
 //! Rewinding. With a snapshot and the inputs since, any later moment can be played again.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::{Driver, Player};
 use crate::error::{Error, Result};
@@ -11,15 +12,15 @@ const MOST_MARKS: usize = 120;
 const MOST_BYTES: usize = 1 << 30;
 
 /// A moment that the run can go back to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Mark {
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
     /// How many of the recorded inputs came before it.
     events: usize,
 }
 
 /// The latest marks, the oldest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Marks {
     list: VecDeque<Mark>,
     /// The [`Simulation::log_serial`] of the recording that they belong to.
@@ -32,6 +33,15 @@ impl Marks {
         self.list.retain(|mark| mark.snapshot.ticks() <= tick);
     }
 
+    pub fn snapshots(&self) -> impl Iterator<Item = &Arc<Snapshot>> {
+        self.list.iter().map(|mark| &mark.snapshot)
+    }
+
+    /// The same marks, for when their recording has been put back under this serial.
+    pub fn for_log(self, log_serial: u64) -> Self {
+        Self { log_serial, ..self }
+    }
+
     fn push(&mut self, mark: Mark) {
         self.list.retain(|earlier| earlier.snapshot.ticks() < mark.snapshot.ticks());
         self.list.push_back(mark);
@@ -41,7 +51,7 @@ impl Marks {
     }
 
     fn bytes(&self) -> usize {
-        self.list.iter().map(|mark| mark.snapshot.bytes()).sum()
+        self.snapshots().map(|snapshot| snapshot.bytes()).sum()
     }
 }
 
@@ -52,7 +62,7 @@ impl Driver {
             self.simulation.begin_log();
         }
         self.forget_marks_of_earlier_runs();
-        let snapshot = self.simulation.snapshot_async().await?;
+        let snapshot = Arc::new(self.simulation.snapshot_async().await?);
         let Some(log) = self.simulation.log_mut() else { return Ok(()) };
         self.marks.push(Mark { snapshot, events: log.events.len() });
         if !self.keeps_recording {
@@ -103,7 +113,7 @@ impl Driver {
         Ok(())
     }
 
-    fn forget_marks_of_earlier_runs(&mut self) {
+    pub(super) fn forget_marks_of_earlier_runs(&mut self) {
         if self.marks.log_serial != self.simulation.log_serial() {
             self.marks = Marks { list: VecDeque::new(), log_serial: self.simulation.log_serial() };
         }

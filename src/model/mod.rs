@@ -123,7 +123,12 @@ impl Model {
         steps.iter().flat_map(leaves).collect()
     }
 
-    /// Whether the pointer's buttons mean anything to it.
+    /// Whether the pointer's buttons may mean anything to it.
+    pub fn takes_buttons(&self) -> bool {
+        !self.stage(Stage::Input).is_empty() || self.uses_buttons()
+    }
+
+    /// Whether a shader or a `when` reads `buttons`.
     pub fn uses_buttons(&self) -> bool {
         let bindings = self.passes.iter().filter_map(|pass| pass.kind.program()).flat_map(|program| &program.bindings);
         let slots =
@@ -149,6 +154,13 @@ impl Model {
             Step::Pass(id) => self.passes[id].span,
             Step::Loop(id) => self.loops[id].span,
         }
+    }
+
+    /// Whether the step is called `name`, or comes from an `Include` of that name, or was added for such a pass.
+    pub fn is_part_of(&self, step: Step, name: &str) -> bool {
+        let Some(rest) = self.step_name(step).strip_prefix(name) else { return false };
+        let is_added = || self.passes.iter().any(|pass| pass.name == name && pass.span == self.step_span(step));
+        rest.is_empty() || rest.starts_with('/') || (rest.starts_with('.') && is_added())
     }
 
     pub fn step_name(&self, step: Step) -> &str {

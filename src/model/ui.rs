@@ -1,10 +1,14 @@
 //! Presets, checks, and what the viewer shows.
 
+use indexmap::IndexMap;
+
 use super::Model;
 use super::env::{Env, ScreenView};
 use super::expr::{External, Formula};
-use super::table::TableId;
-use super::variable::UniformId;
+use super::resource::ResourceId;
+use super::table::{Table, TableId};
+use super::variable::{UniformId, ValueType};
+use crate::layout::BitRange;
 use crate::syntax::ui::Fit;
 use crate::syntax::value::Value;
 
@@ -33,6 +37,7 @@ pub struct Reading {
 #[derive(Debug, Default)]
 pub struct Ui {
     pub camera: Option<Camera>,
+    pub brush: Option<Brush>,
     pub overlay: Vec<Vec<Piece>>,
     pub keys: Vec<Key>,
     pub plots: Vec<Reading>,
@@ -45,6 +50,47 @@ pub struct Camera {
     pub fit: Fit,
     pub pan: bool,
     pub zoom: bool,
+}
+
+/// What the viewer must know of the `input` passes to offer its painting tools.
+#[derive(Debug)]
+pub struct Brush {
+    /// A `U32` or an `F32` with a range, in the units of the camera's world.
+    pub radius: UniformId,
+    /// The `Row` that is painted with.
+    pub row: Option<UniformId>,
+    /// What is set along with `row`, when the user picks one.
+    pub on_pick: Assignments,
+    /// The farthest that a tool may move the pointer from one sample to the next.
+    pub step: Option<Formula>,
+    pub grid: Option<BrushGrid>,
+    /// What that does, for the help.
+    pub right_button: Option<String>,
+}
+
+/// A number in each element of a resource with two axes, which says what is at that place of the world.
+#[derive(Clone, Copy, Debug)]
+pub struct BrushGrid {
+    pub resource: ResourceId,
+    /// Of its word within an element, in bytes.
+    pub offset: usize,
+    pub bits: BitRange,
+}
+
+impl Brush {
+    /// The table whose rows it paints with.
+    pub fn table<'a>(&self, model: &'a Model) -> Option<&'a Table> {
+        match model.uniforms[self.row?].variable.ty {
+            ValueType::Row(table) => Some(&model.tables[table]),
+            _ => None,
+        }
+    }
+
+    /// The values that picking `row` sets, by the names of their uniforms.
+    pub fn picking(&self, row: Value, model: &Model) -> IndexMap<String, Value> {
+        let values = self.on_pick.iter().cloned().chain(self.row.map(|id| (id, row)));
+        values.map(|(id, value)| (model.uniforms[id].name.clone(), value)).collect()
+    }
 }
 
 /// Where the user has moved the camera.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
 use super::Simulation;
+use super::sampling::Sampler;
 use super::until::Until;
 use crate::error::{CheckFailure, Error, Result};
 use crate::gpu::Download;
@@ -49,7 +50,7 @@ struct History {
 }
 
 pub(super) struct Checks {
-    /// The bytes of each buffer that some check reads. A tick's history is these, one after the other.
+    /// The bytes of each buffer that a check or a plot reads. A tick's history is these, one after the other.
     watched: BTreeMap<ResourceId, Range<usize>>,
     pending: VecDeque<History>,
     pub readings: Readings,
@@ -59,29 +60,40 @@ pub(super) struct Checks {
     failing: Vec<bool>,
     failure: Option<CheckFailure>,
     pub until: Until,
+    pub sampler: Sampler,
 }
 
 impl Checks {
     pub fn new(model: &Model) -> Self {
-        let mut watched = BTreeMap::<_, Range<usize>>::new();
-        for var in model.tests().flat_map(|test| test.formula.expr.vars()) {
-            if let Var::External(External::Field { buffer, offset, scalar, start: false, .. }) = var {
-                let (start, end) = (offset / 4 * 4, (offset + scalar.size()).next_multiple_of(4));
-                watched
-                    .entry(*buffer)
-                    .and_modify(|it| *it = it.start.min(start)..it.end.max(end))
-                    .or_insert(start..end);
-            }
-        }
-        Self {
-            watched,
+        let mut checks = Self {
+            watched: BTreeMap::new(),
             pending: VecDeque::new(),
             readings: Readings::default(),
             unstarted: HashSet::new(),
             failing: vec![false; model.checks.len()],
             failure: None,
             until: Until::default(),
+            sampler: Sampler::default(),
+        };
+        checks.watch(model);
+        checks
+    }
+
+    /// Works out which bytes go into the history. No history may be pending.
+    pub fn watch(&mut self, model: &Model) {
+        self.watched.clear();
+        for var in model.tests().chain(&self.sampler.expressions).flat_map(|test| test.formula.expr.vars()) {
+            if let Var::External(External::Field { buffer, offset, scalar, start: false, .. }) = var {
+                let start = offset / 4 * 4;
+                let end = (offset + scalar.size()).next_multiple_of(4);
+                let bytes = self.watched.entry(*buffer).or_insert(start..end);
+                *bytes = bytes.start.min(start)..bytes.end.max(end);
+            }
         }
+    }
+
+    fn needs_history(&self, model: &Model) -> bool {
+        model.tests().chain(&self.sampler.expressions).next().is_some()
     }
 
     pub fn awaits_start(&self) -> bool {
@@ -214,7 +226,8 @@ impl Simulation {
             self.checks.readings.now = now;
             self.check_now();
             self.checks.until.test(self.pipeline.model(), &self.env, &self.checks.readings);
-        } else if self.model().tests().next().is_some() && ticks > 0 {
+            self.checks.sampler.sample(&self.env, &self.checks.readings);
+        } else if self.checks.needs_history(self.model()) && ticks > 0 {
             let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes).await?;
             self.checks.pending.push_back(History { download, env: Env { tick: first, ..self.env.clone() }, ticks });
         }
@@ -286,6 +299,7 @@ impl Simulation {
                 env.tick += 1;
                 self.checks.test(self.pipeline.model(), &env);
                 self.checks.until.test(self.pipeline.model(), &env, &self.checks.readings);
+                self.checks.sampler.sample(&env, &self.checks.readings);
             }
         }
         Ok(())

@@ -34,12 +34,9 @@ fn switches(model: &Model) -> impl Iterator<Item = Step> {
     [Stage::Tick, Stage::Input, Stage::Frame].into_iter().flat_map(|stage| sequence(model, model.stage(stage)))
 }
 
-/// The steps of that name, and all that an `Include` of that name brings in.
+/// The steps of that name, with all that an `Include`, a `Reduce` or a `Show` of that name brings in.
 fn steps_named(model: &Model, name: &str) -> std::result::Result<Vec<Step>, String> {
-    let matches = |step: &Step| {
-        model.step_name(*step).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    let steps: Vec<_> = switches(model).filter(matches).collect();
+    let steps: Vec<_> = switches(model).filter(|&step| model.is_part_of(step, name)).collect();
     if steps.is_empty() {
         Err(unknown("pass", name, switches(model).map(|step| model.step_name(step))))
     } else {

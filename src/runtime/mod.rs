@@ -25,6 +25,7 @@ mod recording;
 mod reload;
 mod report;
 mod reuse;
+mod sampling;
 mod snapshot;
 mod snapshot_file;
 mod ticks;

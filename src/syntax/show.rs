@@ -103,7 +103,7 @@ impl ShowDecl {
     }
 
     /// The name of a `Show` that gives none.
-    pub(super) fn usual_name(node: &Node) -> Name {
+    pub fn usual_name(node: &Node) -> Name {
         let shown = ["particles", "value", "over"].into_iter().find_map(|field| node.field(field)?.word());
         Name { value: shown.map_or("show".into(), |shown| format!("show {shown}")), span: node.head() }
     }

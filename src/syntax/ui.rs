@@ -14,6 +14,7 @@ pub type Assignments = Entries<Spanned<Value>>;
 #[derive(Clone, Debug, Default)]
 pub struct UiDecl {
     pub camera: Option<CameraDecl>,
+    pub brush: Option<BrushDecl>,
     pub overlay: Vec<LineDecl>,
     pub keys: Entries<KeyDecl>,
     pub plots: Vec<TermWithText>,
@@ -33,6 +34,16 @@ pub struct CameraDecl {
     pub fit: Fit,
     pub pan: bool,
     pub zoom: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct BrushDecl {
+    pub radius: Name,
+    pub row: Option<Name>,
+    pub on_pick: Assignments,
+    pub step: Option<Term>,
+    pub grid: Option<Name>,
+    pub right_button: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,9 +79,11 @@ pub enum PieceDecl {
 
 impl Read for UiDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Ui", &["camera", "overlay", "keys", "plots", "budget_ms"], problems)?;
+        let mut it =
+            Fields::named(node, "Ui", &["camera", "brush", "overlay", "keys", "plots", "budget_ms"], problems)?;
         Some(Self {
             camera: it.optional("camera"),
+            brush: it.optional("brush"),
             overlay: it.or_default("overlay"),
             keys: it.or_default("keys"),
             plots: it.or_default("plots"),
@@ -88,6 +101,20 @@ impl Read for CameraDecl {
             Ok(world) => Some(Self { world, fit, pan, zoom }),
             Err(_) => it.raw("world")?.expected("`(width, height)`", it.problems),
         }
+    }
+}
+
+impl Read for BrushDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut fields =
+            Fields::named(node, "Brush", &["radius", "row", "on_pick", "step", "grid", "right_button"], problems)?;
+        let radius = fields.required("radius");
+        let row = fields.optional("row");
+        let on_pick = fields.or_default("on_pick");
+        let step = fields.optional("step");
+        let grid = fields.optional("grid");
+        let right_button = fields.optional("right_button");
+        fields.finish(Self { radius: radius?, row, on_pick, step, grid, right_button })
     }
 }
 

@@ -7,18 +7,24 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use indexmap::IndexMap;
 
 use crate::data::Contents;
+use crate::driver::{BrushAction, Change};
 use crate::ids::IdVec;
 use crate::model::{CameraPose, ScreenView, Step, UniformId};
 use crate::platform::Instant;
 use crate::source::Sources;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Event;
-use crate::{Diagnostic, Error, Gpu, Loader, LoopReport, Pipeline, Value};
+use crate::{Diagnostic, Error, Gpu, Loader, LoopReport, Pipeline, Print, Value};
 
 const MOST_NOTICES: usize = 6;
 
 pub enum Request {
     Input(Event),
+    Brush(BrushAction),
+    Undo,
+    Redo,
+    /// Switches the checks on shaders on or off.
+    Debug(bool),
     Preset(Option<String>),
     /// Chooses a preset that has just been written, once a reload brings it in.
     PresetAfterReload(String),
@@ -96,8 +102,18 @@ pub struct Inspection {
     pub after: Option<(Stage, String)>,
 }
 
-/// Each mip of the inspected resource, or why there is nothing to show.
-pub type Inspected = Result<Arc<[Contents]>, String>;
+/// The answer to an [`Inspection`].
+pub struct Inspected {
+    pub resource: String,
+    /// Each mip, or why there is nothing to show.
+    pub levels: Result<Arc<[Contents]>, String>,
+}
+
+/// Where in the state a shader went wrong.
+pub struct FindingPlace {
+    pub resource: String,
+    pub cell: Option<[u32; 3]>,
+}
 
 pub struct Picture {
     pub pixels: Pixels,
@@ -133,6 +149,10 @@ pub struct Status {
     /// The newest, until the interface takes it.
     pub picture: Option<Picture>,
     pub problem: Option<Problem>,
+    /// That of the latest finding, until the interface takes it.
+    pub finding_place: Option<FindingPlace>,
+    /// The last few values that shaders have printed.
+    pub prints: VecDeque<Print>,
     /// What a waiting reload would lose.
     pub pending_losses: Vec<String>,
     pub notices: VecDeque<(Instant, String)>,
@@ -171,6 +191,10 @@ pub struct RunStatus {
     pub disabled: Vec<String>,
     pub ticks: u64,
     pub seed: u32,
+    pub is_debugging: bool,
+    /// What undoing and redoing would take back and bring back.
+    pub undo: Option<Change>,
+    pub redo: Option<Change>,
     /// The size of the world, in the camera's units.
     pub world: [f64; 2],
 }
@@ -219,11 +243,20 @@ impl SharedStatus {
     pub fn show_problem(&self, error: &Error, paused_the_run: bool) {
         let problem = match error {
             Error::Invalid(all) => Problem { text: error.to_string(), diagnostics: all.clone(), paused_the_run },
+            Error::Finding(finding) => {
+                Problem { text: error.to_string(), diagnostics: vec![finding.diagnostic.clone()], paused_the_run }
+            }
             _ => Problem { text: format!("error: {error}"), diagnostics: Vec::new(), paused_the_run },
         };
         if self.lock().problem.as_ref().is_none_or(|shown| shown.text != problem.text) {
             self.log(&problem.text);
         }
-        self.update(|status| status.problem = Some(problem));
+        self.update(|status| {
+            status.problem = Some(problem);
+            if let Error::Finding(finding) = error {
+                status.finding_place =
+                    finding.resource.clone().map(|resource| FindingPlace { resource, cell: finding.cell });
+            }
+        });
     }
 }

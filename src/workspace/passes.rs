@@ -4,6 +4,7 @@ use super::ron_edit::{self, Sequence, Snippet, items_of, name_of};
 use crate::source::Span;
 use crate::syntax::node::Node;
 use crate::syntax::pipeline::Stage;
+use crate::syntax::show::ShowDecl;
 
 /// A place in a stage's list of passes: that of a pass, or the end of a list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,13 +64,12 @@ fn add_to_list(passes: &Node, mut address: PassAddress, listed: &mut Vec<ListedP
     for node in items_of(passes) {
         let inner = node.field("passes");
         let kind = node.tag().map(|tag| tag.value.clone()).unwrap_or_default();
-        listed.push(ListedPass {
-            address: address.clone(),
-            name: name_of(node).unwrap_or(&kind).into(),
-            kind,
-            span: node.head(),
-            is_loop: inner.is_some(),
-        });
+        let name = match name_of(node) {
+            Some(name) => name.into(),
+            None if kind == "Show" => ShowDecl::usual_name(node).value,
+            None => kind.clone(),
+        };
+        listed.push(ListedPass { address: address.clone(), name, kind, span: node.head(), is_loop: inner.is_some() });
         if let Some(inner) = inner {
             add_to_list(inner, address.first_inside(), listed);
         }

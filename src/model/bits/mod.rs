@@ -104,12 +104,6 @@ impl BitLayout {
     pub fn fields_in(&self, word: u32) -> impl Iterator<Item = &BitField> {
         self.fields.iter().filter(move |field| self.applies(field, word))
     }
-
-    /// A word as `material: sand, age: 3`.
-    pub fn describe(&self, word: u32, tables: &IdSlice<TableId, Table>) -> String {
-        let fields = self.fields_in(word).map(|field| format!("{}: {}", field.name, field.text(word, tables)));
-        fields.collect::<Vec<_>>().join(", ")
-    }
 }
 
 impl PackedWord {

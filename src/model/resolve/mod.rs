@@ -8,6 +8,7 @@
 
 mod bind;
 mod bits;
+mod brush;
 mod budget;
 mod declare;
 mod expr;

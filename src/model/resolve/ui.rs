@@ -65,6 +65,7 @@ pub fn resolve(resolver: &mut Resolver) -> Ui {
         }
     }
     ui.camera = decl.camera.as_ref().and_then(|decl| camera(resolver, decl));
+    ui.brush = decl.brush.as_ref().and_then(|decl| super::brush::resolve(resolver, decl));
     for line in &decl.overlay {
         if let Some(pieces) = all(line.0.iter().map(|decl| piece(resolver, decl))) {
             ui.overlay.push(pieces);

@@ -1,12 +1,14 @@
 //! Makes what the interface shows: the picture, the overlay, plots, pass times and the inspected resource.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::runner::Runner;
 use super::{Context, Host, Pictures};
+use crate::data::Contents;
 use crate::driver::Observer;
-use crate::model::{PassId, Piece, Step, resolve_reading};
+use crate::model::{PassId, Piece, Step};
 use crate::platform::Instant;
 use crate::runtime::{PassTime, Readings};
 use crate::syntax::pipeline::Stage;
@@ -19,7 +21,6 @@ const TIMING_WEIGHT: f64 = 0.4;
 const INSPECTION_INTERVAL: Duration = Duration::from_millis(100);
 /// Inspecting takes no more than one part in this many of the time.
 const INSPECTION_SPACING: u32 = 5;
-const PLOT_POINTS: usize = 3600;
 
 #[derive(Default)]
 pub struct Display {
@@ -53,7 +54,8 @@ impl Display {
     }
 
     pub fn recover_from(&mut self, error: &Error) {
-        if !matches!(error, Error::Check(_)) {
+        // These say nothing against the picture. A finding in `frame` is reported only once.
+        if !matches!(error, Error::Check(_) | Error::Finding(_) | Error::UntilReached { .. }) {
             self.is_broken = self.is_drawing;
         }
         self.is_drawing = false;
@@ -107,7 +109,8 @@ impl Runner {
         let started = Instant::now();
         self.display.inspection_is_stale = false;
         self.display.is_drawing = true;
-        let inspected = inspect(self.driver.simulation(), inspection).await?;
+        let levels = inspect(self.driver.simulation(), inspection).await?;
+        let inspected = Inspected { resource: inspection.resource.clone(), levels };
         self.display.is_drawing = false;
         let pause = INSPECTION_INTERVAL.max(INSPECTION_SPACING * started.elapsed());
         self.display.next_inspection = Some(Instant::now() + pause);
@@ -137,7 +140,8 @@ impl Runner {
             status.overlay = model.ui.overlay.iter().map(|line| line.iter().map(show).collect()).collect();
             status.picture = Some(picture);
             status.loops = loops;
-            plot(status, &view.plots, simulation, &readings);
+            self.plotted.resolve(&view.plots, simulation.pipeline(), status);
+            self.plotted.add_present(simulation, &readings, status);
         });
         Ok(())
     }
@@ -160,29 +164,11 @@ fn store_times(status: &mut Status, simulation: &Simulation, stage: Stage, pass_
     }
 }
 
-fn plot(status: &mut Status, wanted: &[String], simulation: &Simulation, readings: &Readings) {
-    let model = simulation.model();
-    let tick = simulation.ticks() as f64;
-    status.plots.retain(|text, _| wanted.contains(text));
-    for text in wanted {
-        let declared = model.ui.plots.iter().find(|plot| plot.text == *text).cloned();
-        let points = declared.map_or_else(|| resolve_reading(model, text), Ok).map(|reading| {
-            let mut points = status.plots.remove(text).and_then(std::result::Result::ok).unwrap_or_default();
-            // After a rewind or a reset, what came later is no longer so.
-            while points.pop_back_if(|point| point[0] >= tick).is_some() {}
-            points.drain(..points.len().saturating_sub(PLOT_POINTS));
-            let value = reading.formula.expr.read_out(simulation.env(), &|field| readings.get(field));
-            if value.is_finite() {
-                points.push_back([tick, value]);
-            }
-            points
-        });
-        status.plots.insert(text.clone(), points);
-    }
-}
-
 /// Only a failure of the device is an error. Any other is something to show.
-async fn inspect(simulation: &mut Simulation, inspection: &Inspection) -> Result<Inspected> {
+async fn inspect(
+    simulation: &mut Simulation,
+    inspection: &Inspection,
+) -> Result<std::result::Result<Arc<[Contents]>, String>> {
     let model = simulation.model();
     let name = &inspection.resource;
     let Ok(id) = model.resource(name) else {

@@ -6,6 +6,7 @@
 mod clock;
 mod display;
 mod pictures;
+mod plots;
 mod requests;
 mod runner;
 
@@ -113,6 +114,11 @@ impl<H: Host, O: Observer> Session<H, O> {
         Ok(())
     }
 
+    #[cfg(test)]
+    pub fn driver(&mut self) -> &mut crate::Driver {
+        &mut self.runner.as_mut().expect("a pipeline is running").driver
+    }
+
     pub fn is_paused(&self) -> bool {
         self.context.paused || self.runner.is_none()
     }
@@ -183,9 +189,10 @@ impl<H: Host, O: Observer> Session<H, O> {
     }
 
     async fn switch_to(&mut self, loader: Loader, keep_state: bool) -> Result<()> {
-        let mut launch = Launch::new(loader);
+        let mut launch = Launch::new(loader.clone());
         if keep_state && let Some(runner) = &mut self.runner {
-            launch = launch.snapshot(runner.driver.simulation().snapshot_async().await?);
+            let simulation = runner.driver.simulation();
+            launch = Launch::new(loader.debug(simulation.is_debugging())).snapshot(simulation.snapshot_async().await?);
         }
         if let Err(error) = self.finish().await {
             self.context.status.notice(error);
@@ -213,7 +220,11 @@ impl<H: Host, O: Observer> Session<H, O> {
                 context.host.watch(&context.device.gpu, Loader { sources, ..launch.loader() });
             }
         }
-        context.status.show_problem(error, self.runner.is_some());
+        if matches!(error, Error::UntilReached { .. }) {
+            context.status.notice(format_args!("paused: {error}"));
+        } else {
+            context.status.show_problem(error, self.runner.is_some());
+        }
         if let Some(runner) = &mut self.runner {
             runner.pause_after(error, context);
         }

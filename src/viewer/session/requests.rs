@@ -20,7 +20,10 @@ impl Runner {
         // These come many times a frame, and change nothing that the controls show.
         let is_frequent = matches!(request, Request::Input(Event::Pointer { .. }) | Request::View(_));
         // Going on from a failed check or a fault dismisses it. A mistake in the files stays until it is mended.
-        if matches!(request, Request::TogglePause | Request::Reset { .. } | Request::Rewind { .. }) {
+        let goes_on = matches!(request, Request::TogglePause | Request::Step | Request::Debug(_));
+        let goes_back =
+            matches!(request, Request::Reset { .. } | Request::Rewind { .. } | Request::Undo | Request::Redo);
+        if goes_on || goes_back {
             context.status.update(|status| _ = status.problem.take_if(|problem| problem.paused_the_run));
         }
         let outcome = self.carry_out(request, context).await;
@@ -43,6 +46,19 @@ impl Runner {
     async fn carry_out(&mut self, request: Request, context: &mut Context<impl Host, impl Observer>) -> Result<()> {
         match request {
             Request::Input(event) => self.driver.user_input(event).await?,
+            Request::Brush(action) => self.driver.use_brush(action).await?,
+            Request::Undo => {
+                let losses = self.driver.undo().await?;
+                self.report_jump("undone", losses, context);
+            }
+            Request::Redo => {
+                let losses = self.driver.redo().await?;
+                self.report_jump("redone", losses, context);
+            }
+            Request::Debug(on) => {
+                self.driver.simulation().set_debug_async(on).await?;
+                context.status.notice(if on { "shaders are checked as they run" } else { "shaders run unchecked" });
+            }
             Request::Preset(preset) => self.driver.choose_preset(preset).await?,
             Request::PresetAfterReload(name) => self.awaited_preset = Some(name),
             Request::Reset { seed } => self.driver.reset(seed).await?,
@@ -78,6 +94,13 @@ impl Runner {
             Request::Open { .. } | Request::FilesChanged => {}
         }
         Ok(())
+    }
+
+    fn report_jump(&self, what: &str, losses: Vec<String>, context: &Context<impl Host, impl Observer>) {
+        for loss in losses {
+            context.status.notice(loss);
+        }
+        context.status.notice(format_args!("{what}, at tick {}", self.driver.ticks()));
     }
 
     fn change_view(&mut self, new: ViewSettings, view: &mut ViewSettings) {

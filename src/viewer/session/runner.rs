@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::clock::Clock;
 use super::display::Display;
+use super::plots::Plotted;
 use super::{Context, FRAME, Host};
 use crate::driver::Observer;
 use crate::platform::Instant;
@@ -17,11 +18,14 @@ const MARK_INTERVAL: Duration = Duration::from_secs(1);
 const MARK_SPACING: u32 = 25;
 /// The part of a frame that ticks may take.
 const TICK_SHARE: f64 = 0.85;
+/// The printed values that are shown. All of them are logged.
+const SHOWN_PRINTS: usize = 8;
 
 pub struct Runner {
     pub(super) driver: Driver,
     pub(super) clock: Clock,
     pub(super) display: Display,
+    pub(super) plotted: Plotted,
     next_mark: Instant,
     /// Single ticks that have been asked for.
     pub(super) steps: u64,
@@ -47,6 +51,7 @@ impl Runner {
             driver,
             clock: Clock::default(),
             display: Display::default(),
+            plotted: Plotted::default(),
             next_mark: Instant::now(),
             steps: 0,
             awaited_preset: None,
@@ -76,7 +81,13 @@ impl Runner {
         for warning in self.driver.take_warnings() {
             context.status.notice(warning);
         }
+        let undo = self.driver.next_undo();
+        let redo = self.driver.next_redo();
         let simulation = self.driver.simulation();
+        let prints = simulation.take_prints();
+        for print in &prints {
+            context.status.log(print);
+        }
         let run = RunStatus {
             pipeline: simulation.pipeline().clone(),
             values: simulation.values().to_vec(),
@@ -84,12 +95,18 @@ impl Runner {
             disabled: simulation.disabled(),
             ticks: simulation.ticks(),
             seed: simulation.seed(),
+            is_debugging: simulation.is_debugging(),
+            undo,
+            redo,
             world: simulation.model().ui.world(simulation.env()),
         };
         context.status.update(|status| {
             if status.run.as_ref().is_none_or(|old| !old.pipeline.is(&run.pipeline)) {
                 status.times.clear();
+                status.prints.clear();
             }
+            status.prints.extend(prints);
+            status.prints.drain(..status.prints.len().saturating_sub(SHOWN_PRINTS));
             status.run = Some(run);
             status.paused = context.paused;
             status.marks = self.driver.marks();
@@ -133,9 +150,13 @@ impl Runner {
             return Ok(None);
         }
         self.driver.repeat_pointer().await?;
+        let simulation = self.driver.simulation();
+        let plotted = self.plotted.resolve(&context.view.plots, simulation.pipeline(), &mut context.status.lock());
+        simulation.sample_each_tick(plotted, self.clock.ticks_per_second()).await?;
         let started = Instant::now();
         let before = self.driver.ticks();
         let outcome = self.run_ticks(ticks, context).await;
+        self.plotted.add_ticks(self.driver.simulation(), &mut context.status.lock());
         let ran = if outcome.is_ok() { ticks } else { self.driver.ticks().saturating_sub(before) };
         context.limits.ticks = context.limits.ticks.map(|left| left.saturating_sub(ran));
         outcome?;

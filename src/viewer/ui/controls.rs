@@ -7,13 +7,13 @@ use super::presets::Presets;
 use super::state::State;
 use super::{palette, theme, values};
 use crate::Value;
-use crate::model::{Model, TableId, Uniform, ValueType};
+use crate::model::{Model, TableId, Uniform, UniformId, ValueType};
 use crate::viewer::protocol::RunStatus;
 
 /// Groups after this many controls start closed.
 const OPEN_CONTROLS: usize = 14;
 /// Stands before the name of a uniform that starts the run again when it changes.
-const RESET_MARK: &str = "↺";
+pub const RESET_MARK: &str = "↺";
 
 #[derive(Default)]
 pub struct Controls {
@@ -37,17 +37,17 @@ impl Controls {
         let model = run.pipeline.model();
         self.presets.show(ui, run, state);
         let mut groups = IndexMap::<&str, Vec<_>>::new();
-        for (uniform, value) in model.uniforms.iter().zip(&run.values) {
-            groups.entry(&uniform.group).or_default().push((uniform, value));
+        for (id, uniform) in model.uniforms.iter_enumerated() {
+            groups.entry(&uniform.group).or_default().push(id);
         }
         let mut shown = 0;
         for (group, uniforms) in groups {
             let is_first = shown == 0;
             shown += uniforms.len();
-            let has_palette = uniforms.iter().any(|(uniform, _)| palette_table(uniform).is_some());
+            let has_palette = uniforms.iter().any(|&id| palette_table(model, id).is_some());
             let mut rows = |ui: &mut Ui| {
-                for (uniform, value) in &uniforms {
-                    self.row(ui, model, uniform, value, state);
+                for &id in &uniforms {
+                    self.row(ui, model, id, &run.values[id], state);
                 }
             };
             if group.is_empty() {
@@ -58,7 +58,7 @@ impl Controls {
             }
         }
         if model.uniforms.iter().any(|uniform| uniform.reset) {
-            ui.weak(format!("{RESET_MARK} starts the run again."));
+            ui.weak(format!("{RESET_MARK} starts the run again. Undo brings it back."));
         }
         if let Some(name) = self.dragged.take_if(|_| !ui.input(|input| input.pointer.any_down()))
             && let Some(value) = self.unconfirmed.get(&name)
@@ -67,7 +67,9 @@ impl Controls {
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, model: &Model, uniform: &Uniform, current: &Value, state: &mut State) {
+    fn row(&mut self, ui: &mut Ui, model: &Model, id: UniformId, current: &Value, state: &mut State) {
+        let uniform = &model.uniforms[id];
+        let mut is_picked = false;
         let before = self.unconfirmed.get(&uniform.name).unwrap_or(current);
         let mut value = before.clone();
         ui.push_id(&uniform.name, |ui| {
@@ -77,15 +79,17 @@ impl Controls {
                 }
                 values::edit(ui, model, &uniform.variable, &mut value);
             });
-            if let (Some(table), Value::Text(chosen)) = (palette_table(uniform), &mut value) {
-                palette::swatches(ui, &model.tables[table], chosen);
+            if let (Some(table), Value::Text(chosen)) = (palette_table(model, id), &mut value) {
+                is_picked = palette::swatches(ui, &model.tables[table], chosen);
             }
         });
-        if value == *before || model.check_value(&uniform.name, &value).is_err() {
+        if (value == *before && !is_picked) || model.check_value(&uniform.name, &value).is_err() {
             return;
         }
         if (uniform.structural || uniform.reset) && ui.input(|input| input.pointer.any_down()) {
             self.dragged = Some(uniform.name.clone());
+        } else if matches!(uniform.variable.ty, ValueType::Row(_)) {
+            state.pick_row(model, id, value.clone());
         } else {
             state.set_uniform(&uniform.name, value.clone());
         }
@@ -93,10 +97,14 @@ impl Controls {
     }
 }
 
-/// The table that a uniform picks a row of to paint with. A choice that restarts the run is not for painting.
-pub fn palette_table(uniform: &Uniform) -> Option<TableId> {
+/// The table that a uniform picks a row of to paint with. A choice that restarts the run is not for painting, and nor
+/// is one in another group than the brush's.
+pub fn palette_table(model: &Model, id: UniformId) -> Option<TableId> {
+    let uniform = &model.uniforms[id];
+    let brush_row = model.ui.brush.as_ref().and_then(|brush| brush.row);
+    let is_beside_brush = brush_row.is_none_or(|row| model.uniforms[row].group == uniform.group);
     match uniform.variable.ty {
-        ValueType::Row(table) if !uniform.reset => Some(table),
+        ValueType::Row(table) if !uniform.reset && is_beside_brush => Some(table),
         _ => None,
     }
 }

@@ -1,9 +1,9 @@
 //! A grid of values as a picture.
 
-use egui::{Color32, ColorImage, Rect};
+use egui::{Color32, ColorImage, Pos2, Rect};
 
 use crate::data::Contents;
-use crate::layout::{Layout, Scalar};
+use crate::layout::{BitRange, Layout, Scalar};
 
 /// The most cells shown along a side; past that, cells are skipped.
 const SIDE: usize = 384;
@@ -14,6 +14,23 @@ pub struct Channel {
     pub name: String,
     pub scalar: Scalar,
     pub offset: usize,
+    /// The bits to take, if it is only a part of a `u32`.
+    pub bits: Option<BitRange>,
+    /// Whether its numbers stand for rows or options, and are no amounts.
+    pub is_categorical: bool,
+    /// The colour of each row, if its numbers are the rows of a table that has colours.
+    pub row_colors: Vec<Color32>,
+}
+
+impl Channel {
+    pub fn new(name: &str, scalar: Scalar, offset: usize) -> Self {
+        Self { name: name.into(), scalar, offset, bits: None, is_categorical: false, row_colors: Vec::new() }
+    }
+
+    fn value(&self, cell: &[u8]) -> f64 {
+        let value = self.scalar.read(&cell[self.offset..]);
+        self.bits.map_or(value, |bits| bits.number(value as u32) as f64)
+    }
 }
 
 /// One layer of a resource's array. An array with no shape is wrapped into a square.
@@ -46,7 +63,7 @@ impl<'a> Cells<'a> {
     }
 
     /// The cell at a point of the whole grid, which goes from 0 to 1.
-    pub fn cell(&self, uv: egui::Pos2) -> [usize; 2] {
+    pub fn cell(&self, uv: Pos2) -> [usize; 2] {
         [0, 1].map(|axis| ((uv[axis] * self.size[axis] as f32) as usize).min(self.size[axis] - 1))
     }
 }
@@ -54,7 +71,7 @@ impl<'a> Cells<'a> {
 pub fn channels(item: &Layout, count: usize) -> Vec<Channel> {
     let mut channels = Vec::new();
     item.each_scalar("", 0, count, &mut |name, scalar, offset| {
-        channels.push(Channel { name: if name.is_empty() { "value" } else { name }.into(), scalar, offset });
+        channels.push(Channel::new(if name.is_empty() { "value" } else { name }, scalar, offset));
     });
     channels
 }
@@ -65,7 +82,7 @@ pub enum ColorMap {
     Heat,
     Grey,
     Diverging,
-    /// A colour of its own for each whole number.
+    /// A colour of its own for each whole number: its row's, if it has one.
     Categories,
 }
 
@@ -96,8 +113,6 @@ impl ColorMap {
 pub struct Look {
     /// One goes through the colour map; more are red, green and blue.
     pub channels: Vec<Channel>,
-    /// The lowest bit and the number of bits to take from a `u32`, for packed state.
-    pub bits: [u32; 2],
     /// `None` spans the values that are in view.
     pub range: Option<[f64; 2]>,
     pub map: ColorMap,
@@ -106,45 +121,46 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn value(&self, channel: &Channel, cell: &[u8]) -> f64 {
-        let value = channel.scalar.read(&cell[channel.offset..]);
-        if channel.scalar == Scalar::U32 {
-            ((value as u64 >> self.bits[0]) & ((1 << self.bits[1]) - 1)) as f64
-        } else {
-            value
+    /// The picture, and the range that it spans.
+    pub fn paint(&self, cells: &Cells) -> (ColorImage, [f64; 2]) {
+        let size = cells.size.map(|side| if self.window.area() < 1.0 { SIDE } else { side.min(SIDE) });
+        let mut values = Vec::with_capacity(size[0] * size[1] * self.channels.len());
+        for y in 0..size[1] {
+            for x in 0..size[0] {
+                let within = [(x as f32 + 0.5) / size[0] as f32, (y as f32 + 0.5) / size[1] as f32];
+                let cell = cells.at(cells.cell(self.window.lerp_inside(within)));
+                values.extend(self.channels.iter().map(|channel| cell.map(|cell| channel.value(cell))));
+            }
+        }
+        let range = self.range.unwrap_or_else(|| self.span_of(&values));
+        let pixels = values.chunks(self.channels.len()).map(|values| self.color(values, range)).collect();
+        (ColorImage::new(size, pixels), range)
+    }
+
+    fn span_of(&self, values: &[Option<f64>]) -> [f64; 2] {
+        let finite = values.iter().flatten().filter(|value| value.is_finite());
+        match finite.fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]) {
+            [low, high] if low > high => [0.0, 1.0],
+            [low, high] if self.map == ColorMap::Diverging => [low.min(-high), high.max(-low)],
+            span => span,
         }
     }
 
-    /// The picture, and the range that it spans.
-    pub fn paint(&self, cells: &Cells) -> (ColorImage, [f64; 2]) {
-        let side = |axis: usize| if self.window.area() < 1.0 { SIDE } else { cells.size[axis].min(SIDE) };
-        let (size, lanes) = ([side(0), side(1)], self.channels.len());
-        let mut values = Vec::with_capacity(size[0] * size[1] * lanes);
-        for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))) {
-            let uv = self.window.lerp_inside([(x as f32 + 0.5) / size[0] as f32, (y as f32 + 0.5) / size[1] as f32]);
-            let cell = cells.at(cells.cell(uv));
-            values.extend(self.channels.iter().map(|channel| cell.map(|cell| self.value(channel, cell))));
-        }
-        let finite = values.iter().flatten().filter(|value| value.is_finite());
-        let [low, high] = self.range.unwrap_or_else(|| {
-            match finite.fold([f64::MAX, f64::MIN], |[low, high], &it| [low.min(it), high.max(it)]) {
-                [low, high] if low > high => [0.0, 1.0],
-                [low, high] if self.map == ColorMap::Diverging => [low.min(-high), high.max(-low)],
-                span => span,
-            }
-        });
+    /// `values` has one for each channel, or `None` past the last cell.
+    fn color(&self, values: &[Option<f64>], [low, high]: [f64; 2]) -> Color32 {
         let level = |value: f64| {
             if high > low && value.is_finite() { ((value - low) / (high - low)).clamp(0.0, 1.0) as f32 } else { 0.0 }
         };
-        let color = |values: &[Option<f64>]| match *values {
-            [Some(value)] => self.map.color(value, level(value)),
+        match *values {
+            [Some(value)] => match self.channels[0].row_colors.get(value as usize) {
+                Some(&color) if self.map == ColorMap::Categories => color,
+                _ => self.map.color(value, level(value)),
+            },
             [None, ..] => Color32::TRANSPARENT,
             _ => {
-                let [red, green, blue] =
-                    [0, 1, 2].map(|lane| (values.get(lane).copied().flatten().map_or(0.0, level) * 255.0) as u8);
-                Color32::from_rgb(red, green, blue)
+                let byte = |lane: usize| (values.get(lane).copied().flatten().map_or(0.0, level) * 255.0) as u8;
+                Color32::from_rgb(byte(0), byte(1), byte(2))
             }
-        };
-        (ColorImage::new(size, values.chunks(lanes).map(color).collect()), [low, high])
+        }
     }
 }

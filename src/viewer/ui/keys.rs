@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::time::Duration;
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
+use super::brush::BrushTool;
 use super::state::{EditorCommand, FileCommand, State, Tool};
 use super::toolbar;
+use crate::driver::{BrushAction, Change};
 use crate::model::key_names;
 use crate::syntax::script::Event;
 use crate::viewer::protocol::{Request, Status};
@@ -21,6 +24,12 @@ pub enum Command {
     Reset,
     NextSeed,
     Rewind,
+    Undo,
+    Redo,
+    ToggleDebug,
+    BrushTool(BrushTool),
+    GrowBrush,
+    ShrinkBrush,
     SaveSnapshot,
     LoadSnapshot,
     Screenshot,
@@ -45,6 +54,7 @@ pub const fn with_command(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
 }
 
+/// The first that fits counts, so one with Shift comes before the same one without.
 pub const SHORTCUTS: &[(KeyboardShortcut, Command)] = &[
     (plain(Key::Space), Command::TogglePause),
     (plain(Key::F10), Command::Step),
@@ -52,6 +62,10 @@ pub const SHORTCUTS: &[(KeyboardShortcut, Command)] = &[
     (plain(Key::PageDown), Command::Slower),
     (plain(Key::F5), Command::Reset),
     (plain(Key::F7), Command::Rewind),
+    (KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z), Command::Redo),
+    (with_command(Key::Z), Command::Undo),
+    (with_command(Key::Y), Command::Redo),
+    (with_command(Key::D), Command::ToggleDebug),
     (plain(Key::F8), Command::SaveSnapshot),
     (plain(Key::F9), Command::LoadSnapshot),
     (plain(Key::F12), Command::Screenshot),
@@ -68,6 +82,13 @@ pub const SHORTCUTS: &[(KeyboardShortcut, Command)] = &[
     (with_command(Key::P), Command::PickFile),
     (with_command(Key::F), Command::Find),
     (with_command(Key::Q), Command::Close),
+    (with_command(Key::Num1), Command::BrushTool(BrushTool::Freehand)),
+    (with_command(Key::Num2), Command::BrushTool(BrushTool::Line)),
+    (with_command(Key::Num3), Command::BrushTool(BrushTool::Box)),
+    (with_command(Key::Num4), Command::BrushTool(BrushTool::Fill)),
+    (with_command(Key::Num5), Command::BrushTool(BrushTool::Pick)),
+    (plain(Key::OpenBracket), Command::ShrinkBrush),
+    (plain(Key::CloseBracket), Command::GrowBrush),
 ];
 
 impl Command {
@@ -80,6 +101,12 @@ impl Command {
             Self::Reset => "Start again",
             Self::NextSeed => "Start again with another seed",
             Self::Rewind => "Rewind",
+            Self::Undo => "Undo a stroke or a reset",
+            Self::Redo => "Redo it",
+            Self::ToggleDebug => "Check shaders as they run",
+            Self::BrushTool(tool) => tool.description(),
+            Self::GrowBrush => "A larger brush",
+            Self::ShrinkBrush => "A smaller brush",
             Self::SaveSnapshot => "Save a snapshot",
             Self::LoadSnapshot => "Load the last snapshot",
             Self::Screenshot => "Save a screenshot",
@@ -98,12 +125,18 @@ impl Command {
 
     /// Empty if it has no key.
     pub fn shortcut_text(self, ui: &Ui) -> String {
-        let shortcut = SHORTCUTS.iter().find(|(_, command)| *command == self);
+        let shortcut = SHORTCUTS.iter().rfind(|(_, command)| *command == self);
         shortcut.map(|(keys, _)| ui.ctx().format_shortcut(keys)).unwrap_or_default()
     }
 
-    pub fn is_enabled(self, _status: &Status, state: &State) -> bool {
+    pub fn is_enabled(self, status: &Status, state: &State) -> bool {
+        let run = status.run.as_ref();
+        let brush = run.and_then(|run| run.pipeline.model().ui.brush.as_ref());
         match self {
+            Self::Undo => run.is_some_and(|run| run.undo.is_some()) || state.undone_file().is_some(),
+            Self::Redo => run.is_some_and(|run| run.redo.is_some()) || state.undone_file().is_some(),
+            Self::BrushTool(tool) => brush.is_some_and(|brush| tool.is_offered_by(brush)),
+            Self::GrowBrush | Self::ShrinkBrush => brush.is_some(),
             Self::SaveCopy => state.workspace.is_builtin(),
             _ => true,
         }
@@ -111,7 +144,44 @@ impl Command {
 
     /// Whether its key means something else in a text field.
     fn yields_to_typing(self) -> bool {
-        matches!(self, Self::TogglePause | Self::Faster | Self::Slower | Self::ResetCamera)
+        let moves_cursor = matches!(self, Self::Faster | Self::Slower | Self::ResetCamera);
+        moves_cursor || self.is_for_brush() || matches!(self, Self::TogglePause | Self::Undo | Self::Redo)
+    }
+
+    pub fn is_for_brush(self) -> bool {
+        matches!(self, Self::BrushTool(_) | Self::GrowBrush | Self::ShrinkBrush)
+    }
+
+    /// Whether holding its key does it again and again.
+    fn repeats(self) -> bool {
+        matches!(self, Self::Step | Self::GrowBrush | Self::ShrinkBrush)
+    }
+
+    /// For a menu. Undo and redo name what they would act on.
+    pub fn label(self, status: &Status, state: &State) -> String {
+        let (verb, change) = match (self, &status.run) {
+            (Self::Undo, Some(run)) => ("Undo", run.undo),
+            (Self::Redo, Some(run)) => ("Redo", run.redo),
+            _ => return self.description().into(),
+        };
+        match (state.undone_file(), change) {
+            (Some(path), _) => format!("{verb} in {}", path.file_name()),
+            (None, Some(Change::Stroke)) => format!("{verb} the stroke"),
+            (None, Some(Change::Restart)) => format!("{verb} the reset"),
+            (None, None) => verb.into(),
+        }
+    }
+
+    fn step_through_history(self, state: &mut State) {
+        let Some(path) = state.undone_file() else {
+            return state.requests.push(if self == Self::Undo { Request::Undo } else { Request::Redo });
+        };
+        match state.workspace.open(&path) {
+            Ok(document) if self == Self::Undo => document.undo(),
+            Ok(document) => document.redo(),
+            Err(error) => state.notices.push(error.to_string()),
+        }
+        state.apply_after(Duration::ZERO);
     }
 
     pub fn run(self, status: &Status, state: &mut State) {
@@ -129,6 +199,14 @@ impl Command {
                     state.requests.push(Request::Rewind { tick });
                 }
             }
+            Self::Undo | Self::Redo => self.step_through_history(state),
+            Self::ToggleDebug => {
+                let is_on = status.run.as_ref().is_some_and(|run| run.is_debugging);
+                state.requests.push(Request::Debug(!is_on));
+            }
+            Self::BrushTool(tool) => state.brush_tool.choose(tool),
+            Self::GrowBrush => state.requests.push(Request::Brush(BrushAction::Grow)),
+            Self::ShrinkBrush => state.requests.push(Request::Brush(BrushAction::Shrink)),
             Self::SaveSnapshot => state.requests.push(Request::SaveSnapshot),
             Self::LoadSnapshot => state.requests.push(Request::LoadSnapshot(None)),
             Self::Screenshot => state.requests.push(Request::Screenshot),
@@ -200,7 +278,9 @@ impl Keyboard {
                 egui::Event::Key { key, pressed: true, repeat, modifiers, .. }
                     if let Some(command) = command_for(key, modifiers, is_typing, status) =>
                 {
-                    if (!repeat || command == Command::Step) && command.is_enabled(status, state) {
+                    // The status may not know yet of a stroke that has just been made, so the session decides.
+                    let is_history = matches!(command, Command::Undo | Command::Redo);
+                    if (!repeat || command.repeats()) && (is_history || command.is_enabled(status, state)) {
                         command.run(status, state);
                     }
                     continue;

@@ -24,6 +24,9 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, state: &mut State) {
         below_overlay.min.y = overlay.response.rect.bottom();
     }
     notices(ui, below_overlay, status, state);
+    if status.problem.is_none() && !status.prints.is_empty() {
+        prints(ui, area, status, state);
+    }
     // The editor lists the mistakes in the files itself.
     let is_in_editor = |problem: &Problem| state.tool == Some(Tool::Editor) && !problem.diagnostics.is_empty();
     match &status.problem {
@@ -75,8 +78,28 @@ fn notices(ui: &Ui, area: Rect, status: &Status, state: &State) {
     }
 }
 
+/// The last values that shaders have printed. A click on one opens its line.
+fn prints(ui: &Ui, area: Rect, status: &Status, state: &mut State) {
+    corner("prints", Align2::LEFT_BOTTOM, area).show(ui.ctx(), |ui| {
+        theme::glass().show(ui, |ui| {
+            ui.set_max_width((area.width() - 4.0 * MARGIN).max(50.0));
+            for print in &status.prints {
+                let [x, y, z] = print.thread;
+                let text = format!("tick {} ({x}, {y}, {z}): {} = {}", print.tick, print.expression, print.value);
+                let label = ui.add(Label::new(RichText::new(text).monospace()).wrap().sense(Sense::click()));
+                let place = format!("{}:{}, in pass \"{}\"", print.file, print.line, print.pass);
+                if label.on_hover_text(place).on_hover_cursor(CursorIcon::PointingHand).clicked() {
+                    state.go_to_line(&status.sources, &print.file, print.line, 1);
+                }
+            }
+        });
+    });
+}
+
 fn show_problem(ui: &Ui, area: Rect, problem: &Problem, status: &Status, state: &mut State) {
-    let advice = if problem.paused_the_run {
+    let advice = if problem.paused_the_run && !problem.diagnostics.is_empty() {
+        "The run is paused. Click a line to open it; once it is mended, press Space to go on."
+    } else if problem.paused_the_run {
         "The run is paused. Save a fix, reset, rewind, or press Space to go on."
     } else if status.run.is_some() {
         "The last good pipeline is still loaded. Click an error to open its line."
@@ -126,7 +149,7 @@ pub fn diagnostics(ui: &mut Ui, diagnostics: &[Diagnostic], sources: &Sources, s
             if let Some(place) = place
                 && response.on_hover_cursor(CursorIcon::PointingHand).clicked()
             {
-                state.go_to_location(sources, place);
+                state.go_to_line(sources, &place.file, place.line, place.column);
             }
         }
         ui.add_space(8.0);

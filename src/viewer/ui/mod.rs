@@ -1,5 +1,6 @@
 //! The interface, all of it generated from the pipeline. It never touches the simulation: it sends requests.
 
+mod brush;
 mod controls;
 mod dialogs;
 mod editor;
@@ -157,6 +158,13 @@ impl Interface {
         let width = ui.available_width();
         state.is_narrow = width < TWO_PANEL_WIDTH;
         self.keyboard.read(ui, status, state, self.dialogs.is_open());
+        if let Some(place) = status.finding_place.take() {
+            panels.inspector.point_at(place);
+            // Someone who is editing a shader may well be in the middle of a word.
+            if state.tool != Some(Tool::Editor) {
+                state.tool = Some(Tool::Inspector);
+            }
+        }
         Panel::top("toolbar").frame(theme::panel(ui)).show(ui, |ui| toolbar::show(ui, status, state));
         state.view.inspection = None;
         if let Some(run) = &status.run {
@@ -177,9 +185,12 @@ impl Interface {
             let panel = Panel::right(id).frame(theme::panel(ui)).default_size(usual_width).max_size(room);
             panel.show(ui, |ui| panels.show_tool(ui, tool, status, state));
         }
+        if let Some(brush) = status.run.as_ref().and_then(|run| run.pipeline.model().ui.brush.as_ref()) {
+            Panel::top("brush").frame(theme::panel(ui)).show(ui, |ui| brush::bar(ui, brush, status, state));
+        }
         let area = CentralPanel::no_frame().show(ui, |ui| panels.picture.show(ui, status, state)).response.rect;
         messages::show(ui, area, status, state);
-        help::show(ui, status, &mut state.shows_help);
+        help::show(ui, status, state);
         self.dialogs.show(ui, state);
     }
 }
@@ -193,7 +204,7 @@ impl Panels {
             (Tool::Passes, Some(run)) => self.passes.show(ui, status, run, state),
             (Tool::Tables, Some(run)) => self.tables.show(ui, run, state),
             (Tool::Inspector, Some(run)) => {
-                state.view.inspection = self.inspector.show(ui, run, status.inspected.as_ref())
+                state.view.inspection = self.inspector.show(ui, run, status.inspected.as_ref(), state.pointer);
             }
             (Tool::Plots, Some(run)) => self.plots.show(ui, status, run, &mut state.view.plots),
             _ => _ = ui.weak("Nothing is running yet."),

@@ -61,8 +61,8 @@ impl Passes {
             let starts_open = matches!(stage, Stage::Tick | Stage::Frame);
             CollapsingHeader::new(theme::heading(stage.name())).default_open(starts_open).show_unindented(ui, |ui| {
                 match listed {
-                    Some(listed) if !self.shows_graph => view(stage).list(ui, &listed, state),
-                    // While the file is not valid RON, there is only the running pipeline's graph to show.
+                    Some(listed) if !self.shows_graph && !listed.is_empty() => view(stage).list(ui, &listed, state),
+                    // There is only the graph while the file is not valid RON, and for a `frame` that it leaves out.
                     _ => _ = ScrollArea::horizontal().show(ui, |ui| graph::show(ui, &view(stage), state)),
                 }
             });
@@ -99,6 +99,7 @@ impl Passes {
         }
         let outcome = templates::add_pass(&mut state.workspace, &run.pipeline, new);
         let Some(shader) = state.report(outcome) else { return };
+        state.last_form_edit = Some(state.workspace.main().clone());
         state.apply_after(Duration::ZERO);
         if let Some(path) = shader {
             state.open_editor(EditorCommand::GoTo { path, line: 1, column: 1 });
@@ -114,16 +115,11 @@ fn meter(ui: &mut Ui, what: &str, time: f64, budget: f64) {
     ui.add(bar.text(format!("{what}: {time:.2} of {budget:.1} ms on the GPU")));
 }
 
-/// What the list and the graph both show of one stage. Passes go by name, and an `Include` stands for all of its own.
+/// What the list and the graph both show of one stage. Passes go by name, and each stands for all that it brings in.
 pub struct StageView<'a> {
     pub stage: Stage,
     pub status: &'a Status,
     pub run: &'a RunStatus,
-}
-
-/// Whether `pass` is the one called `name`, or comes from an `Include` of that name.
-fn is_part_of(pass: &str, name: &str) -> bool {
-    pass.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl StageView<'_> {
@@ -136,12 +132,14 @@ impl StageView<'_> {
     }
 
     fn time(&self, name: &str) -> Option<f64> {
-        let own = self.steps().filter(|&step| is_part_of(self.run.pipeline.model().step_name(step), name));
+        let own = self.steps().filter(|&step| self.run.pipeline.model().is_part_of(step, name));
         own.filter_map(|step| self.status.times.get(&step).copied()).reduce(|total, time| total + time)
     }
 
     fn is_on(&self, name: &str) -> bool {
-        self.stage == Stage::Init || !self.run.disabled.iter().any(|pass| is_part_of(pass, name))
+        let model = self.run.pipeline.model();
+        let is_off = |step: Step| self.run.disabled.iter().any(|pass| pass == model.step_name(step));
+        self.stage == Stage::Init || !self.steps().any(|step| model.is_part_of(step, name) && is_off(step))
     }
 
     pub fn text_color(&self, name: &str) -> Color32 {

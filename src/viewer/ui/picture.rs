@@ -7,10 +7,10 @@ use egui::{
     Color32, ColorImage, Painter, PointerButton, Pos2, Rect, Response, Sense, TextureHandle, TextureOptions, Ui, pos2,
 };
 
+use super::brush::Gestures;
 use super::state::State;
 use super::theme;
-use crate::model::{CameraPose, Model, ScreenView};
-use crate::syntax::pipeline::Stage;
+use crate::model::{CameraPose, ScreenView};
 use crate::syntax::script::Event;
 use crate::viewer::painter::PICTURE_TEXTURE;
 use crate::viewer::protocol::{DeviceId, Picture, Pixels, Request, RunStatus, Status};
@@ -24,11 +24,6 @@ const EDGE: f32 = 4.0;
 /// The bits of the `buttons` builtin.
 pub const LEFT_BUTTON: u32 = 1;
 const RIGHT_BUTTON: u32 = 2;
-
-/// Whether the pipeline has a use for the left button. If not, dragging pans.
-pub fn takes_buttons(model: &Model) -> bool {
-    !model.stage(Stage::Input).is_empty() || model.uses_buttons()
-}
 
 enum Image {
     Uploaded(TextureHandle),
@@ -128,6 +123,7 @@ pub struct PictureView {
     pub shown: ShownPicture,
     buttons: u32,
     is_panning: bool,
+    gestures: Gestures,
 }
 
 impl PictureView {
@@ -146,8 +142,13 @@ impl PictureView {
         let mapping = Mapping::new(area, run, screen, state.view.camera);
         // The last picture moves with the camera at once, however long the next one takes.
         self.shown.paint(&ui.painter_at(area), mapping.rect_of(self.shown.view));
-        let samples = self.take_samples(ui, &response, &mapping, !takes_buttons(run.pipeline.model()));
-        state.requests.extend(samples.into_iter().map(Request::from));
+        let samples = self.take_samples(ui, &response, &mapping, !run.pipeline.model().takes_buttons());
+        self.gestures.follow(ui, samples, run, state);
+        let pointer = response.hover_pos().or(response.interact_pointer_pos());
+        state.pointer = pointer.map(|pointer| mapping.world(pointer));
+        if let Some(pointer) = pointer.filter(|_| !self.is_panning) {
+            self.gestures.outline(&ui.painter_at(area), pointer, &mapping, run, state);
+        }
     }
 
     fn move_camera(&self, ui: &Ui, response: &Response, run: &RunStatus, screen: [u32; 2], pose: &mut CameraPose) {

@@ -3,6 +3,7 @@
 use egui::{ComboBox, Key, Popup, PopupCloseBehavior, TextEdit, Ui};
 use indexmap::IndexMap;
 
+use super::controls::RESET_MARK;
 use super::state::State;
 use super::theme;
 use crate::syntax::edit::{has_preset, with_preset};
@@ -75,12 +76,18 @@ fn save(name: String, run: &RunStatus, state: &mut State) {
 }
 
 fn choices(ui: &mut Ui, run: &RunStatus, state: &mut State) {
-    if ui.selectable_label(run.preset.is_none(), "defaults").clicked() {
-        state.requests.push(Request::Preset(None));
-    }
-    for preset in &run.pipeline.model().presets {
-        if ui.selectable_label(run.preset.as_ref() == Some(&preset.name), &preset.name).clicked() {
-            state.requests.push(Request::Preset(Some(preset.name.clone())));
+    let model = run.pipeline.model();
+    for preset in std::iter::once(None).chain(model.presets.iter().map(Some)) {
+        let name = preset.map(|preset| preset.name.clone());
+        let values = preset.map_or(&[][..], |preset| &preset.values);
+        let restarts = model.uniforms.iter_enumerated().any(|(id, uniform)| {
+            let given = values.iter().find(|(other, _)| *other == id).map(|(_, value)| value);
+            uniform.reset && *given.unwrap_or(&uniform.default) != run.values[id]
+        });
+        let words = name.as_deref().unwrap_or("defaults");
+        let label = if restarts { format!("{RESET_MARK} {words}") } else { words.into() };
+        if ui.selectable_label(run.preset == name, label).clicked() {
+            state.requests.push(Request::Preset(name));
         }
     }
 }

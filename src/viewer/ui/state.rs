@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use egui::{Button, Ui};
 
+use super::brush::ChosenTool;
+use crate::model::{Model, UniformId};
 use crate::platform::Instant;
 use crate::source::{FilePath, Sources, Span};
 use crate::syntax::node::Node;
 use crate::syntax::script::Event;
 use crate::viewer::protocol::{Request, ViewSettings};
 use crate::workspace::{Grouping, Workspace};
-use crate::{Location, Result, Value};
+use crate::{Result, Value};
 
 /// How often the open files are compared with the stored ones.
 const REFRESH_INTERVAL: Duration = Duration::from_millis(500);
@@ -70,6 +72,11 @@ pub struct State {
     pub editor_command: Option<EditorCommand>,
     pub file_command: Option<FileCommand>,
     pub tool: Option<Tool>,
+    pub brush_tool: ChosenTool,
+    /// The pointer's place in the world, while it is over the picture.
+    pub pointer: Option<[f64; 2]>,
+    /// The file that a form or a drag has changed, if nothing has been painted since. Undoing then means that file.
+    pub last_form_edit: Option<FilePath>,
     pub shows_help: bool,
     hides_controls: bool,
     /// Whether there is room for only one panel.
@@ -90,6 +97,9 @@ impl State {
             editor_command: None,
             file_command: None,
             tool: None,
+            brush_tool: ChosenTool::default(),
+            pointer: None,
+            last_form_edit: None,
             shows_help: false,
             hides_controls: false,
             is_narrow: false,
@@ -121,6 +131,22 @@ impl State {
         self.requests.push(Request::Input(Event::Set([(name.into(), value)].into())));
     }
 
+    /// Sets a `Row` uniform. If it is the brush's, the left button paints with it from now on.
+    pub fn pick_row(&mut self, model: &Model, uniform: UniformId, row: Value) {
+        match model.ui.brush.as_ref().filter(|brush| brush.row == Some(uniform)) {
+            Some(brush) => {
+                self.brush_tool.leave_eyedropper();
+                self.requests.push(Request::Input(Event::Set(brush.picking(row, model))));
+            }
+            None => self.set_uniform(&model.uniforms[uniform].name, row),
+        }
+    }
+
+    /// The file that undo and redo apply to, while the panel that changed it is open.
+    pub fn undone_file(&self) -> Option<FilePath> {
+        self.last_form_edit.clone().filter(|_| matches!(self.tool, Some(Tool::Passes | Tool::Tables)))
+    }
+
     /// Shows an error as a notice.
     pub fn report<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome.inspect_err(|error| self.notices.push(error.to_string())).ok()
@@ -144,14 +170,10 @@ impl State {
         self.go_to_offset(&file.path, &file.text, span.start);
     }
 
-    pub fn go_to_location(&mut self, sources: &Sources, location: &Location) {
-        let file = sources.texts().iter().find(|file| file.path.to_string() == location.file);
-        if let Some(file) = file {
-            self.open_editor(EditorCommand::GoTo {
-                path: file.path.clone(),
-                line: location.line,
-                column: location.column,
-            });
+    /// `file` is its name as messages have it.
+    pub fn go_to_line(&mut self, sources: &Sources, file: &str, line: usize, column: usize) {
+        if let Some(source) = sources.texts().iter().find(|source| source.path.to_string() == file) {
+            self.open_editor(EditorCommand::GoTo { path: source.path.clone(), line, column });
         }
     }
 
@@ -163,6 +185,7 @@ impl State {
         change: impl FnOnce(&str, &Node) -> Option<String>,
     ) -> bool {
         let outcome = self.workspace.edit_ron(path, grouping, change);
+        self.last_form_edit = Some(path.clone());
         self.apply_after(Duration::ZERO);
         self.report(outcome).is_some()
     }

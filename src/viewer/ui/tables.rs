@@ -10,7 +10,7 @@ use super::{palette, theme, values};
 use crate::Value;
 use crate::diagnostic::Problems;
 use crate::model::table::{Column, Row};
-use crate::model::{Model, Table, ValueType};
+use crate::model::{Model, Table, UniformId, ValueType};
 use crate::source::{FilePath, is_word};
 use crate::syntax::node::{Kind, Node};
 use crate::syntax::read::Read;
@@ -30,11 +30,11 @@ pub struct Tables {
     awaited: Option<String>,
 }
 
-/// The name and the value of the uniform that paints with a table's rows.
-fn brush_of<'a>(run: &'a RunStatus, table: &Table) -> Option<(&'a str, &'a str)> {
+/// The uniform that paints with a table's rows, and its value.
+fn brush_of<'a>(run: &'a RunStatus, table: &Table) -> Option<(UniformId, &'a str)> {
     let model = run.pipeline.model();
-    model.uniforms.iter().zip(&run.values).find_map(|(uniform, value)| match (palette_table(uniform), value) {
-        (Some(id), Value::Text(row)) if model.tables[id].name == table.name => Some((&*uniform.name, &**row)),
+    run.values.iter_enumerated().find_map(|(uniform, value)| match (palette_table(model, uniform), value) {
+        (Some(id), Value::Text(row)) if model.tables[id].name == table.name => Some((uniform, &**row)),
         _ => None,
     })
 }
@@ -63,7 +63,7 @@ impl Tables {
 
     fn choose(&mut self, row: String, run: &RunStatus, table: &Table, state: &mut State) {
         if let Some((uniform, _)) = brush_of(run, table) {
-            state.set_uniform(uniform, row.as_str().into());
+            state.pick_row(run.pipeline.model(), uniform, row.as_str().into());
         }
         self.row = row;
     }
@@ -110,12 +110,8 @@ impl Tables {
         let mut chosen = self.row.clone();
         ui.horizontal(|ui| {
             values::name_label(ui, theme::heading("Row"));
-            values::drop_down(ui, "row", &chosen).show_ui(ui, |ui| {
-                palette::list(ui, table, &mut chosen);
-                for row in table.rows.iter().filter(|row| row.span.is_some() && row.listing.hidden) {
-                    ui.selectable_value(&mut chosen, row.name.clone(), RichText::new(&row.name).italics());
-                }
-            });
+            let hidden = table.rows.iter().filter(|row| row.span.is_some() && row.listing.hidden);
+            palette::drop_down(ui, table, &[], &hidden.map(|row| &*row.name).collect::<Vec<_>>(), &mut chosen);
         });
         if chosen != self.row {
             self.choose(chosen, run, table, state);
@@ -129,7 +125,8 @@ impl Tables {
             let is_clicked = ui.add_enabled(!name.is_empty(), Button::new("Copy")).clicked();
             if (is_entered || is_clicked) && !name.is_empty() {
                 let outcome = rows::copy_row(&mut state.workspace, &run.pipeline, table, &self.row, &name);
-                if state.report(outcome).is_some() {
+                if let Some(path) = state.report(outcome) {
+                    state.last_form_edit = Some(path);
                     state.apply_after(Duration::ZERO);
                     self.copy_name.clear();
                     self.awaited = Some(name);
@@ -221,7 +218,7 @@ impl Form<'_> {
                     let words =
                         [("None", column.optional), ("This", is_own), ("Other", is_own && address.rule.is_some())];
                     let words = words.into_iter().filter(|(_, is_allowed)| *is_allowed).map(|(word, _)| word);
-                    choose_row(ui, words, &model.tables[table], chosen);
+                    palette::drop_down(ui, &model.tables[table], &words.collect::<Vec<_>>(), &[], chosen);
                 }
                 _ => values::edit(ui, model, &column.variable, &mut value),
             });
@@ -283,7 +280,8 @@ impl Form<'_> {
             values::name_label(ui, field_name("with", true));
             let tag_columns = self.table.columns.iter().filter(|column| column.is_tags());
             let tags = tag_columns.flat_map(|column| column.variable.options(&self.run.pipeline.model().tables));
-            choose_row(ui, std::iter::once("*").chain(tags.map(String::as_str)), self.table, &mut chosen);
+            let words: Vec<_> = std::iter::once("*").chain(tags.map(String::as_str)).collect();
+            palette::drop_down(ui, self.table, &words, &[], &mut chosen);
         });
         if let Some(unless) = rule.field("unless") {
             ui.weak(format!("unless {}", spelt(unless)));
@@ -292,16 +290,6 @@ impl Form<'_> {
             self.write(address, "with", Some(&Value::Text(chosen).to_string()), Grouping::Alone, state);
         }
     }
-}
-
-/// A list of some special words, and then of a table's rows.
-fn choose_row<'a>(ui: &mut Ui, words: impl Iterator<Item = &'a str>, table: &Table, chosen: &mut String) {
-    values::drop_down(ui, "rows", chosen).show_ui(ui, |ui| {
-        for word in words {
-            ui.selectable_value(chosen, word.to_owned(), RichText::new(word).italics());
-        }
-        palette::list(ui, table, chosen);
-    });
 }
 
 fn field_name(name: &str, is_written: bool) -> RichText {

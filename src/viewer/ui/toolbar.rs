@@ -43,8 +43,9 @@ pub fn show(ui: &mut Ui, status: &Status, state: &mut State) {
 }
 
 fn file_menu(ui: &mut Ui, status: &Status, state: &mut State) {
-    let groups: [&[Command]; 3] = [
+    let groups: [&[Command]; 4] = [
         &[Command::Open, Command::Save, Command::SaveCopy],
+        &[Command::Undo, Command::Redo],
         &[Command::Screenshot, Command::SaveSnapshot, Command::LoadSnapshot],
         &[Command::Close],
     ];
@@ -53,7 +54,7 @@ fn file_menu(ui: &mut Ui, status: &Status, state: &mut State) {
             ui.separator();
         }
         for command in commands {
-            let button = Button::new(command.description()).shortcut_text(command.shortcut_text(ui));
+            let button = Button::new(command.label(status, state)).shortcut_text(command.shortcut_text(ui));
             if ui.add_enabled(command.is_enabled(status, state), button).clicked() {
                 command.run(status, state);
             }
@@ -90,6 +91,12 @@ fn transport(ui: &mut Ui, status: &Status, state: &mut State, is_roomy: bool) {
     button(ui, "Reset", Command::Reset, status, state);
     let mut rarer_buttons = |ui: &mut Ui| {
         button(ui, "Next seed", Command::NextSeed, status, state);
+        let command = Command::ToggleDebug;
+        let tip = format!("{}   {}", command.description(), command.shortcut_text(ui));
+        let mut is_debugging = status.run.as_ref().is_some_and(|run| run.is_debugging);
+        if ui.checkbox(&mut is_debugging, "Debug").on_hover_text(tip).clicked() {
+            command.run(status, state);
+        }
     };
     if is_roomy {
         rarer_buttons(ui);

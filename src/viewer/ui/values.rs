@@ -35,7 +35,7 @@ pub fn edit(ui: &mut Ui, model: &Model, variable: &Variable, value: &mut Value) 
         (_, Value::Bool(on)) => _ = ui.checkbox(on, ""),
         (ValueType::Color, color) => edit_color(ui, color),
         (&ValueType::Row(table), Value::Text(chosen)) => {
-            drop_down(ui, "rows", chosen).show_ui(ui, |ui| palette::list(ui, &model.tables[table], chosen));
+            palette::drop_down(ui, &model.tables[table], &[], &[], chosen);
         }
         (_, Value::Text(chosen)) => edit_choice(ui, &variable.options(&model.tables), chosen),
         (ValueType::Tags(options), Value::List(tags)) => edit_tags(ui, options, tags),

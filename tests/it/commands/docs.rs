@@ -158,9 +158,14 @@ fn every_file_in_the_manual_is_sound() {
                 r#"(version: 1, buffers: {{"counts": Buffer(count: 9), "starts": Buffer(count: 9)}}, tick: [{text}])"#
             )),
             "ui" => {
-                let declared = r#"uniforms: {"size": U32(), "tool": Choice(options: [Ants]), "erase": Bool()},
-                    buffers: {"stats": Buffer(readback: true), "cursor": Buffer(readback: true)}, tick: [Compute(name: "a", shader: "ui.wgsl", threads: 1)],
-                    tables: {"materials": Table(files: [])}"#;
+                let declared = r#"uniforms: {"size": U32(), "tool": Choice(options: [Paint, Ants]), "erase": Bool(),
+                        "brush": Row(table: "materials"), "brush_radius": U32(range: (0, 9))},
+                    bit_fields: {"cell": {"material": Row(table: "materials")}},
+                    buffers: {"stats": Buffer(readback: true), "cursor": Buffer(readback: true),
+                        "cells": Buffer(count: (8, 8), of: "u32", bit_fields: "cell")},
+                    tick: [Compute(name: "a", shader: "ui.wgsl", threads: 1)],
+                    tables: {"materials": Table(files: ["ui_rows.ron"])}"#;
+                project.write("ui_rows.ron", r#"[(name: "air")]"#);
                 let shader = "struct S { alive: u32, material: u32 }\nvar<storage> stats: S;\nvar<storage, read_write> cursor: S;
                     @compute @workgroup_size(1) fn a() { cursor = stats; }";
                 project.write("ui.wgsl", crate::inline::wgsl(shader));

@@ -2,9 +2,7 @@
 
 use egui::{Key, Modifiers, vec2};
 
-use super::harness::{KINDS, PIPELINE, SHADER, Workbench};
-
-const SIZE: [f32; 2] = [1280.0, 720.0];
+use super::harness::{KINDS, PIPELINE, SHADER, SIZE, Workbench};
 
 /// Opens a file in the editor, and selects the first place that has `text`.
 fn select(bench: &mut Workbench, file: &str, text: &str) {
@@ -96,6 +94,10 @@ fn passes_are_dragged_added_removed_and_opened() {
     let first = "        // Counts the ticks.\n        Compute(name: \"first\", threads: 1),\n";
     let second = "        Compute(name: \"second\", threads: 1),\n";
     assert_eq!(bench.text_of("p.ron"), PIPELINE.replace(&format!("{first}{second}"), &format!("{second}{first}")));
+    assert_eq!(names(&bench)[..2], ["second", "first"]);
+    bench.command(Key::Z);
+    assert_eq!(bench.text_of("p.ron"), PIPELINE);
+    bench.click("Redo edit");
     assert_eq!(names(&bench)[..2], ["second", "first"]);
     bench.click("Undo edit");
     assert_eq!(bench.text_of("p.ron"), PIPELINE);

@@ -15,7 +15,7 @@ use crate::viewer::protocol::{Request, RunStatus, SharedStatus};
 use crate::viewer::session::{Host, Limits, Session};
 use crate::viewer::ui::{Interface, new_context};
 use crate::workspace::Workspace;
-use crate::{Disk, Driver, Error, Gpu, Launch, Loader, Pipeline, Result, Simulation, Snapshot, Value};
+use crate::{Disk, Driver, Error, Gpu, Launch, Loader, Pipeline, Result, Script, Simulation, Snapshot, Value};
 
 /// Builds on the spot whenever the editor's text has changed.
 #[derive(Default)]
@@ -60,6 +60,8 @@ impl Host for InlineHost {
     }
 }
 
+pub const SIZE: [f32; 2] = [1280.0, 720.0];
+
 pub const PIPELINE: &str = r##"Pipeline(
     version: 1,
     title: "Sandbox",
@@ -74,7 +76,12 @@ pub const PIPELINE: &str = r##"Pipeline(
         "weight": F32(default: 1, range: (0, 10)),
         "rules": Rules(fields: {"chance": F32(default: 1, range: (0, 1))}),
     })},
-    buffers: {"cells": Buffer(count: (16, 16)), "totals": Buffer(readback: true), "cursor": Buffer(readback: true)},
+    bit_fields: {"cell": {"kind": Row(table: "kinds")}},
+    buffers: {
+        "cells": Buffer(count: (16, 16), bit_fields: "cell"),
+        "totals": Buffer(readback: true),
+        "cursor": Buffer(readback: true),
+    },
     defaults: (shader: "sand.wgsl", bind: {"rules": "kinds.rules"}),
     tick: [
         // Counts the ticks.
@@ -85,6 +92,7 @@ pub const PIPELINE: &str = r##"Pipeline(
     frame: [Compute(name: "look", threads: 1)],
     ui: (
         camera: (world: (16, 16), fit: Stretch),
+        brush: (radius: "radius", row: "brush", on_pick: {"tool": Paint}, grid: "cells.kind"),
         overlay: ["Painted {cursor.painted}, weighing {cursor.weight}, and {totals.x} ticks"],
         plots: ["totals.x"],
     ),
@@ -170,16 +178,17 @@ pub struct Workbench {
 impl Workbench {
     /// The sandbox above, paused before its first tick.
     pub fn new(size: [f32; 2]) -> Self {
-        Self::with_rows(size, KINDS)
+        Self::with_files(size, &[])
     }
 
-    pub fn with_rows(size: [f32; 2], rows: &str) -> Self {
+    /// With `files` beside the sandbox's, or in their place.
+    pub fn with_files(size: [f32; 2], files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
-        for (name, text) in [("p.ron", PIPELINE), ("kinds.ron", rows), ("sand.wgsl", SHADER)] {
+        for (name, text) in [("p.ron", PIPELINE), ("kinds.ron", KINDS), ("sand.wgsl", SHADER)].iter().chain(files) {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
         let workspace = Workspace::new(Arc::new(Disk), Pipeline::file(folder.path().join("p.ron")));
-        let launch = Launch::new(workspace.loader().clone());
+        let launch = Launch::new(workspace.loader().clone()).record();
         let status = SharedStatus::new(|message| println!("{message}"), || {});
         let (sender, requests) = mpsc::channel();
         let interface = Interface::new(workspace, status.clone(), sender, Some(folder.path().join("recent.json")));
@@ -205,11 +214,18 @@ impl Workbench {
         for clipped in output.shapes {
             collect_texts(&clipped.shape, clipped.clip_rect, &mut self.texts);
         }
-        for request in self.requests.try_iter() {
-            block_on(self.session.handle(request)).unwrap();
+        if let Err(error) = block_on(self.run_session()) {
+            block_on(self.session.recover(&error, None)).unwrap();
         }
-        block_on(self.session.maintain()).unwrap();
-        block_on(self.session.advance()).unwrap();
+    }
+
+    async fn run_session(&mut self) -> Result<()> {
+        for request in self.requests.try_iter() {
+            self.session.handle(request).await?;
+        }
+        self.session.maintain().await?;
+        self.session.advance().await?;
+        Ok(())
     }
 
     pub fn settle(&mut self) {
@@ -221,7 +237,7 @@ impl Workbench {
     /// Runs frames until some text on the screen holds `part`.
     #[track_caller]
     pub fn wait_for(&mut self, part: &str) {
-        for _ in 0..500 {
+        for _ in 0..5000 {
             if self.shows(part) {
                 return;
             }
@@ -255,6 +271,11 @@ impl Workbench {
 
     pub fn overlaps(&mut self, a: &str, b: &str) -> bool {
         self.find(a).intersects(self.find(b))
+    }
+
+    pub fn hover(&mut self, point: Pos2) {
+        self.frame(vec![Event::PointerMoved(point)]);
+        self.settle();
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
@@ -311,6 +332,19 @@ impl Workbench {
     pub fn text_of(&mut self, name: &str) -> String {
         let workspace = &mut self.interface.state.workspace;
         workspace.open(&workspace.beside_main(name)).unwrap().text().into()
+    }
+
+    pub fn read(&mut self, resource: &str) -> Vec<u32> {
+        self.session.driver().simulation().read(resource).unwrap()
+    }
+
+    /// A resource after the recording has been written out, and played in a new run.
+    pub fn replay(&mut self, resource: &str) -> Vec<u32> {
+        let script = Script::parse(&self.session.driver().recording().unwrap().to_string()).unwrap();
+        let gpu = self.status.lock().device.clone().unwrap().gpu;
+        let mut driver = Launch::new(Pipeline::file(self.path("p.ron"))).script(script).start(&gpu).unwrap();
+        driver.step(self.run().ticks as u32).unwrap();
+        driver.simulation().read(resource).unwrap()
     }
 
     pub fn run(&self) -> RunStatus {

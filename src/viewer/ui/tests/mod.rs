@@ -1,2 +1,4 @@
 mod editing;
 mod harness;
+mod looking;
+mod painting;
