@@ -16,3 +16,4 @@ mod tools;
 mod video;
 mod watching;
 mod window;
+mod workbench;

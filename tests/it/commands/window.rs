@@ -52,16 +52,30 @@ impl Window {
     pub fn shows(&self, [x, y]: [usize; 2], color: [u8; 3]) {
         let mut seen = [0; 3];
         for _ in 0..1200 {
-            // An XWD file ends with its pixels, which here are blue, green, red and a spare byte.
-            let file = std::fs::read(&self.screen).unwrap();
-            let pixel = &file[file.len() - 4 * (1600 * (1000 - y) - x)..];
-            seen = [pixel[2], pixel[1], pixel[0]];
+            seen = pixel(&std::fs::read(&self.screen).unwrap(), [x, y]);
             if seen.iter().zip(color).all(|(seen, wanted)| seen.abs_diff(wanted) <= 1) {
                 return;
             }
             std::thread::sleep(std::time::Duration::from_millis(100));
         }
         panic!("({x}, {y}) is {seen:?}, and not {color:?}");
+    }
+
+    /// Waits until `count` bands of this colour cross the screen's column `x`, and returns the middle row of each.
+    #[track_caller]
+    pub fn bands(&self, x: usize, color: [u8; 3], count: usize) -> Vec<u32> {
+        let mut middles = Vec::new();
+        for _ in 0..1200 {
+            let file = std::fs::read(&self.screen).unwrap();
+            let rows: Vec<_> = (0..1000).filter(|&y| pixel(&file, [x, y as usize]) == color).collect();
+            let bands = rows.chunk_by(|above: &u32, below| above + 1 == *below);
+            middles = bands.filter(|band| band.len() > 8).map(|band| band[band.len() / 2]).collect();
+            if middles.len() >= count {
+                return middles;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        panic!("column {x} has {color:?} only round {middles:?}");
     }
 
     /// Presses a key, and returns the line that answers it.
@@ -89,6 +103,12 @@ impl Window {
             self.settle();
         }
     }
+}
+
+/// An XWD file ends with its pixels, which here are blue, green, red and a spare byte.
+fn pixel(screen: &[u8], [x, y]: [usize; 2]) -> [u8; 3] {
+    let bytes = &screen[screen.len() - 4 * (1600 * (1000 - y) - x)..];
+    [bytes[2], bytes[1], bytes[0]]
 }
 
 pub fn last_number(line: &str) -> u64 {
@@ -135,9 +155,9 @@ fn a_session_in_the_ant_farm_replays_headless() {
     let session = project.read("session.ron");
     assert!(live["readback"]["stats"]["active_ants"].as_u64() > Some(4), "A picks the ant brush: {live}");
     assert!(session.contains(r#"key: "V", down: true"#) && session.contains(r#"values: {"brush_"#), "{session}");
-    // The world is 64 cells over the 468 pixels below the toolbar, and centred beside the controls.
+    // The world is 64 cells over the pixels below the bars, and centred beside the controls.
     let cells: Vec<Vec<u32>> = serde_json::from_str(&project.read("cells.json")).unwrap();
-    assert!(cells[36][14..53].iter().all(|cell| cell & 0xff == 3), "the stroke is rock with no gaps: {:?}", cells[36]);
+    assert!(cells[35][14..53].iter().all(|cell| cell & 0xff == 3), "the stroke is rock with no gaps: {:?}", cells[35]);
     assert_eq!(report(&project, "run farm/pipeline.ron --headless --script session.ron"), live);
 }
 

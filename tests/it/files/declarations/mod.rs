@@ -1,6 +1,7 @@
 //! The ways of saying something once: defaults, groups, named sizes, WGSL consts, fixed point and bit fields.
 
 mod bit_fields;
+mod brush;
 mod consts;
 mod defaults;
 mod numbers;
