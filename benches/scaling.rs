@@ -71,7 +71,8 @@ fn main() {
             let ticks = time(|| _ = simulation.step(20).and_then(|()| simulation.read::<u32>("total")).unwrap());
             [time(|| _ = loader.clone().load().unwrap()), ticks / 20.0]
         });
-        let (check_ratio, tick_ratio) = (more_check / check, more_tick / tick);
+        let check_ratio = more_check / check;
+        let tick_ratio = more_tick / tick;
         println!(
             "ten times the {what}: check {check:.1} to {more_check:.1} ms ({check_ratio:.1}×), tick {tick:.3} to {more_tick:.3} ms ({tick_ratio:.1}×)"
         );

@@ -70,7 +70,11 @@ impl ApplicationHandler for App {
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => match host.simulation.reload() {
-                Ok(losses) => losses.iter().for_each(|loss| eprintln!("{loss}")),
+                Ok(losses) => {
+                    for loss in losses {
+                        eprintln!("{loss}");
+                    }
+                }
                 Err(error) => eprintln!("{error}"),
             },
             WindowEvent::RedrawRequested => {

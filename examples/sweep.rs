@@ -7,7 +7,8 @@ use std::io::Write;
 use passgraph::{Gpu, Pipeline, Simulation};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (gpu, mut csv) = (Gpu::new()?, std::io::stdout());
+    let gpu = Gpu::new()?;
+    let mut csv = std::io::stdout();
     writeln!(csv, "density,seed,alive")?;
     for density in [0.05, 0.2, 0.35, 0.5, 0.65, 0.8] {
         let pipeline = Pipeline::builtin("life").set("size", 64).set("density", density).load()?;

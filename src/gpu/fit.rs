@@ -46,7 +46,8 @@ impl Fit<'_> {
     }
 
     fn at_most(&mut self, span: Span, what: std::fmt::Arguments, value: impl Into<u64>, limit: impl Into<u64>) {
-        let (value, limit) = (value.into(), limit.into());
+        let value = value.into();
+        let limit = limit.into();
         if value > limit {
             self.refuse(span, format!("{what} is {value}, over this adapter's limit of {limit}"));
         }
@@ -68,7 +69,8 @@ impl Fit<'_> {
     }
 
     fn slot(&mut self, slot: &Slot) {
-        let (resource, shape) = (&self.model.resources[slot.resource], self.env.shapes[slot.resource]);
+        let resource = &self.model.resources[slot.resource];
+        let shape = self.env.shapes[slot.resource];
         let Resource { name, span, .. } = resource;
         let Some(texture) = resource.texture else {
             let limit = self.limits.max_buffer_size.min(self.limits.max_storage_buffer_binding_size);
@@ -97,7 +99,9 @@ impl Fit<'_> {
     fn code(&mut self, pass: &Pass, program: &Program) {
         let downlevel = self.gpu.adapter.get_downlevel_capabilities().flags;
         let capabilities = wgpu_naga_bridge::features_to_naga_capabilities(self.gpu.device.features(), downlevel);
-        program.code.iter().for_each(|code| code.check_capabilities(capabilities, self.problems));
+        for code in &program.code {
+            code.check_capabilities(capabilities, self.problems);
+        }
         if let Some(vertex) = program.stage(naga::ShaderStage::Vertex) {
             let what = format_args!("the number of @locations between the stages of \"{}\"", pass.name);
             self.at_most(
@@ -108,7 +112,9 @@ impl Fit<'_> {
             );
         }
         let Some(code) = program.stage(naga::ShaderStage::Compute) else { return };
-        let (size, limits, name) = (code.entry().workgroup_size, self.limits.clone(), &pass.name);
+        let size = code.entry().workgroup_size;
+        let limits = self.limits.clone();
+        let name = &pass.name;
         let sides = [
             limits.max_compute_workgroup_size_x,
             limits.max_compute_workgroup_size_y,
@@ -155,7 +161,8 @@ impl Fit<'_> {
     }
 
     fn binding(&mut self, pass: &Pass, binding: &Binding) {
-        let (name, span) = (&binding.name, binding.span);
+        let name = &binding.name;
+        let span = binding.span;
         if let BindingType::Buffer { ty: BufferBindingType::Uniform, min_binding_size: Some(size), .. } = binding.ty {
             self.at_most(
                 span,

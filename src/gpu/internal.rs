@@ -98,7 +98,7 @@ fn texel_kernel(texture: Texture, copies: bool, is_gl: bool) -> (String, Vec<Bin
         view_dimension,
     });
     let (kind, at) = texture_syntax(view_dimension);
-    let name = format!("{format:?}").to_lowercase();
+    let name = wgpu_naga_bridge::map_storage_format_to_naga(format).map_or("", naga::common::wgsl::ToWgsl::to_wgsl);
     text += &format!("@group(0) @binding({}) var written: texture_storage_{kind}<{name}, write>;\n", bindings.len());
     text += &format!("fn store(id: vec3u, value: vec4<{scalar}>) {{ textureStore(written, {at}, value); }}\n");
     (text + include_str!("wgsl/texels.wgsl"), bindings)

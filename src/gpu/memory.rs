@@ -33,7 +33,8 @@ pub struct Memory {
 impl Memory {
     /// Allocates nothing yet.
     pub fn describe(model: &Model, env: &Env, slot: &Slot) -> Self {
-        let (resource, shape) = (&model.resources[slot.resource], env.shapes[slot.resource]);
+        let resource = &model.resources[slot.resource];
+        let shape = env.shapes[slot.resource];
         let descriptor = match resource.texture {
             Some(texture) => Descriptor::Texture { texture, shape, usage: slot.texture_usage },
             None => Descriptor::Buffer { bytes: resource.bytes(shape).next_multiple_of(4), usage: slot.buffer_usage },

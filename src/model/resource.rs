@@ -255,7 +255,8 @@ impl View {
             Some(index) => index.whole(env, what, [0, len - 1], problems).map(Some),
             None => Some(None),
         };
-        let (mip, layer) = (index(&self.mip, "the mip", shape.mips), index(&self.layer, "the layer", shape.size[2]));
+        let mip = index(&self.mip, "the mip", shape.mips);
+        let layer = index(&self.layer, "the layer", shape.size[2]);
         Some(Subresource { mip: mip?, layer: layer? })
     }
 }

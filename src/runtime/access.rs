@@ -13,7 +13,8 @@ impl Simulation {
     pub(crate) async fn read_async<T: Pod>(&mut self, resource: &str) -> Result<Vec<T>> {
         let bytes = self.contents(self.readable(resource)?, 0).await?.bytes;
         if size_of::<T>() == 0 || bytes.len() % size_of::<T>() != 0 {
-            let (total, size) = (bytes.len(), size_of::<T>());
+            let total = bytes.len();
+            let size = size_of::<T>();
             return Err(Error::Input(format!(
                 "`{resource}` has {total} bytes, which is not a whole number of {size}-byte items"
             )));

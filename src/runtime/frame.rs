@@ -45,8 +45,10 @@ impl Simulation {
 
     /// Sets the screen's size and the camera. Only what is sized from the screen is replaced.
     pub(crate) fn aim(&mut self, size: [u32; 2]) -> Result<()> {
-        let (pipeline, limit) = (self.pipeline.clone(), self.engine.gpu.device.limits().max_texture_dimension_2d);
-        let (model, plan) = (pipeline.model(), pipeline.plan());
+        let pipeline = self.pipeline.clone();
+        let limit = self.engine.gpu.device.limits().max_texture_dimension_2d;
+        let model = pipeline.model();
+        let plan = pipeline.plan();
         if size.iter().any(|side| !(1..=limit).contains(side)) {
             return Err(Error::Input(format!(
                 "the screen is {}×{}, but each side must be from 1 to {limit}",

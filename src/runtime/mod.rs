@@ -128,7 +128,8 @@ impl Simulation {
 
     /// With no memory yet.
     fn unallocated(gpu: &Gpu, Prepared { pipeline, kernels }: Prepared, seed: u32) -> Result<Self> {
-        let (model, plan) = (pipeline.model(), pipeline.plan());
+        let model = pipeline.model();
+        let plan = pipeline.plan();
         let engine = Engine::new(gpu, model, plan, &model.env, kernels)?;
         let checked = engine.kernels().checked.clone();
         // A finding is explained by running a recording again, so a checked stage is recorded whole and as written.

@@ -52,7 +52,9 @@ type Record = [u32; CONTROL_WORDS_PER_LOOP];
 
 pub(super) fn hash(levels: &[Contents]) -> String {
     let mut hasher = XxHash3_64::new();
-    levels.iter().for_each(|level| std::hash::Hasher::write(&mut hasher, &level.bytes));
+    for level in levels {
+        std::hash::Hasher::write(&mut hasher, &level.bytes);
+    }
     format!("{:016x}", std::hash::Hasher::finish(&hasher))
 }
 
@@ -118,7 +120,8 @@ impl Simulation {
     pub(super) fn loops_of(&self, control: &[u8]) -> Result<IndexMap<String, LoopReport>> {
         let (model, records): (_, Vec<Record>) = (self.model(), bytemuck::pod_collect_to_vec(control));
         if let [pass, count @ 1..=u32::MAX, ..] = records[0] {
-            let (pass, limit) = (&model.passes[PassId(pass as usize)], self.engine.limits().workgroups);
+            let pass = &model.passes[PassId(pass as usize)];
+            let limit = self.engine.limits().workgroups;
             let message = format!(
                 "pass \"{}\" was skipped: its indirect count of {count} is over this adapter's limit of {limit}",
                 pass.name
@@ -128,7 +131,8 @@ impl Simulation {
             })?;
         }
         let report = |id: LoopId| {
-            let ([rounds, hit_max, counted, _], count) = (records[id.0 + 1], self.recorder.counts[id]);
+            let [rounds, hit_max, counted, _] = records[id.0 + 1];
+            let count = self.recorder.counts[id];
             let serial = self.recorder.serials[model.loops[id].stage as usize];
             let current = |rounds, counted| if counted == serial { rounds } else { 0 };
             (
@@ -144,8 +148,8 @@ impl Simulation {
     pub(super) fn restore_loops(&mut self, loops: &IndexMap<String, LoopReport>) -> Result<()> {
         let mut records: Vec<Record> = vec![Record::default()];
         for (it, count) in self.pipeline.model().loops.iter().zip(&mut self.recorder.counts) {
-            let (saved, serial) =
-                (loops.get(&it.name).copied().unwrap_or_default(), self.recorder.serials[it.stage as usize]);
+            let saved = loops.get(&it.name).copied().unwrap_or_default();
+            let serial = self.recorder.serials[it.stage as usize];
             *count = LoopCount::default();
             records.push([saved.rounds, saved.hit_max, serial, serial]);
         }

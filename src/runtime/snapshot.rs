@@ -103,7 +103,8 @@ impl Simulation {
 
     /// As [`Self::restore`], but it never blocks.
     pub async fn restore_async(&mut self, snapshot: &Snapshot) -> Result<Vec<String>> {
-        let (mut loader, gpu) = (self.loader(), self.engine.gpu.clone());
+        let mut loader = self.loader();
+        let gpu = self.engine.gpu.clone();
         snapshot.configure(&mut loader);
         let mut next = Self::resume(&gpu, loader.load()?.prepare(&gpu).await?, snapshot, false).await?;
         let losses = next.take_losses();

@@ -134,7 +134,8 @@ impl Snapshot {
         let path = path.as_ref();
         let read = || {
             // The start is looked at first, so that some other huge or endless file is not read whole.
-            let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+            let mut file = std::fs::File::open(path)?;
+            let mut bytes = Vec::new();
             (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
             file.take(if Self::is_one(&bytes) { limits::GPU_BYTES } else { 0 }).read_to_end(&mut bytes).map(|_| bytes)
         };

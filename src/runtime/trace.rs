@@ -36,7 +36,8 @@ impl Simulation {
                 return Ok(());
             }
             let Some(levels) = this.levels_at(id, places).await? else { return Ok(()) };
-            let (pass, resource) = (this.model().step_name(step).into(), this.model().resources[id].name.clone());
+            let pass = this.model().step_name(step).into();
+            let resource = this.model().resources[id].name.clone();
             let line = TraceLine { tick, stage: stage.name().into(), pass, resource, hash: hash(&levels) };
             this.session.trace.get_or_insert_default().push(line);
             Ok(())
@@ -63,7 +64,9 @@ impl Simulation {
         ticks: u32,
         mut visit: impl AsyncFnMut(&mut Self, Step, ResourceId, &[Place]) -> Result<()>,
     ) -> Result<()> {
-        let (pipeline, end, mut start) = (self.pipeline.clone(), self.recorder.recording.commands.len(), 0);
+        let pipeline = self.pipeline.clone();
+        let end = self.recorder.recording.commands.len();
+        let mut start = 0;
         for index in 0..end {
             let command = &self.recorder.recording.commands[index];
             let (Some(step), &Action::Probe { resource, place: Place::Slot(slot, side, _), gate }) =

@@ -13,7 +13,8 @@ pub fn has_preset(root: &Node, name: &str) -> bool {
 
 /// `root` is `text`, parsed. A preset of the same name is replaced.
 pub fn with_preset(text: &str, root: &Node, name: &str, values: &IndexMap<String, Value>) -> Option<String> {
-    let (key, values) = (Value::from(name), map(values));
+    let key = Value::from(name);
+    let values = map(values);
     let (range, new) = match root.field("presets") {
         Some(Node { kind: Kind::Map(presets), span }) => {
             match (presets.iter().find(|(key, _)| key.word() == Some(name)), presets.last()) {

@@ -173,7 +173,9 @@ impl Read for Target {
             }
             (Kind::Record(..), Some(_)) => {
                 let mut it = Fields::named(node, "View", &["texture", "mip", "layer"], problems)?;
-                let (name, mip, layer) = (it.required("texture"), it.optional("mip"), it.optional("layer"));
+                let name = it.required("texture");
+                let mip = it.optional("mip");
+                let layer = it.optional("layer");
                 it.finish((name?, mip, layer))?
             }
             (Kind::Number(_) | Kind::Tuple(None, _), _) => {
@@ -194,7 +196,8 @@ impl Read for DepthDecl {
             return Some(Self { target, compare: CompareFunction::Less, write: true, clear: Some(1.0) });
         }
         let mut it = Fields::named(node, "Depth", &["target", "compare", "write", "clear"], problems)?;
-        let (target, compare) = (it.required("target"), it.optional("compare").unwrap_or(CompareFunction::Less));
+        let target = it.required("target");
+        let compare = it.optional("compare").unwrap_or(CompareFunction::Less);
         let write = it.optional("write").unwrap_or(true);
         let clear = if it.raw("clear").is_some() { it.optional::<f64>("clear") } else { Some(1.0) };
         if clear.is_some_and(|depth| !(0.0..=1.0).contains(&depth)) {
@@ -238,8 +241,10 @@ impl Read for PassDecl {
         };
         let body = body(kind, &mut it);
         let body = it.finish(body).flatten();
-        let (when, after) = (it.optional("when"), it.or_default("after"));
-        let (set, constants) = (it.or_default("set"), it.or_default("constants"));
+        let when = it.optional("when");
+        let after = it.or_default("after");
+        let set = it.or_default("set");
+        let constants = it.or_default("constants");
         Some(Self { name: name?, when, after, set, constants, body })
     }
 }
@@ -247,7 +252,8 @@ impl Read for PassDecl {
 fn body(kind: &str, it: &mut Fields) -> Option<Body> {
     Some(match kind {
         "Compute" => {
-            let (shader, entry) = (shader_use(it), it.optional("entry"));
+            let shader = shader_use(it);
+            let entry = it.optional("entry");
             Body::Compute(ComputeDecl { shader, entry, launch: launch(it)? })
         }
         "Render" => Body::Render(Box::new(RenderDecl {
@@ -269,11 +275,14 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
         "Show" => Body::Show(Box::new(ShowDecl::read(it)?)),
         "Clear" => Body::Clear { value: it.optional("value"), resource: it.required("resource")? },
         "Copy" => {
-            let (from, to) = (it.required("from"), it.required("to"));
+            let from = it.required("from");
+            let to = it.required("to");
             Body::Copy { from: from?, to: to? }
         }
         "Loop" => {
-            let (max, flag, passes) = (it.required("max"), it.optional("while"), it.required("passes"));
+            let max = it.required("max");
+            let flag = it.optional("while");
+            let passes = it.required("passes");
             if let Some(Name { value, span }) = &flag
                 && [" < ", " > ", "="].iter().any(|sign| value.contains(sign))
             {

@@ -201,7 +201,8 @@ impl Read for Sampler {
             [u, v, w] => [u, v, w],
             _ => return it.raw("address")?.expected("one to three address modes", it.problems),
         };
-        let (mip_filter, compare) = (it.optional("mip_filter").unwrap_or(filter), it.optional("compare"));
+        let mip_filter = it.optional("mip_filter").unwrap_or(filter);
+        let compare = it.optional("compare");
         it.finish(Self { filter, mip_filter, address, compare })
     }
 }

@@ -77,7 +77,9 @@ impl Read for Script {
         it.required::<u32>("version");
         let mut events: Vec<_> = it.or_default::<Vec<Gesture>>("events").into_iter().flat_map(|it| it.0).collect();
         events.sort_by_key(|event| event.tick);
-        let (ticks, seed, preset) = (it.optional("ticks"), it.optional("seed"), it.optional("preset"));
+        let ticks = it.optional("ticks");
+        let seed = it.optional("seed");
+        let preset = it.optional("preset");
         Some(Self {
             from: it.or_default("from"),
             ticks,
@@ -143,9 +145,15 @@ impl Display for Script {
         let text = |text: &String| Value::from(&**text);
         writeln!(f, "Script(\n    version: {VERSION},")?;
         (self.from > 0).then(|| writeln!(f, "    from: {},", self.from)).transpose()?;
-        self.ticks.iter().try_for_each(|ticks| writeln!(f, "    ticks: {ticks},"))?;
-        self.seed.iter().try_for_each(|seed| writeln!(f, "    seed: {seed},"))?;
-        self.preset.iter().try_for_each(|preset| writeln!(f, "    preset: {},", text(preset)))?;
+        if let Some(ticks) = &self.ticks {
+            writeln!(f, "    ticks: {ticks},")?;
+        }
+        if let Some(seed) = &self.seed {
+            writeln!(f, "    seed: {seed},")?;
+        }
+        if let Some(preset) = &self.preset {
+            writeln!(f, "    preset: {},", text(preset))?;
+        }
         let rows = self.rows.iter().map(|(table, rows)| (table, Value::List(rows.iter().map(text).collect())));
         writeln!(f, "    set: {},\n    rows: {},\n    events: [", map(&self.set), map(rows))?;
         for Timed { tick, event, .. } in &self.events {

@@ -21,7 +21,8 @@ pub fn wgsl(text: &str) -> String {
 }
 
 pub fn loader_with(sections: &str, shader: &str, others: &[(&str, &str)]) -> Loader {
-    let (ron, wgsl) = (ron(sections), wgsl(shader));
+    let ron = ron(sections);
+    let wgsl = wgsl(shader);
     Pipeline::memory("p.ron", [("p.ron", &*ron), ("s.wgsl", &*wgsl)].into_iter().chain(others.iter().copied()))
 }
 

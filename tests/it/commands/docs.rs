@@ -58,7 +58,8 @@ fn apply(project: &Project, diff: &str) {
 
 #[test]
 fn the_tour_of_live_editing_works_word_for_word() {
-    let (project, mut running) = (counter(), None::<Running>);
+    let project = counter();
+    let mut running = None::<Running>;
     let mut heard = Vec::new();
     for snippet in snippets("docs/live-editing.md".as_ref()) {
         for command in snippet.commands() {
@@ -80,8 +81,8 @@ fn the_tour_of_live_editing_works_word_for_word() {
             _ => {}
         }
         if matches!(&*snippet.language, "diff" | "ron") {
-            let (running, typo) =
-                (running.as_ref().unwrap(), snippet.text.lines().last().unwrap().contains("nieghbors"));
+            let running = running.as_ref().unwrap();
+            let typo = snippet.text.lines().last().unwrap().contains("nieghbors");
             heard.extend(running.says(if typo { "the last good pipeline is still running" } else { "reloaded" }));
             let zeroes_last =
                 snippet.text.trim_end().ends_with("+        Clear(name: \"reset census\", resource: \"census\"),");
@@ -123,7 +124,9 @@ fn commands_use_flags_that_exist() {
     let commands: Vec<_> = pages().iter().flat_map(|page| snippets(page)).flat_map(|it| it.commands()).collect();
     assert!(commands.len() > 10);
     // Arguments are read in order, so a wrong one is refused before the help is reached.
-    commands.iter().for_each(|command| _ = expect(&counter(), &format!("{command} --help"), 0, "Usage"));
+    for command in commands {
+        expect(&counter(), &format!("{command} --help"), 0, "Usage");
+    }
 }
 
 #[test]
@@ -138,7 +141,9 @@ fn every_file_in_the_manual_is_sound() {
         .filter(|page| !page.ends_with("live-editing.md") && !page.ends_with("tutorial.md"))
         .flat_map(|page| snippets(page))
         .collect();
-    all.iter().filter_map(|it| Some((it.file()?, &it.text))).for_each(|(file, text)| project.write(file, text));
+    for (file, text) in all.iter().filter_map(|it| Some((it.file()?, &it.text))) {
+        project.write(file, text);
+    }
     let table_rows = all.iter().find(|it| it.page.ends_with("tables.md") && it.text.starts_with('[')).unwrap();
     project.write("materials.ron", &table_rows.text);
 
@@ -190,8 +195,8 @@ fn every_file_in_the_manual_is_sound() {
                         project.read("hex_physics/materials/hex_physics.ron").replacen("\n[", &format!("\n[{text}"), 1),
                     ),
                 }
-                let (name, uniform) =
-                    (text.split('"').nth(1).unwrap(), if text.contains("reach:") { "spell" } else { "brush" });
+                let name = text.split('"').nth(1).unwrap();
+                let uniform = if text.contains("reach:") { "spell" } else { "brush" };
                 expect(&project, &format!("check {simulation} --set {uniform}={name}"), 0, "ok");
             }
         }

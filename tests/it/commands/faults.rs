@@ -97,7 +97,8 @@ pub fn slow_project(from: u32) -> Project {
 fn work_past_the_deadline_exits_3_and_names_the_pass() {
     // Only ever on a software adapter.
     for backend in ["vulkan", "gl"] {
-        let (project, arguments) = (slow_project(0), "run p.ron --headless --ticks 1 --deadline 3 --adapter llvmpipe");
+        let project = slow_project(0);
+        let arguments = "run p.ron --headless --ticks 1 --deadline 3 --adapter llvmpipe";
         let says = "pass \"crawl\" in tick 0 took longer than the deadline of 3 s";
         Outcome::of(passgraph(&project, arguments).env("WGPU_BACKEND", backend)).expect(3, says);
     }

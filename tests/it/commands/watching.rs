@@ -54,7 +54,8 @@ fn carries_on_with(running: &Running, field: &str, expected: u32) {
 #[test]
 fn every_way_of_saving_works_again_and_again() {
     let project = project();
-    let (running, path) = (watch(&project), project.path(VALUE_FILE));
+    let running = watch(&project);
+    let path = project.path(VALUE_FILE);
     let git = |arguments: &str| {
         let identity = "-c user.name=test -c user.email=test@example.invalid".split(' ');
         Outcome::of(Command::new("git").current_dir(project.path("")).args(identity).args(arguments.split(' ')))
@@ -77,7 +78,11 @@ fn every_way_of_saving_works_again_and_again() {
             running.says("the last good pipeline is still running");
             project.write(VALUE_FILE, value(it));
         },
-        &|it| (it + 1000..it + 1050).chain([it]).for_each(|it| project.write(VALUE_FILE, value(it))),
+        &|it| {
+            for number in (it + 1000..it + 1050).chain([it]) {
+                project.write(VALUE_FILE, value(number));
+            }
+        },
         &|it| {
             project.write(VALUE_FILE, value(it));
             git("add -A");

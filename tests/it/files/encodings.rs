@@ -23,7 +23,9 @@ fn every_common_encoding_runs_alike() {
     for encode in encodings {
         let project = Project::new(SECTIONS, GLOBALS);
         project.write("my shaders/add it.wgsl", encode(SHADER));
-        ["p.ron", "s.wgsl"].into_iter().for_each(|name| project.write(name, encode(&project.read(name))));
+        for name in ["p.ron", "s.wgsl"] {
+            project.write(name, encode(&project.read(name)));
+        }
         let mut simulation = project.start();
         simulation.step(3).unwrap();
         assert_eq!(words(&mut simulation, "größe"), [6]);

@@ -41,7 +41,8 @@ fn checks_apply_just_after_init() {
 
 #[test]
 fn the_start_is_kept_by_a_snapshot_and_renewed_by_a_write() {
-    let (mut first, mut second) = (run(SECTIONS, SHADER, 700), run(SECTIONS, SHADER, 0));
+    let mut first = run(SECTIONS, SHADER, 700);
+    let mut second = run(SECTIONS, SHADER, 0);
     assert!(first.step(1).is_err());
     second.restore(&first.snapshot().unwrap()).unwrap();
     assert_eq!(second.value("stats.mass - start(stats.mass)").unwrap(), 1.0);

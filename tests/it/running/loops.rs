@@ -33,7 +33,8 @@ fn sections(body: &str) -> String {
 fn a_loop_may_end_on_any_round() {
     for (gpu, most) in software_gpus().into_iter().flat_map(|gpu| [(gpu, 4), (gpu, 5)]) {
         let mut simulation = start_on(gpu, loader(&sections(WORK), SHADER).set("most", most));
-        let (mut total, mut hit_max) = (0, 0);
+        let mut total = 0;
+        let mut hit_max = 0;
         for wanted in [1, 2, 3, 4, 5, 6, 1, 9, 2] {
             simulation.set("wanted", wanted).unwrap();
             simulation.step(3).unwrap();

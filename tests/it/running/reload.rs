@@ -99,7 +99,9 @@ fn a_texture_survives_being_put_to_a_new_use() {
 #[test]
 fn tuned_values_survive_unless_their_default_is_edited() {
     let (project, mut simulation) = running();
-    ["gain", "other"].into_iter().for_each(|name| simulation.set(name, 5).unwrap());
+    for name in ["gain", "other"] {
+        simulation.set(name, 5).unwrap();
+    }
     project.edit("p.ron", r#""other": U32(default: 1)"#, r#""other": U32(default: 2)"#);
     simulation.reload().unwrap();
     assert_eq!(simulation.value("gain * 10 + other").unwrap(), 52.0);

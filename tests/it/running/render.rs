@@ -77,7 +77,9 @@ const CORNER_SECTIONS: &str = r#"ui: (camera: (world: (10, 10))), frame: [Render
 fn the_screen_is_srgb_from_the_top_left_at_any_size() {
     for gpu in software_gpus() {
         let mut simulation = start_on(gpu, loader(CORNER_SECTIONS, CORNER));
-        let (inside, outside, dot) = ([255, 188, 0, 255], [0, 188, 0, 255], [0, 0, 255, 255]);
+        let inside = [255, 188, 0, 255];
+        let outside = [0, 188, 0, 255];
+        let dot = [0, 0, 255, 255];
         assert_eq!(simulation.screenshot([2, 2]).unwrap(), [inside, outside, outside, dot].concat());
         let wide = [outside, inside, outside, outside, outside, outside, outside, dot];
         assert_eq!(simulation.screenshot([4, 2]).unwrap(), wide.concat());
@@ -87,7 +89,8 @@ fn the_screen_is_srgb_from_the_top_left_at_any_size() {
 
 #[test]
 fn it_renders_into_the_hosts_texture() {
-    let (mut simulation, device) = (run(CORNER_SECTIONS, CORNER, 0), gpu().device());
+    let mut simulation = run(CORNER_SECTIONS, CORNER, 0);
+    let device = gpu().device();
     let size = wgpu::Extent3d { width: 64, height: 2, depth_or_array_layers: 1 };
     let format = wgpu::TextureFormat::Rgba8UnormSrgb;
     let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -117,7 +120,8 @@ fn it_renders_into_the_hosts_texture() {
     gpu().queue().submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     wait.recv().unwrap().unwrap();
-    let (drawn, expected) = (buffer.get_mapped_range(..).unwrap(), simulation.screenshot([64, 2]).unwrap());
+    let drawn = buffer.get_mapped_range(..).unwrap();
+    let expected = simulation.screenshot([64, 2]).unwrap();
     // The hardware's sRGB curve may round the other way.
     assert!(expected.contains(&188) && drawn.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1));
 }

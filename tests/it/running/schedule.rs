@@ -104,7 +104,8 @@ impl Maker {
     }
 
     fn work(&mut self, depth: usize, gated: bool) -> Work {
-        let (from, other) = (self.source(0..RESOURCES), self.rng.usize(..TEXTURES));
+        let from = self.source(0..RESOURCES);
+        let other = self.rng.usize(..TEXTURES);
         let same_kind = other + from / TEXTURES * TEXTURES;
         let (work, written) = match self.rng.u8(..10) {
             0 => (Work::Clear(same_kind), same_kind),
@@ -157,7 +158,8 @@ impl Maker {
         let set = |mask: usize| format!(r#"set: {{"u.salt": {id}, "u.mask": {mask}}}"#);
         let (name, fields) = match *work {
             Work::Stir { from, to, mask, overwrites, drawn } => {
-                let (from_kind, to_kind) = (kind(from), kind(to));
+                let from_kind = kind(from);
+                let to_kind = kind(to);
                 let shared = format!(
                     r#"overwrites: {overwrites}, {}, bind: {{"from_{from_kind}": "r{from}", "to_{to_kind}": "r{to}"}}"#,
                     set(mask.into())
@@ -197,12 +199,13 @@ impl Model {
     fn run(&mut self, passes: &[Pass], depth: usize, round: u32) {
         let tick = self.tick;
         for pass in passes.iter().filter(|pass| pass.skip.is_none_or(|skip| !(tick + round).is_multiple_of(skip))) {
-            let (old, stir) = (self.cells, |value: u32| value.wrapping_mul(3).wrapping_add(pass.id + tick + 7 * round));
+            let old = self.cells;
+            let stir = |value: u32| value.wrapping_mul(3).wrapping_add(pass.id + tick + 7 * round);
             match pass.work {
                 Work::Stir { from, to, mask, .. } => {
-                    (0..CELLS)
-                        .filter(|cell| mask >> cell & 1 == 1)
-                        .for_each(|cell| self.cells[to][cell] = stir(old[from][(cell + 1) % CELLS]));
+                    for cell in (0..CELLS).filter(|cell| mask >> cell & 1 == 1) {
+                        self.cells[to][cell] = stir(old[from][(cell + 1) % CELLS]);
+                    }
                 }
                 Work::InPlace(it) => self.cells[it] = old[it].map(stir),
                 Work::Clear(it) => self.cells[it] = [pass.id; CELLS],
@@ -227,10 +230,8 @@ fn the_optimised_schedule_equals_running_the_passes_one_at_a_time() {
     let declare = |range: std::ops::Range<usize>, shape: &str| {
         range.map(|it| format!("\"r{it}\": {shape}, transient: {}),", !is_kept(it))).collect::<String>()
     };
-    let (buffers, textures) = (
-        declare(0..TEXTURES, "Buffer(count: 8"),
-        declare(TEXTURES..RESOURCES, "Texture(format: R32Uint, size: (8, 1)"),
-    );
+    let buffers = declare(0..TEXTURES, "Buffer(count: 8");
+    let textures = declare(TEXTURES..RESOURCES, "Texture(format: R32Uint, size: (8, 1)");
     for seed in 0..300 {
         let mut maker = Maker {
             rng: Rng::with_seed(seed),

@@ -18,7 +18,8 @@ fn without_adapter(mut report: Report) -> Report {
 
 #[test]
 fn saving_and_loading_on_another_adapter_changes_nothing() {
-    let (folder, [first, second]) = (tempfile::tempdir().unwrap(), software_gpus());
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = software_gpus();
     let ant_farm = Pipeline::builtin("ant_farm").set("world_size", 65).set("ants_start_count", 60);
     let hex = Pipeline::builtin("hex_physics").set("world_size", 32).set("fill", 0.4).set("start_speed", 1);
     for (name, loader) in
@@ -34,7 +35,9 @@ fn saving_and_loading_on_another_adapter_changes_nothing() {
         );
         assert_eq!(resumed.restore(&Snapshot::load(folder.path().join(name)).unwrap()).unwrap(), [""; 0]);
         for ticks in [0, 40] {
-            [&mut whole, &mut resumed].into_iter().for_each(|it| it.step(ticks).unwrap());
+            for it in [&mut whole, &mut resumed] {
+                it.step(ticks).unwrap();
+            }
             assert_eq!(without_adapter(resumed.report().unwrap()), without_adapter(whole.report().unwrap()), "{name}");
         }
     }
@@ -73,7 +76,8 @@ fn a_snapshot_loads_into_an_edited_pipeline() {
 
 #[test]
 fn any_damage_is_refused_as_such() {
-    let (good, folder) = (std::fs::read(FIXTURE).unwrap(), tempfile::tempdir().unwrap());
+    let good = std::fs::read(FIXTURE).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     for at in (0..good.len()).step_by(7) {
         let mut flipped = good.clone();
         flipped[at] ^= 0x10;
@@ -90,7 +94,8 @@ fn a_lost_device_is_an_error_and_the_run_goes_on_from_a_snapshot() {
     let doomed = Gpu::new().unwrap();
     let mut simulation = start_on(&doomed, everything());
     simulation.step(5).unwrap();
-    let (snapshot, report) = (simulation.snapshot().unwrap(), simulation.report().unwrap());
+    let snapshot = simulation.snapshot().unwrap();
+    let report = simulation.report().unwrap();
     doomed.device().destroy();
     for outcome in [
         simulation.step(1),

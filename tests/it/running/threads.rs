@@ -30,7 +30,8 @@ fn a_long_tick_on_opengl_only_delays_the_other_threads() {
     // The work grows until one tick is long enough on this machine.
     let mut groups = 64;
     loop {
-        let (mut slow, mut idle) = (start(groups), start(1));
+        let mut slow = start(groups);
+        let mut idle = start(1);
         assert_eq!(total_after_a_tick(&mut idle), 64);
         let taken = thread::scope(|scope| {
             let let_it_begin = || thread::sleep(Duration::from_millis(200));

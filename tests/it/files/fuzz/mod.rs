@@ -88,7 +88,8 @@ fn mutate(rng: &mut Rng, text: &str) -> String {
     let mut lines: Vec<String> = words.concat().split_inclusive('\n').map(String::from).collect();
     if rng.u8(..3) == 0 {
         lines = text.split_inclusive('\n').map(String::from).collect();
-        let (a, b) = (rng.usize(..lines.len()), rng.usize(..lines.len()));
+        let a = rng.usize(..lines.len());
+        let b = rng.usize(..lines.len());
         if rng.bool() { lines.swap(a, b) } else { lines[a].clear() }
     }
     lines.concat()
@@ -163,12 +164,14 @@ fn seal(start: &[u8], index: &str, data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn mutated_snapshots_never_panic_or_reach_a_wgpu_error() {
-    let (file, mut body) = (std::fs::read("tests/fixtures/version_1.snapshot").unwrap(), Vec::new());
+    let file = std::fs::read("tests/fixtures/version_1.snapshot").unwrap();
+    let mut body = Vec::new();
     flate2::read::DeflateDecoder::new(&file[16..]).read_to_end(&mut body).unwrap();
     let (index, data) = body[4..].split_at(u32::from_le_bytes(body[..4].try_into().unwrap()) as usize);
-    let (index, folder) = (str::from_utf8(index).unwrap(), tempfile::tempdir().unwrap());
-    let (path, pipeline) =
-        (folder.path().join("mutated"), Pipeline::file("tests/fixtures/everything.ron").load().unwrap());
+    let index = str::from_utf8(index).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mutated");
+    let pipeline = Pipeline::file("tests/fixtures/everything.ron").load().unwrap();
     each_seed(400, 15, |rng| {
         let data = [data, &[0; 4096][..rng.usize(..4096)]].concat();
         std::fs::write(&path, seal(&file[..16], &mutate(rng, index), &data)).unwrap();

@@ -98,7 +98,8 @@ fn ids_stay_with_their_names() {
     assert_eq!(ids, [0, 1, 2, 3, 4, 5]);
     assert_eq!(words(&mut simulation, "seen")[..16], before[..16], "removed rows keep their values");
 
-    let (snapshot, mut fresh) = (simulation.snapshot().unwrap(), project.start());
+    let snapshot = simulation.snapshot().unwrap();
+    let mut fresh = project.start();
     assert_eq!(fresh.row("stuff", "fire"), Some(1));
     fresh.restore(&snapshot).unwrap();
     fresh.step(1).unwrap();
