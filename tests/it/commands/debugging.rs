@@ -56,7 +56,7 @@ fn a_finding_exits_with_1_and_leaves_the_outputs_from_before_its_pass() {
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(&finding[key], value, "{key}");
     }
-    assert_eq!((&finding["spans"][0]["line"], &finding["spans"][0]["column"]), (&json!(13), &json!(19)));
+    assert_eq!((&finding["spans"][0]["line"], &finding["spans"][0]["column"]), (&json!(13), &json!(11)));
     expect(&project, "run p.ron --headless --ticks 1 --debug --load s --dump heat=again.json", 1, says);
     assert_eq!(numbers(&project, "again.json"), [13.0; 4]);
 }
@@ -66,7 +66,7 @@ fn a_dump_can_be_taken_after_a_pass() {
     let project = Project::new(SECTIONS, SHADER);
     let dumps = "--dump heat@warm=a.json --dump heat=b.json --dump moved@spread=c.json --dump heat@sum=d{tick}.json";
     expect(&project, &format!("run p.ron --headless --ticks 4 --every 3 {dumps}"), 0, "");
-    let files = ["a.json", "b.json", "c.json", "d3.json"];
+    let files = ["a.json", "b.json", "c.json", "d000003.json"];
     assert_eq!(files.map(|file| numbers(&project, file)), [[9.0; 4], [8.0; 4], [9.0; 4], [6.0; 4]]);
     expect(&project, "run p.ron --headless --ticks 1 --dump heat@wram=a.json", 2, "did you mean `warm`");
     expect(&project, "run p.ron --headless --ticks 1 --dump moved@cool=a.json", 2, "does not use it");

@@ -227,8 +227,10 @@ fn links_lead_somewhere() {
     }
 }
 
+/// The product's code in a file or a folder. Folders of unit tests are left out.
 fn rust_in(path: &Path) -> String {
     match path.read_dir() {
+        Ok(_) if path.ends_with("tests") => String::new(),
         Ok(entries) => entries.map(|entry| rust_in(&entry.unwrap().path())).collect(),
         Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap_or_default(),
     }
