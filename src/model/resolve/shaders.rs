@@ -106,9 +106,17 @@ pub fn read(pending: &Pending, sources: &mut Sources, problems: &mut Problems) -
 pub fn parse(texts: Texts, earlier: &[Arc<Shader>]) -> Shaders {
     let sound: Vec<_> = texts.list.iter().filter_map(|(text, _)| text.clone()).collect();
     let mut parsed = Shader::load_all(&sound, earlier).into_iter();
-    let loaded = texts
-        .list
-        .into_iter()
-        .map(|(text, problems)| text.and_then(|_| parsed.next()).unwrap_or(Loaded { shader: None, problems }));
-    Shaders { loaded: loaded.collect(), by_pass: texts.by_pass }
+    let mut loaded = Vec::new();
+    for (text, mut problems) in texts.list {
+        let mut shader = None;
+        if text.is_some()
+            && let Some(mut parse) = parsed.next()
+        {
+            // Following the imports may have given warnings already.
+            problems.append(&mut parse.problems);
+            shader = parse.shader;
+        }
+        loaded.push(Loaded { shader, problems });
+    }
+    Shaders { loaded, by_pass: texts.by_pass }
 }

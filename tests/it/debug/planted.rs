@@ -196,7 +196,7 @@ const NUMBERS: &[Planted] = &[
                 b[id.x] = 0.5 * force; // bug
             }",
         kind: Kind::Nan,
-        says: &["stores (NaN, NaN) in `b[0]`", "this gave (NaN, NaN), from (0.0, 0.0) and 0.0"],
+        says: &["stores (NaN, NaN) in `b[0]`", "this gave (NaN, NaN), from (0.0, 0.0) and (0.0, 0.0)"],
     },
     Planted {
         name: "a root of a negative number, after a harmless NaN",
@@ -502,7 +502,7 @@ const GENERATED: &[Planted] = &[
                 a_set(i / 2, u32(i) + 1u); // bug
             }",
         kind: Kind::Race,
-        says: &["`a`"],
+        says: &["a race on `a[0]`"],
     },
     Planted {
         name: "a division in a Reduce",
