@@ -5,10 +5,18 @@ use std::collections::HashSet;
 use super::farm::{Farm, is_long_run, mean, preset, quick_or_long, seeds, shipped, spread};
 use super::state::*;
 
+/// Nothing moves in these worlds but ants, so this only saves time. Without `sand` to tell it where to look, `flight`
+/// would go through every cell.
+fn hold_cells_still(farm: &mut Farm) {
+    for pass in ["sand", "flight"] {
+        farm.sim.enable(pass, false).unwrap();
+    }
+}
+
 /// A world 128 by 72, seen from the top, with 48 ants round a home at (`home_x`, 36).
 fn meadow(seed: u32, home_x: i32, food: impl Fn(&mut Cells)) -> Farm {
     let mut farm = Farm::empty(shipped(128).set("view", "Top").set("world_shape", "Wide"), seed);
-    farm.sim.enable("sand", false).unwrap();
+    hold_cells_still(&mut farm);
     let mut cells = farm.blank();
     food(cells.fill(home_x - 2..home_x + 3, 34..39, HOME));
     let ant = |n: u16| Ant {
@@ -25,7 +33,7 @@ fn scent_at_least_doubles_the_food_brought_home() {
     let delivered = |seed, strength: f64| {
         let pipeline = shipped(160).set("view", "Top").set("food_piles", 2).set("ants_start_count", 40);
         let mut farm = Farm::new(pipeline.set("trail_strength", strength).set("repellent_strength", strength), seed);
-        farm.sim.enable("sand", false).unwrap();
+        hold_cells_still(&mut farm);
         farm.run(1500).stat("delivered")
     };
     let (with, without): (Vec<_>, Vec<_>) =
@@ -99,8 +107,8 @@ fn the_trail_to_a_spent_source_fades_to_exactly_zero() {
 fn bridge(seed: u32, ratio: f64, ticks: u32) -> (f64, [f64; 2]) {
     let pipeline =
         preset("double_bridge").set("world_size", 160).set("ants_start_count", 48).set("bridge_ratio", ratio);
-    let mut farm = Farm::new(pipeline, seed);
-    farm.sim.enable("sand", false).unwrap();
+    let mut farm = Farm::new(pipeline.set("ant_budget", 48), seed);
+    hold_cells_still(&mut farm);
     let cells = farm.cells();
     let (middle, axis) = (cells.width / 2, cells.centre_of(HOME).1.round() as i32);
     // The branches run between the two open cells on the axis that are nearest to the middle.
@@ -137,10 +145,9 @@ fn most_traffic_takes_the_short_bridge() {
     assert!(won * 20 >= shares.len() * 16, "{shares:?}");
 }
 
-/// The quick run has seeds enough to catch only a bridge that always wins.
 #[test]
 fn neither_of_two_equal_bridges_is_favoured() {
-    let runs: Vec<_> = seeds(8, 96).map(|seed| bridge(seed, 1.0, 800)).collect();
+    let runs: Vec<_> = seeds(48, 96).map(|seed| bridge(seed, 1.0, 800)).collect();
     assert!(runs.iter().all(|(_, [upper, lower])| upper == lower));
     let shares: Vec<_> = runs.iter().map(|run| run.0).collect();
     let won = shares.iter().filter(|&&share| share > 0.5).count();
@@ -149,8 +156,6 @@ fn neither_of_two_equal_bridges_is_favoured() {
     let runs = shares.len() as f64;
     let allowed = 1.3 * runs.sqrt();
     assert!((won as f64 - runs / 2.0).abs() <= allowed, "{shares:?}");
-    if is_long_run() {
-        // There are enough runs that a bridge which won four in five would be caught 95 times in 100.
-        assert!(0.8 * runs - 1.65 * (0.8 * 0.2 * runs).sqrt() > runs / 2.0 + allowed);
-    }
+    // There are enough runs that a bridge which won four in five would be caught 95 times in 100.
+    assert!(0.8 * runs - 1.65 * (0.8 * 0.2 * runs).sqrt() > runs / 2.0 + allowed);
 }
