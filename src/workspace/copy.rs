@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Storage;
+use super::ron_edit::shader_folder;
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::runtime::Loader;
@@ -49,18 +50,23 @@ pub fn save_copy(loader: &Loader, extra: &[FilePath], storage: &dyn Storage, fol
 /// The main file's text, with its paths made relative to the top folder, where it is going.
 fn with_paths_from_top(sources: &mut Sources, main: &FilePath, copied: &[FilePath]) -> Option<String> {
     let file = sources.text(main).ok()?;
-    let mut unvisited = vec![Node::parse(sources, file, &mut Problems::default())?];
+    let root = Node::parse(sources, file, &mut Problems::default())?;
+    let folder_span = shader_folder(&root).map(|folder| folder.span);
+    // Shaders are named from that folder if there is one, so they move with it.
+    let moves_by_itself = |field: &str| folder_span.is_none() || !["shader", "consts"].contains(&field);
+    let mut unvisited = vec![root];
     let mut edits = Vec::new();
     while let Some(node) = unvisited.pop() {
         match node.kind {
-            Kind::Text(path, _) if copied.contains(&sources.beside(main, &path)) => {
+            Kind::Text(path, _) if Some(node.span) == folder_span || copied.contains(&sources.beside(main, &path)) => {
                 let moved = sources.beside(main, &path).path.to_string_lossy().replace('\\', "/");
                 let slash = if path.ends_with('/') { "/" } else { "" };
                 edits.push((node.span, Value::Text(moved + slash).to_string()));
             }
             Kind::List(items) | Kind::Tuple(_, items) => unvisited.extend(items),
             Kind::Map(pairs) => unvisited.extend(pairs.into_iter().map(|(_, value)| value)),
-            Kind::Record(_, fields) => unvisited.extend(fields.into_iter().map(|(_, value)| value)),
+            Kind::Record(_, fields) => unvisited
+                .extend(fields.into_iter().filter(|(name, _)| moves_by_itself(&name.value)).map(|(_, value)| value)),
             _ => {}
         }
     }

@@ -79,6 +79,16 @@ impl Workspace {
         self.loader.sources.beside(self.main(), relative)
     }
 
+    /// The file that a pass of the main file would mean by `shader: name`.
+    pub fn shader_of_main(&mut self, name: &str) -> Result<FilePath> {
+        let main = self.main().clone();
+        let root = self.open(&main)?.tree();
+        Ok(match root.as_deref().and_then(ron_edit::shader_folder).and_then(Node::word) {
+            Some(folder) => self.beside_main(&format!("{folder}/{name}")),
+            None => self.beside_main(name),
+        })
+    }
+
     pub fn exists(&self, path: &FilePath) -> bool {
         self.documents.contains_key(path) || !matches!(self.read_stored(path), Ok(None))
     }

@@ -269,6 +269,11 @@ pub fn name_of(node: &Node) -> Option<&str> {
     node.field("name")?.word()
 }
 
+/// The folder that a pipeline file's shader paths start from, if it names one.
+pub fn shader_folder(root: &Node) -> Option<&Node> {
+    root.field("defaults")?.field("shader_folder").filter(|folder| folder.word() != Some(""))
+}
+
 fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |line_end| line_end + 1)
 }

@@ -119,7 +119,7 @@ pub struct NewPass {
     pub resource: String,
 }
 
-/// Adds a pass at the end of its stage. If it has a shader, that is a new file beside the main one, and is returned.
+/// Adds a pass at the end of its stage. If it has a shader, that is a new file where the main one looks for it, and is returned.
 pub fn add_pass(workspace: &mut Workspace, pipeline: &Pipeline, new: &NewPass) -> Result<Option<FilePath>> {
     let name = new.name.trim();
     if !name.starts_with(char::is_alphanumeric)
@@ -151,7 +151,7 @@ pub fn add_pass(workspace: &mut Workspace, pipeline: &Pipeline, new: &NewPass) -
             Some(VIGNETTE.to_owned()),
         ),
     };
-    let path = workspace.beside_main(&file);
+    let path = workspace.shader_of_main(&file)?;
     if shader.is_some() && workspace.exists(&path) {
         return Err(Error::Input(format!("there is a file `{path}` already; give the pass another name")));
     }
