@@ -1,17 +1,12 @@
 // Bloom. Each filter's weights add up to 1, so light is moved about but none is added.
 
-struct Params {
-    bloom: f32,
-    spread: f32,
-}
+#import "passgraph/pipeline.wgsl"
 
-@group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var source: texture_2d<f32>;
-@group(0) @binding(2) var scene: texture_2d<f32>;
-@group(0) @binding(3) var bilinear: sampler;
+var source: texture_2d<f32>;
+var bilinear: sampler;
 
 fn tap(uv: vec2f, texels: vec2f) -> vec3f {
-    return textureSampleLevel(source, bilinear, uv + texels / vec2f(textureDimensions(source)), 0.0).rgb;
+    return textureSampleLevel(source, bilinear, uv + texels / vec2f(textureDimensions(source)), 0).rgb;
 }
 
 // The mean of four bilinear samples, each `reach` texels away in both x and y.
@@ -23,7 +18,7 @@ fn blur(uv: vec2f, reach: f32) -> vec3f {
 
 // Weighs four texels 1, 3, 3, 1 along each axis.
 @fragment
-fn shrink(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(blur(uv, 0.75), 1.0); }
+fn shrink(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(blur(uv, 0.75), 1); }
 
 // Alpha blending mixes this into the finer mip.
 @fragment
@@ -31,6 +26,6 @@ fn enlarge(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(blur(uv,
 
 @fragment
 fn develop(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
-    let light = mix(textureLoad(scene, vec2u(pixel.xy), 0).rgb, blur(uv, 0.5), params.bloom);
-    return vec4f(1.0 - exp(-light), 1.0);
+    let light = mix(scene_at(vec2i(pixel.xy)).rgb, blur(uv, 0.5), params.bloom);
+    return vec4f(1 - exp(-light), 1);
 }

@@ -36,6 +36,8 @@ fn shipped_pipelines_give_the_same_when_indices_are_clamped() {
     let sizes = [
         ("size", 37),
         ("side", 13),
+        ("n", 19),
+        ("steps", 3),
         ("columns", 37),
         ("rows", 19),
         ("population", 301),

@@ -32,7 +32,13 @@ fn the_gallery_runs_clean() {
         if let Some(name) = name.strip_suffix(".ron")
             && !["ant_farm", "hex_physics"].contains(&name)
         {
-            runs_clean(Pipeline::builtin(name), name == "life");
+            // Two of them take many costly steps in a tick, which is slow on a CPU.
+            let loader = match name {
+                "granular" => Pipeline::builtin(name).set("population", 100),
+                "cavity" => Pipeline::builtin(name).set("n", 37),
+                _ => Pipeline::builtin(name),
+            };
+            runs_clean(loader, name == "life");
             count += 1;
         }
     }

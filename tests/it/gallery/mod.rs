@@ -4,8 +4,11 @@ mod bloom;
 mod boids;
 mod cavity;
 mod fluid;
+mod granular;
 mod gray_scott;
+mod heat;
 mod image_filter;
+mod ising;
 mod life;
 mod particles;
 mod slime;
@@ -67,7 +70,7 @@ fn read_halves(sim: &mut Simulation, texture: &str) -> Vec<[f64; 4]> {
 
 #[test]
 fn vulkan_and_gl_draw_the_same_pictures() {
-    let gallery: [(&str, &[(&str, f64)]); 8] = [
+    let gallery: [(&str, &[(&str, f64)]); 12] = [
         ("life", &[("size", 32.0)]),
         ("gray_scott", &[("columns", 96.0), ("rows", 54.0)]),
         ("slime", &[("columns", 96.0), ("rows", 54.0), ("population", 5000.0)]),
@@ -76,6 +79,10 @@ fn vulkan_and_gl_draw_the_same_pictures() {
         ("particles", &[("side", 64.0)]),
         ("bloom", &[("side", 10.0)]),
         ("image_filter", &[("radius", 1.0)]),
+        ("heat", &[]),
+        ("cavity", &[("n", 24.0)]),
+        ("ising", &[("size", 32.0)]),
+        ("granular", &[("population", 40.0), ("side", 8.0), ("steps", 2.0)]),
     ];
     let difference = |a: &[u8], b: &[u8]| -> f64 { a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum() };
     for (name, settings) in gallery {
