@@ -186,7 +186,8 @@ impl Comparison {
                 found.push(format!("`{name}` is only in the first"));
                 continue;
             };
-            let bit_fields = a.header.bit_fields.get(name).map_or(&[][..], Vec::as_slice);
+            let bit_fields = a.header.bit_fields.get(name).or(b.header.bit_fields.get(name));
+            let bit_fields = bit_fields.map_or(&[][..], Vec::as_slice);
             if let Some(difference) = self.resource_difference(name, levels, others, bit_fields) {
                 found.push(difference);
             }
@@ -223,7 +224,7 @@ impl Comparison {
             if a.layout != b.layout || a.grid != b.grid {
                 return Some(format!("{subject} {how}"));
             }
-            let distance = Distance::between(a, b, self.tolerance.unwrap_or(0.0));
+            let distance = Distance::between(a, b, bit_fields, self.tolerance.unwrap_or(0.0));
             let how = match self.tolerance {
                 None if distance.largest == 0.0 => return Some(format!("{subject} {how}")),
                 None => how,

@@ -1,7 +1,7 @@
 //! How far apart the numbers of two resources are.
 
 use crate::data::Contents;
-use crate::layout::{Layout, Number, Scalar};
+use crate::layout::{Layout, NamedBits, Number, Scalar};
 
 #[derive(Debug, Default)]
 pub struct Distance {
@@ -14,8 +14,8 @@ pub struct Distance {
 }
 
 impl Distance {
-    /// The two have one type and size.
-    pub fn between(a: &Contents, b: &Contents, tolerance: f64) -> Self {
+    /// The two have one type and size. A word that differs only in its `bit_fields` counts as those numbers.
+    pub fn between(a: &Contents, b: &Contents, bit_fields: &[NamedBits], tolerance: f64) -> Self {
         let (item, stride) = match &a.layout {
             Layout::Array { item, len: None, stride } => (&**item, *stride),
             whole => (whole, a.bytes.len()),
@@ -27,7 +27,11 @@ impl Distance {
             }
             let mut is_over = false;
             item.each_scalar("", 0, a.count(), &mut |path, scalar, at| {
-                let apart = difference(scalar, &first[at..], &second[at..]);
+                let bit_field = furthest_bit_field(first, second, at, bit_fields);
+                let apart = match &bit_field {
+                    Some(found) => found.apart as f64,
+                    None => difference(scalar, &first[at..], &second[at..]),
+                };
                 is_over |= apart > tolerance;
                 if apart <= distance.largest {
                     return;
@@ -37,6 +41,11 @@ impl Distance {
                 if stride != a.bytes.len() {
                     let cell: Vec<_> = a.coordinates(index)[..a.rank.max(1)].iter().map(usize::to_string).collect();
                     distance.place += &format!(" at cell ({})", cell.join(", "));
+                }
+                if let Some(BitDifference { field, .. }) = bit_field {
+                    let [first, second] = [first, second].map(|element| field.text(element).unwrap_or_default());
+                    distance.place += &format!(" in the bit field `{}`: {first} and {second}", field.name);
+                    return;
                 }
                 if !path.is_empty() {
                     distance.place += &format!(" in the field `{path}`");
@@ -69,4 +78,26 @@ fn difference(scalar: Scalar, first: &[u8], second: &[u8]) -> f64 {
             (a, b) => (a - b).abs(),
         },
     }
+}
+
+struct BitDifference<'a> {
+    field: &'a NamedBits,
+    apart: u64,
+}
+
+/// The bit field of the word at `offset` in which two elements differ most. `None` if the word has none, or if it also
+/// differs in bits that have no name.
+fn furthest_bit_field<'a>(a: &[u8], b: &[u8], offset: usize, bit_fields: &'a [NamedBits]) -> Option<BitDifference<'a>> {
+    let first = u32::from_le_bytes(*a[offset..].first_chunk()?);
+    let second = u32::from_le_bytes(*b[offset..].first_chunk()?);
+    let mut unnamed = first ^ second;
+    let mut furthest: Option<BitDifference> = None;
+    for field in bit_fields.iter().filter(|field| field.offset == offset && field.range.is_sound()) {
+        unnamed &= !field.range.mask();
+        let apart = field.range.number(first).abs_diff(field.range.number(second));
+        if furthest.as_ref().is_none_or(|so_far| apart > so_far.apart) {
+            furthest = Some(BitDifference { field, apart });
+        }
+    }
+    if unnamed == 0 { furthest } else { None }
 }

@@ -144,7 +144,8 @@ impl Resource {
         self.bits.iter().find(|word| word.offset == within)
     }
 
-    /// The bit field at `path` within an element, or all of them for `bit_fields`.
+    /// The bit field at `path` within an element, or all of them for `bit_fields`. The path to its word may be left
+    /// out if no other field has its name.
     pub fn select_bits(&self, path: &str) -> Result<BitSelection<'_>, String> {
         if self.bits.is_empty() {
             return Err(format!("`{}` has no `bit_fields`, so it has no `{path}`", self.name));
@@ -154,6 +155,14 @@ impl Resource {
         }
         if path == ALL_FIELDS {
             return Ok(BitSelection { fields: self.bit_fields().collect(), is_struct: true });
+        }
+        let namesakes: Vec<_> = self.bit_fields().filter(|(_, field)| field.name == path).collect();
+        if let [(first, field), (second, _), ..] = namesakes[..] {
+            let choice = format!("`{}` or `{}`", first.path_of(field), second.path_of(field));
+            return Err(format!("several words of `{}` have a `{path}`; say which, as in {choice}", self.name));
+        }
+        if !namesakes.is_empty() {
+            return Ok(BitSelection { fields: namesakes, is_struct: false });
         }
         let known = self.bit_fields().map(|(word, field)| word.path_of(field)).chain([ALL_FIELDS.into()]);
         Err(unknown("bit field", path, known))

@@ -40,3 +40,34 @@ fn diff_names_the_bit_field_and_its_rows() {
     expect(&project, "run p.ron --headless --ticks 1 --set chosen=1 --save b.snapshot", 0, "");
     expect(&project, "diff a.snapshot b.snapshot", 1, "cell (1) in the bit field `y.kind`: air and sand");
 }
+
+#[test]
+fn a_dump_needs_a_fields_word_only_if_another_has_its_name() {
+    let project = project();
+    let run = "run p.ron --headless --ticks 1 --dump cells.speed=speed.json";
+    expect(&project, run, 0, "");
+    assert_eq!(project.read("speed.json"), "[0,-2]\n");
+    project.edit("p.ron", r#"{"y": "state"}"#, r#"{"x": "state", "y": "state"}"#);
+    expect(&project, run, 2, "say which, as in `x.speed` or `y.speed`");
+}
+
+#[test]
+fn diff_measures_each_bit_field_as_a_number() {
+    let project = project();
+    // `speed` goes from -2 to -1, which adds 256 to the word. Bit 20 is in no field.
+    for (name, chosen) in [("a", 0), ("b", 0x100), ("c", 0x10_0000)] {
+        expect(&project, &format!("run p.ron --headless --ticks 1 --set chosen={chosen} --save {name}"), 0, "");
+    }
+    expect(&project, "diff a b", 1, "the largest difference is 1 at cell (1) in the bit field `y.speed`: -2 and -1");
+    assert!(!expect(&project, "diff a b --tolerance 1", 1, "the uniform `chosen`").stdout.contains("`cells`"));
+    expect(&project, "diff a c --tolerance 1", 1, "the largest difference is 1048576 at cell (1) in the field `y`");
+}
+
+#[test]
+fn diff_takes_the_names_from_whichever_snapshot_has_them() {
+    let project = project();
+    expect(&project, "run p.ron --headless --ticks 1 --set chosen=1 --save named", 0, "");
+    project.edit("p.ron", r#", bit_fields: {"y": "state"}"#, "");
+    expect(&project, "run p.ron --headless --ticks 1 --save plain", 0, "");
+    expect(&project, "diff plain named", 1, "in the bit field `y.kind`: air and sand");
+}
