@@ -4,7 +4,7 @@
 #import "merge.wgsl"
 #import "send.wgsl"
 
-@group(1) @binding(0) var<storage> cells: array<vec4u>;
+var<storage> cells: array<vec4u>;
 
 fn member_words(cell: vec3i, bit: u32) -> vec4u { return cells[cell_index(source_cell(cell, bit))]; }
 
@@ -27,11 +27,12 @@ fn absorb(
         let tile = first_tile(strip, tiles);
         if !in_tile(tile, local) { continue; }
         let cell = tile_cell(tile, local);
-        let others = atomicLoad(&claims[cell_index(cell)]);
-        if others == 0u { continue; }
+        let claim = atomicLoad(&claims[cell_index(cell)]);
+        if claim == 0u { continue; }
 
         atomicStore(&claims[cell_index(cell)], 0u);
-        if (others & PICKED_ANOTHER) != 0u { continue; }
+        if claim_picked_another(claim) { continue; }
+        let others = claim_picked_by(claim);
         absorb_group(cell, others);
         merges += countOneBits(others);
         touched |= tiles_near(tile, local);

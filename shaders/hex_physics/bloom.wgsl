@@ -1,9 +1,10 @@
 // Bloom: keep what is brighter than white, blur it, and add it back.
 
-@group(0) @binding(0) var light: texture_2d<f32>;
-@group(0) @binding(1) var source: texture_2d<f32>;
-@group(0) @binding(2) var smoothly: sampler;
-@group(0) @binding(3) var<uniform> glow: f32;
+#import "passgraph/pipeline.wgsl"
+
+var light: texture_2d<f32>;
+var source: texture_2d<f32>;
+var smoothly: sampler;
 
 const THRESHOLD = 0.9;
 const BLUR_TAPS = 14;
@@ -42,7 +43,7 @@ fn blur_down(@location(0) uv: vec2f) -> @location(0) vec4f { return blur(uv, vec
 
 @fragment
 fn show(@location(0) uv: vec2f) -> @location(0) vec4f {
-    let color = textureSampleLevel(source, smoothly, uv, 0.0).rgb + glow * light_at(uv);
+    let color = textureSampleLevel(source, smoothly, uv, 0.0).rgb + params.glow * light_at(uv);
     let excess = max(color - KNEE, vec3f(0.0));
     return vec4f(color - excess + (1.0 - KNEE) * (1.0 - exp(-excess / (1.0 - KNEE))), 1.0);
 }

@@ -5,15 +5,8 @@
 #import "stroke.wgsl"
 #import "types.wgsl"
 
-struct Lattice {
-    // Points along a side.
-    across: u32,
-}
-
-@group(1) @binding(0) var<uniform> brush: u32;
-@group(1) @binding(1) var<storage> stroke: Stroke;
-@group(1) @binding(2) var<storage> cells: array<vec4u>;
-@group(1) @binding(3) var<uniform> lattice: Lattice;
+var<storage> stroke: Stroke;
+var<storage> cells: array<vec4u>;
 
 // Nothing is placed within 1.08 d of another object, so painting does not start merges.
 const CLEARANCE_SQUARED = 104367705u;
@@ -40,10 +33,9 @@ fn record(cell: vec3i, objects: u32, mass: u32) {
 }
 
 // A type whose layer is not running goes in the highest that is.
-fn brush_layer() -> i32 { return i32(min(types[brush].layer, world.layers - 1u)); }
+fn brush_layer() -> i32 { return i32(min(types[params.brush].layer, params.layers - 1u)); }
 
 fn is_brushed(cell: vec3i) -> bool {
-    if any(vec2u(cell.xy) >= vec2u(world.world_size)) { return false; }
     let object = unpack_object(cells[cell_index(cell)]);
     return object.mass != 0u && in_stroke(stroke, coarse_place(cell.xy, object.offset));
 }
@@ -53,8 +45,8 @@ fn is_brushed(cell: vec3i) -> bool {
 fn repaint(@builtin(global_invocation_id) id: vec3u) {
     if all(id == vec3u(0u)) { keep_queue_trust(); }
     let cell = vec3i(vec2i(id.xy), brush_layer());
-    if !is_brushed(cell) { return; }
-    send_object(cell, with_kind(unpack_object(cells[cell_index(cell)]), brush));
+    if any(id.xy >= vec2u(params.world_size)) || !is_brushed(cell) { return; }
+    send_object(cell, with_kind(unpack_object(cells[cell_index(cell)]), params.brush));
     queue_tile(tile_of(cell), REGRID_QUEUE);
 }
 
@@ -62,20 +54,18 @@ fn repaint(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn paint(@builtin(global_invocation_id) point: vec3u) {
     if all(point == vec3u(0u)) { keep_queue_trust(); }
-    if any(point.xy >= vec2u(lattice.across)) || stroke.has_room == 0u { return; }
-    let spot = lattice_point(point.xy, lattice.across, vec2i(0));
-    let mass = types[brush].mass;
+    let across = u32(params.paint_across);
+    if any(point.xy >= vec2u(across)) || stroke.has_room == 0u { return; }
+    let spot = lattice_point(point.xy, across, vec2i(0));
+    let mass = types[params.brush].mass;
     let cell = vec3i(spot.cell, brush_layer());
     if !in_stroke(stroke, coarse_place(spot.cell, spot.offset)) || !is_clear(cell, spot.offset) { return; }
-    send_object(cell, Object(spot.offset, vec2i(0), mass, brush, 0u));
+    send_object(cell, Object(spot.offset, vec2i(0), mass, params.brush, 0u));
     record(cell, 1u, mass);
 }
 
-// A thread takes one cell of one layer.
-@compute @workgroup_size(8, 8)
-fn erase(@builtin(global_invocation_id) id: vec3u) {
-    if all(id == vec3u(0u)) { keep_queue_trust(); }
-    let cell = vec3i(id);
+fn erase(cell: vec3i) {
+    if all(cell == vec3i(0)) { keep_queue_trust(); }
     if !is_brushed(cell) { return; }
     remove_object(cell);
     record(cell, 0xffffffffu, 0u - unpack_object(cells[cell_index(cell)]).mass);

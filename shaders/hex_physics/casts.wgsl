@@ -4,17 +4,17 @@
 
 struct Spell {
     shape: u32,
-    fixed_reach: i32,
-    fixed_half_width: i32,
+    reach: i32,
+    half_width: i32,
     // The cosine of half a cone's angle, as a share of UNIT.
-    fixed_cosine: i32,
+    cosine: i32,
     delay: u32,
     duration: u32,
     effect: u32,
     // Velocity units; for a force, times mass.
-    fixed_forward: i32,
-    fixed_outward: i32,
-    fixed_swirl: i32,
+    forward: i32,
+    outward: i32,
+    swirl: i32,
     becomes: u32,
     affects: u32,
     in_layers: u32,
@@ -45,21 +45,22 @@ struct Casts {
 override SHAPE_RECTANGLE: u32;
 override SHAPE_CONE: u32;
 
-// A uniform, since `forces` already has the eight storage buffers that WebGPU promises. Its length is the table's `max`.
-@group(0) @binding(9) var<uniform> spells: array<Spell, 256>;
+// A uniform, since `forces` already has the eight storage buffers that WebGPU promises.
+// Its length is the table's `max`.
+var<uniform> spells: array<Spell, 256>;
 
-// Ticks for which it has acted before `tick`; negative during its delay.
-fn cast_age(casting: Cast, tick: u32) -> i32 { return i32(tick - casting.tick - spells[casting.spell].delay); }
+// Ticks for which it has acted before this one; negative during its delay.
+fn cast_age(casting: Cast) -> i32 { return i32(params.tick - casting.tick - spells[casting.spell].delay); }
 
-fn is_acting(casting: Cast, tick: u32) -> bool { return u32(cast_age(casting, tick)) < spells[casting.spell].duration; }
+fn is_acting(casting: Cast) -> bool { return u32(cast_age(casting)) < spells[casting.spell].duration; }
 
 // Whether the place at `way` from a cast's origin is inside its shape.
 fn covers(spell: Spell, direction: vec2i, way: vec2i) -> bool {
     let along = dot(way, direction);
     if spell.shape == SHAPE_RECTANGLE {
         let across = way.y * direction.x - way.x * direction.y;
-        return along >= 0 && along < spell.fixed_reach * UNIT && abs(across) < spell.fixed_half_width * UNIT;
+        return along >= 0 && along < spell.reach * UNIT && abs(across) < spell.half_width * UNIT;
     }
     let distance = coarse_length(way);
-    return distance < spell.fixed_reach && (spell.shape != SHAPE_CONE || along >= distance * spell.fixed_cosine);
+    return distance < spell.reach && (spell.shape != SHAPE_CONE || along >= distance * spell.cosine);
 }

@@ -4,7 +4,7 @@
 #import "stats.wgsl"
 #import "world.wgsl"
 
-@group(1) @binding(0) var<storage> cells: array<vec4u>;
+var<storage> cells: array<vec4u>;
 
 const THREADS = 128u;
 
@@ -25,7 +25,7 @@ fn census(@builtin(workgroup_id) row: vec3u, @builtin(local_invocation_index) th
     var moving = 0u;
     var q = Wide();
     var r = Wide();
-    for (var column = thread; column < world.world_size; column += THREADS) {
+    for (var column = thread; column < params.world_size; column += THREADS) {
         let object = unpack_object(cells[cell_index(vec3i(vec3u(column, row.xy)))]);
         objects += u32(object.mass != 0u);
         mass += object.mass;

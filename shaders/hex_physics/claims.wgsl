@@ -1,6 +1,3 @@
-// What `pick` tells `absorb`: for each cell, the set of neighbours that picked its object.
+// What `pick` tells `absorb`: a `claim` word for each cell.
 
-// Also set if its object picked another.
-const PICKED_ANOTHER = 0x80000000u;
-
-@group(0) @binding(12) var<storage, read_write> claims: array<atomic<u32>>;
+var<storage, read_write> claims: array<atomic<u32>>;

@@ -4,27 +4,15 @@
 #import "casts.wgsl"
 #import "looks.wgsl"
 
-struct View {
-    camera_center: vec2f,
-    camera_extent: vec2f,
-    time: f32,
-    tick: u32,
-    daylight: f32,
-    show_grid: u32,
-    show_velocities: u32,
-}
-
 override LOOK_LIQUID: u32;
 override LOOK_FLAME: u32;
 override LOOK_VAPOR: u32;
 override LAYER_GROUND: u32;
 
-@group(1) @binding(0) var<uniform> view: View;
-@group(1) @binding(1) var<storage> cells: array<vec4u>;
-@group(1) @binding(2) var<storage> types: array<Appearance>;
-@group(1) @binding(3) var<storage> casts: Casts;
-@group(1) @binding(4) var<storage> spell_colors: array<vec4f>;
-@group(1) @binding(5) var picture: texture_storage_2d<rgba16float, write>;
+var<storage> cells: array<vec4u>;
+var<storage> types: array<Appearance>;
+var<storage> casts: Casts;
+var<storage> spell_colors: array<vec4f>;
 
 const PITCH_IN_D = 0.8660254;
 const BACKGROUND = vec3f(0.004, 0.006, 0.014);
@@ -49,7 +37,7 @@ fn sight(object: Object, way: vec2f, blur: f32) -> Sighting {
     let change = age * age * 0.8;
     let swell = clamp(1.0 + 0.08 * log2(f32(object.mass) / f32(now.mass)), 1.0, 1.3);
     let radius = max(0.53 * now.size * swell, 0.01);
-    let color = mix(now.color, next.color, change) * view.daylight;
+    let color = mix(now.color, next.color, change) * params.daylight;
     // Light fades steadily, but kindles only at the end.
     let kindling = select(age, change * age, next.emission > now.emission);
     let light = mix(now.color * now.emission, next.color * next.emission, kindling);
@@ -58,7 +46,7 @@ fn sight(object: Object, way: vec2f, blur: f32) -> Sighting {
 
 fn flicker(index: u32) -> f32 {
     let phase = hash_unit(hash(index));
-    return 0.5 + 0.5 * sin(view.time * (9.0 + 8.0 * phase) + 40.0 * phase);
+    return 0.5 + 0.5 * sin(params.time * (9.0 + 8.0 * phase) + 40.0 * phase);
 }
 
 fn arrow_cover(way: vec2f, velocity: vec2i, blur: f32) -> f32 {
@@ -92,7 +80,7 @@ fn layer_over(below: vec3f, pixel: Pixel, layer: u32) -> vec3f {
         } else {
             add_ball(&canvas, seen, 1.0);
         }
-        if view.show_velocities != 0u { arrows = max(arrows, arrow_cover(way, object.velocity, pixel.width)); }
+        if params.show_velocities != 0u { arrows = max(arrows, arrow_cover(way, object.velocity, pixel.width)); }
     }
     return mix(canvas_over(below, canvas, pixel.width), vec3f(0.9), arrows);
 }
@@ -119,23 +107,21 @@ fn spell_light(pixel: Pixel) -> vec3f {
             inside = inside && covers(spell, casting.direction, way + aside);
         }
         let color = spell_colors[casting.spell];
-        light += color.rgb * color.a * select(0.5, 0.04, inside) * select(0.4, 1.0, is_acting(casting, view.tick));
+        light += color.rgb * color.a * select(0.5, 0.04, inside) * select(0.4, 1.0, is_acting(casting));
     }
     return light;
 }
 
-@compute @workgroup_size(8, 8)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
-    let size = textureDimensions(picture);
-    if any(id.xy >= size) { return; }
-    let uv = (vec2f(id.xy) + 0.5) / vec2f(size);
-    let point = hex_from_point((view.camera_center + (uv - 0.5) * view.camera_extent) / PITCH_IN_D);
+fn draw(texel: vec2i) -> vec4f {
+    let size = vec2f(picture_size());
+    let uv = (vec2f(texel) + 0.5) / size;
+    let point = hex_from_point((params.camera_center + (uv - 0.5) * params.camera_extent) / PITCH_IN_D);
     let cell = hex_round(point);
-    let width = view.camera_extent.x / f32(size.x);
-    let pixel = Pixel(wrap2(cell, vec2i(i32(world.world_size))), point - vec2f(cell), width);
+    let width = params.camera_extent.x / size.x;
+    let pixel = Pixel(wrap2(cell, vec2i(i32(params.world_size))), point - vec2f(cell), width);
 
     var color = BACKGROUND;
-    for (var layer = 0u; layer < world.layers; layer++) { color = layer_over(color, pixel, layer); }
-    if view.show_grid != 0u { color = mix(color, GRID_COLOR, grid_cover(pixel)); }
-    textureStore(picture, id.xy, vec4f(color + spell_light(pixel), 1.0));
+    for (var layer = 0u; layer < params.layers; layer++) { color = layer_over(color, pixel, layer); }
+    if params.show_grid != 0u { color = mix(color, GRID_COLOR, grid_cover(pixel)); }
+    return vec4f(color + spell_light(pixel), 1.0);
 }

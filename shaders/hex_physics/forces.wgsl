@@ -7,8 +7,6 @@
 #import "spell_effects.wgsl"
 #import "spell_tiles.wgsl"
 
-@group(1) @binding(0) var<uniform> tick: u32;
-
 var<workgroup> bodies: array<Body, SLOTS>;
 
 fn load_bodies(tile: Tile, thread: u32) {
@@ -32,7 +30,7 @@ fn advance(object: Object, cell: vec3i, slot: u32) -> Object {
     let drag = drag_of(object.kind);
     var next = react(object, exposure);
     next.velocity = slow_down(next.velocity, drag);
-    let pushed = apply_spells(Pushed(next, force), cell, tick);
+    let pushed = apply_spells(Pushed(next, force), cell);
     next = pushed.object;
     next.velocity = limit_speed(next.velocity + round_div2(pushed.force, next.mass), drag);
     next.offset += shift_toward_zero2(next.velocity, VELOCITY_BITS);
@@ -48,7 +46,7 @@ fn update_cell(cell: vec3i, slot: u32) -> bool {
     let next = advance(object, cell, slot);
     // An object that has become a type of another layer goes there, in a tick in which it keeps its cell.
     let layer = types[next.kind].layer;
-    if layer != u32(cell.z) && layer < world.layers && hex_holds(next.offset, PITCH) {
+    if layer != u32(cell.z) && layer < params.layers && hex_holds(next.offset, PITCH) {
         send_to_layer(cell, next, layer);
         return true;
     }
@@ -64,7 +62,7 @@ fn find_spelled_tiles(strip: vec3u, thread: u32) {
     if casts.count == 0u { return; }
     for (var pair = thread; pair < casts.count * STRIP; pair += THREADS) {
         let bit = (1u << (pair % STRIP)) & all_tiles(strip);
-        if bit != 0u && spell_may_touch(casts.list[pair / STRIP], first_tile(strip, bit), tick) {
+        if bit != 0u && spell_may_touch(casts.list[pair / STRIP], first_tile(strip, bit)) {
             atomicOr(&spelled_tiles, bit);
         }
     }
@@ -86,7 +84,9 @@ fn forces(
     @builtin(local_invocation_index) thread: u32,
 ) {
     find_spelled_tiles(strip, thread);
-    if thread == 0u { distrust_tiles(strip, select(atomicLoad(&spelled_tiles), 0xffu, note_tuning(strip)), FORCES_QUEUE); }
+    if thread == 0u {
+        distrust_tiles(strip, select(atomicLoad(&spelled_tiles), WHOLE_STRIP, note_tuning(strip)), FORCES_QUEUE);
+    }
 
     var tiles = take_tiles(strip, thread, FORCES_QUEUE);
     if tiles == 0u { return; }

@@ -11,7 +11,7 @@ struct MergeRule {
     becomes: u32,
 }
 
-@group(0) @binding(11) var<storage> merge_rules: array<MergeRule>;
+var<storage> merge_rules: array<MergeRule>;
 
 // Either type's row may hold the rule. With none, the heavier type stays.
 fn merged_kind(heavier: u32, lighter: u32) -> u32 {

@@ -2,7 +2,7 @@
 
 #import "tiles.wgsl"
 
-@group(0) @binding(2) var<storage> cells: array<vec4u>;
+var<storage> cells: array<vec4u>;
 
 override SPAN: u32 = tile_size + 2u * u32(HALO);
 override SLOTS: u32 = SPAN * SPAN;

@@ -1,7 +1,9 @@
-// An object, its units, and its packing into a cell's four words. Vectors are axial.
+// An object, its units, and its packing into a cell's four words, which the pipeline's `bit_fields` lay out.
+// Vectors are axial.
 
 #import "passgraph/fixed.wgsl"
 #import "passgraph/hex.wgsl"
+#import "passgraph/pipeline.wgsl"
 
 // Position units from a cell's centre to the next. That is √3/2 d, so d² is 4/3 of its square.
 const PITCH = 8192;
@@ -25,13 +27,18 @@ struct Object {
     timer: u32,
 }
 
+fn pack_velocity(velocity: vec2i) -> u32 { return motion_pack(velocity.x, velocity.y); }
+fn unpack_velocity(word: u32) -> vec2i { return vec2i(motion_velocity_q(word), motion_velocity_r(word)); }
+
 fn pack_object(object: Object) -> vec4u {
-    let state = object.kind | (object.timer << 16u);
-    return vec4u(pack_halves(object.offset), pack_halves(object.velocity), object.mass, state);
+    let position = position_pack(object.offset.x, object.offset.y);
+    let state = state_pack(object.kind, object.timer);
+    return vec4u(position, pack_velocity(object.velocity), bulk_pack(object.mass), state);
 }
 
 fn unpack_object(words: vec4u) -> Object {
-    return Object(unpack_halves(words.x), unpack_halves(words.y), words.z, words.w & 0xffu, words.w >> 16u);
+    let offset = vec2i(position_offset_q(words.x), position_offset_r(words.x));
+    return Object(offset, unpack_velocity(words.y), bulk_mass(words.z), state_kind(words.w), state_timer(words.w));
 }
 
 // `object` as another type. A change restarts its timer.

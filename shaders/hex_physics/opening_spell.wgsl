@@ -5,6 +5,6 @@
 
 @compute @workgroup_size(1)
 fn cast_opening_spell() {
-    let spell = scenes[scene].spell;
-    if spells[spell].duration != 0u { cast_spell(spell, scene_center(), 0u); }
+    let spell = scenes[params.scene].spell;
+    if spells[spell].duration != 0u { cast_spell(spell, scene_center()); }
 }

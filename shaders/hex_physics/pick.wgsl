@@ -14,10 +14,10 @@ fn choose(cell: vec3i, close: u32) -> vec2i {
     return best;
 }
 
-fn claim(cell: vec3i, step: vec2i) {
+fn stake_claim(cell: vec3i, step: vec2i) {
     let chosen = cell_at(cell, step);
-    atomicOr(&claims[cell_index(chosen)], 1u << step_bit(-step));
-    atomicOr(&claims[cell_index(cell)], PICKED_ANOTHER);
+    atomicOr(&claims[cell_index(chosen)], claim_pack(1u << step_bit(-step), false));
+    atomicOr(&claims[cell_index(cell)], CLAIM_PICKED_ANOTHER_MASK);
     queue_tile(tile_of(chosen), ABSORB_QUEUE);
     // If the chosen one picked another, this object must pick again, whether or not anything near it changes.
     queue_tile(tile_of(cell), ABSORB_QUEUE | PICK_QUEUE);
@@ -38,6 +38,6 @@ fn pick(
         load_places(tile, thread);
         let cell = tile_cell(tile, local);
         let step = choose(cell, close_neighbors(tile, local));
-        if any(step != vec2i(0)) { claim(cell, step); }
+        if any(step != vec2i(0)) { stake_claim(cell, step); }
     }
 }

@@ -7,8 +7,8 @@
 #import "stats.wgsl"
 #import "types.wgsl"
 
-struct Params {
-    tick: u32,
+// The uniforms of the forces as they were set, where `params` has them in fixed point.
+struct Tuning {
     rest_distance: f32,
     repulsion: f32,
     attraction: f32,
@@ -21,8 +21,8 @@ override TYPES_COUNT: u32;
 override SPELLS_COUNT: u32;
 const THREADS = 64u;
 
-@group(1) @binding(0) var<uniform> params: Params;
-@group(1) @binding(1) var<storage, read_write> laws: Laws;
+var<uniform> tuning: Tuning;
+var<storage, read_write> laws: Laws;
 
 fn zero_counts() {
     atomicStore(&stats.objects, 0u);
@@ -44,7 +44,7 @@ fn drop_spent_casts() {
     var kept = 0u;
     for (var i = 0u; i < casts.count; i++) {
         let casting = casts.list[i];
-        if cast_age(casting, params.tick) <= i32(spells[casting.spell].duration) {
+        if cast_age(casting) <= i32(spells[casting.spell].duration) {
             casts.list[kept] = casting;
             kept += 1u;
         } else if i + 1u == casts.count {
@@ -56,8 +56,8 @@ fn drop_spent_casts() {
 
 fn hash_type(kind: u32) -> u32 {
     let row = types[kind];
-    var hashed = hash4(kind, row.layer, row.fixed_stiffness, row.fixed_cohesion);
-    hashed = hash4(hash2(hashed, row.fixed_drag), u32(row.timer_rate), row.timer_limit, row.timer_becomes);
+    var hashed = hash4(kind, row.layer, strengths_stiffness(row.strengths), strengths_cohesion(row.strengths));
+    hashed = hash4(hash2(hashed, row.drag), u32(row.timer_rate), row.timer_limit, row.timer_becomes);
     for (var other = 0u; other < TYPES_COUNT; other++) {
         let rule = touch_rule(kind, other);
         hashed = hash3(hashed, u32(rule.heat), rule.becomes);
@@ -68,13 +68,13 @@ fn hash_type(kind: u32) -> u32 {
 // An edit can move a spell off what it was holding still.
 fn hash_spell(id: u32) -> u32 {
     let row = spells[id];
-    let shape = hash4(row.shape, u32(row.fixed_reach), u32(row.fixed_half_width), u32(row.fixed_cosine));
+    let shape = hash4(row.shape, u32(row.reach), u32(row.half_width), u32(row.cosine));
     return hash4(id, shape, row.delay, row.duration);
 }
 
 fn hash_uniforms() -> u32 {
-    let a = bitcast<vec3u>(vec3f(params.rest_distance, params.repulsion, params.attraction));
-    let b = bitcast<vec3u>(vec3f(params.adhesion, params.viscosity, params.damping));
+    let a = bitcast<vec3u>(vec3f(tuning.rest_distance, tuning.repulsion, tuning.attraction));
+    let b = bitcast<vec3u>(vec3f(tuning.adhesion, tuning.viscosity, tuning.damping));
     return hash4(hash3(a.x, a.y, a.z), b.x, b.y, b.z);
 }
 

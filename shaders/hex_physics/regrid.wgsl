@@ -4,9 +4,9 @@
 #import "merge.wgsl"
 #import "tiles.wgsl"
 
-@group(1) @binding(0) var<storage> moved: array<vec4u>;
-@group(1) @binding(1) var<storage, read_write> cells: array<vec4u>;
-@group(1) @binding(2) var<storage, read_write> arrivals: array<u32>;
+var<storage> moved: array<vec4u>;
+var<storage, read_write> cells: array<vec4u>;
+var<storage, read_write> arrivals: array<u32>;
 
 // Whether the thread's cell has an object that did not move.
 var<private> has_resident: bool;
@@ -40,12 +40,12 @@ fn regrid(
         if !in_tile(tile, local) { continue; }
         let cell = tile_cell(tile, local);
         let index = cell_index(cell);
-        let news = arrivals[index];
-        if news == 0u { continue; }
+        let arrival = arrivals[index];
+        if arrival == 0u { continue; }
 
         arrivals[index] = 0u;
-        has_resident = (news & VACATED) == 0u && unpack_object(cells[index]).mass != 0u;
-        let group = (news & ~VACATED) | (u32(has_resident) << OWN_BIT);
+        has_resident = !arrival_vacated(arrival) && unpack_object(cells[index]).mass != 0u;
+        let group = arriving_group(arrival) | (u32(has_resident) << OWN_BIT);
         cells[index] = pack_object(land(cell, group));
         merges += max(countOneBits(group), 1u) - 1u;
         touched |= tiles_near(tile, local);

@@ -7,13 +7,12 @@ struct Scene {
     patch_size: u32,
     center_size: i32,
     // In 65,536ths.
-    fixed_center_height: i32,
-    fixed_grain: u32,
+    center_height: i32,
+    grain: u32,
     spell: u32,
 }
 
-@group(0) @binding(13) var<storage> scenes: array<Scene>;
-@group(0) @binding(14) var<uniform> scene: u32;
+var<storage> scenes: array<Scene>;
 
 // The coarse place in the middle of the screen.
-fn scene_center() -> vec2i { return vec2i(1, 2) * i32(world.world_size) * COARSE_PITCH / 4; }
+fn scene_center() -> vec2i { return vec2i(1, 2) * i32(params.world_size) * COARSE_PITCH / 4; }

@@ -6,26 +6,15 @@
 #import "stats.wgsl"
 #import "types.wgsl"
 
-// The pipeline works these out from its uniforms.
-struct Start {
-    seed: u32,
-    // Lattice points along a side, and the share of them that are used, in 65,536ths.
-    across: u32,
-    used: u32,
-    // As a share of the speed limit, in 65,536ths.
-    speed: u32,
-    // The most that an object may weigh, so that the world's total stays below 2^32.
-    heaviest: u32,
-}
-
 // A type, and the heights of a scene at which it is found.
 struct Band {
     scene: u32,
     places: u32,
     weight: u32,
-    fixed_low: i32,
-    fixed_high: i32,
-    fixed_chance: u32,
+    // In 65,536ths, as heights are.
+    low: i32,
+    high: i32,
+    chance: u32,
 }
 
 override BANDS_COUNT: u32;
@@ -33,9 +22,8 @@ override ARRANGEMENT_PLANETS: u32;
 override LAYER_OBJECT: u32;
 override LAYER_AIR: u32;
 
-@group(1) @binding(0) var<uniform> start: Start;
-@group(1) @binding(1) var<storage> bands: array<Band>;
-@group(1) @binding(2) var<storage, read_write> cells: array<vec4u>;
+var<storage> bands: array<Band>;
+var<storage, read_write> cells: array<vec4u>;
 
 // Jitter leaves lattice neighbours at least this far apart: 1.1 d.
 const CLEARANCE = 10405;
@@ -49,16 +37,17 @@ struct Site {
 
 // Eases the landscape to the scene's own height in the middle, so that the opening spell finds what it needs.
 fn level_center(height: i32, place: vec2i) -> i32 {
-    let radius = scenes[scene].center_size * COARSE_PITCH;
+    let radius = scenes[params.scene].center_size * COARSE_PITCH;
     let nearness = max(radius - coarse_length(coarse_way(scene_center(), place)), 0);
-    return height + (scenes[scene].fixed_center_height - height) * nearness / max(radius, 1);
+    return height + (scenes[params.scene].center_height - height) * nearness / max(radius, 1);
 }
 
 fn field_site(point: vec3u, place: vec2i, key: u32) -> Site {
-    let period = max(world.world_size / scenes[scene].patch_size, 1u);
+    let period = max(params.world_size / scenes[params.scene].patch_size, 1u);
     // The ground and what stands on it share a landscape. The air has its own.
-    let height = landscape(point.xy, start.across, period, hash2(start.seed, u32(point.z == LAYER_AIR)));
-    let grain = (i32(hash2(key, 0u) >> 17u) - 16384) * i32(scenes[scene].fixed_grain) / 32768;
+    let landscape_key = hash2(params.seed, u32(point.z == LAYER_AIR));
+    let height = landscape(point.xy, u32(params.seeds_across), period, landscape_key);
+    let grain = (i32(hash2(key, 0u) >> 17u) - 16384) * i32(scenes[params.scene].grain) / 32768;
     return Site(clamp(level_center(height, place) + grain, 0, 65535), random_in_disc(hash2(key, 1u)));
 }
 
@@ -66,7 +55,7 @@ fn field_site(point: vec3u, place: vec2i, key: u32) -> Site {
 // Heights run from crust to core: 0 to 1/2 on the left, 1/2 to 1 on the right.
 fn planet_site(field: Site, place: vec2i, layer: u32) -> Site {
     if layer != LAYER_OBJECT { return Site(field.height, vec2i(0)); }
-    let size = i32(world.world_size) * COARSE_PITCH;
+    let size = i32(params.world_size) * COARSE_PITCH;
     for (var planet = 0; planet < 2; planet++) {
         let side = 2 * planet - 1;
         let center = scene_center() + side * vec2i(size * 21 / 100, -size * 6 / 100);
@@ -86,9 +75,9 @@ fn choose_kind(layer: u32, height: i32, key: u32) -> u32 {
     var total = 0u;
     for (var id = 0u; id < BANDS_COUNT; id++) {
         let band = bands[id];
-        let holds = band.scene == scene && height >= band.fixed_low && height < band.fixed_high;
+        let holds = band.scene == params.scene && height >= band.low && height < band.high;
         if !holds || types[band.places].layer != layer { continue; }
-        if (hash3(key, id, 0u) >> 16u) >= band.fixed_chance { continue; }
+        if (hash3(key, id, 0u) >> 16u) >= band.chance { continue; }
         total += band.weight;
         if hash_below(hash3(key, id, 1u), total) < band.weight { kind = band.places; }
     }
@@ -97,23 +86,25 @@ fn choose_kind(layer: u32, height: i32, key: u32) -> u32 {
 
 // Returns the mass placed.
 fn seed_point(point: vec3u) -> u32 {
-    if any(point.xy >= vec2u(start.across)) { return 0u; }
+    let across = u32(params.seeds_across);
+    if any(point.xy >= vec2u(across)) { return 0u; }
     // The lattice is a little too fine for `fill`, so points are left out at even intervals.
-    let number = point.y * start.across + point.x;
-    if ((number * start.used + hash2(start.seed, point.z)) & 0xffffu) >= start.used { return 0u; }
+    let used = u32(params.seeds_used);
+    let number = point.y * across + point.x;
+    if ((number * used + hash2(params.seed, point.z)) & 0xffffu) >= used { return 0u; }
 
-    let key = hash3(start.seed, point.z, number);
-    let spacing = i32(world.world_size) * PITCH / i32(start.across);
+    let key = hash3(params.seed, point.z, number);
+    let spacing = i32(params.world_size) * PITCH / params.seeds_across;
     let jitter = clamp((spacing - CLEARANCE) / 2, 0, 8 * PITCH);
-    let spot = lattice_point(point.xy, start.across, random_in_disc(hash2(key, 2u)) * jitter / DISC_RADIUS);
+    let spot = lattice_point(point.xy, across, random_in_disc(hash2(key, 2u)) * jitter / DISC_RADIUS);
     let place = coarse_place(spot.cell, spot.offset);
     var site = field_site(point, place, key);
-    if scenes[scene].arrangement == ARRANGEMENT_PLANETS { site = planet_site(site, place, point.z); }
+    if scenes[params.scene].arrangement == ARRANGEMENT_PLANETS { site = planet_site(site, place, point.z); }
     let kind = choose_kind(point.z, site.height, hash2(key, 3u));
     if kind == NO_KIND { return 0u; }
 
-    let velocity = with_length(site.heading, SPEED_LIMIT * start.speed / 65536u);
-    let mass = min(types[kind].mass, start.heaviest);
+    let velocity = with_length(site.heading, SPEED_LIMIT * params.start_speed / 65536u);
+    let mass = min(types[kind].mass, u32(params.heaviest_seed));
     cells[cell_index(vec3i(spot.cell, i32(point.z)))] = pack_object(Object(spot.offset, velocity, mass, kind, 0u));
     return mass;
 }

@@ -4,17 +4,17 @@
 #import "arrivals.wgsl"
 #import "tiles.wgsl"
 
-@group(0) @binding(3) var<storage, read_write> moved: array<vec4u>;
-@group(0) @binding(4) var<storage, read_write> arrivals: array<atomic<u32>>;
+var<storage, read_write> moved: array<vec4u>;
+var<storage, read_write> arrivals: array<atomic<u32>>;
 
-fn remove_object(cell: vec3i) { atomicOr(&arrivals[cell_index(cell)], VACATED); }
+fn remove_object(cell: vec3i) { atomicOr(&arrivals[cell_index(cell)], ARRIVAL_VACATED_MASK); }
 
 // Replaces the object in `cell`. Its offset may lead up to two rings away.
 fn send_object(cell: vec3i, object: Object) {
     let index = cell_index(cell);
     moved[index] = pack_object(object);
     let stays = hex_holds(object.offset, PITCH);
-    atomicOr(&arrivals[index], VACATED | select(0u, 1u << OWN_BIT, stays));
+    atomicOr(&arrivals[index], ARRIVAL_VACATED_MASK | select(0u, 1u << OWN_BIT, stays));
     if !stays {
         let step = hex_cell(object.offset, PITCH);
         atomicOr(&arrivals[cell_index(cell_at(cell, step))], 1u << step_bit(-step));

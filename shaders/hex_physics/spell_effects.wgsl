@@ -6,7 +6,7 @@
 override EFFECT_FORCE: u32;
 override EFFECT_VELOCITY: u32;
 
-@group(0) @binding(10) var<storage> casts: Casts;
+var<storage> casts: Casts;
 
 // An object, and the forces on it so far.
 struct Pushed {
@@ -22,17 +22,17 @@ fn is_target(spell: Spell, kind: u32, layer: i32) -> bool {
 // A spell's force or velocity at `way` from its origin.
 fn spell_vector(spell: Spell, direction: vec2i, way: vec2i) -> vec2i {
     let outward = direction_of(way);
-    return hex_from_xy(direction) * spell.fixed_forward / UNIT
-        + hex_from_xy(outward) * spell.fixed_outward / UNIT
-        + hex_from_xy(vec2i(-outward.y, outward.x)) * spell.fixed_swirl / UNIT;
+    return hex_from_xy(direction) * spell.forward / UNIT
+        + hex_from_xy(outward) * spell.outward / UNIT
+        + hex_from_xy(vec2i(-outward.y, outward.x)) * spell.swirl / UNIT;
 }
 
 // In casting order: a set velocity cancels the forces before it, and later spells see a change of type.
-fn apply_spells(before: Pushed, cell: vec3i, tick: u32) -> Pushed {
+fn apply_spells(before: Pushed, cell: vec3i) -> Pushed {
     var pushed = before;
     for (var i = 0u; i < casts.count; i++) {
         let casting = casts.list[i];
-        if !is_acting(casting, tick) { continue; }
+        if !is_acting(casting) { continue; }
         let spell = spells[casting.spell];
         let way = coarse_way(casting.origin, coarse_place(cell.xy, pushed.object.offset));
         if !is_target(spell, pushed.object.kind, cell.z) || !covers(spell, casting.direction, way) { continue; }

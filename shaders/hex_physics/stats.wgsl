@@ -28,4 +28,4 @@ struct Stats {
     tiles_searched: atomic<u32>,
 }
 
-@group(0) @binding(5) var<storage, read_write> stats: Stats;
+var<storage, read_write> stats: Stats;

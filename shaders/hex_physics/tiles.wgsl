@@ -8,14 +8,19 @@
 #import "world.wgsl"
 
 override tile_size: u32 = 16u;
+// Tiles in a strip, and the set of them all.
 const STRIP = 8u;
+const WHOLE_STRIP = (1u << STRIP) - 1u;
 
-// A word for each strip: a byte for each queue, and in it a bit for each tile. These are the bits of its first tile.
-@group(0) @binding(1) var<storage, read_write> queues: array<atomic<u32>>;
-const FORCES_QUEUE = 0x1u;
-const REGRID_QUEUE = 0x100u;
-const PICK_QUEUE = 0x10000u;
-const ABSORB_QUEUE = 0x1000000u;
+// A word for each strip: a bit field for each queue, and in it a bit for each tile.
+var<storage, read_write> queues: array<atomic<u32>>;
+const_assert QUEUED_FORCES_MASK >> QUEUED_FORCES_SHIFT == WHOLE_STRIP;
+
+// A queue is known by the bit of its first tile.
+const FORCES_QUEUE = 1u << QUEUED_FORCES_SHIFT;
+const REGRID_QUEUE = 1u << QUEUED_REGRID_SHIFT;
+const PICK_QUEUE = 1u << QUEUED_PICK_SHIFT;
+const ABSORB_QUEUE = 1u << QUEUED_ABSORB_SHIFT;
 
 struct QueueTrust {
     // As a word of `queues`. A bit is set if the tile needs no visit unless it is queued.
@@ -25,7 +30,7 @@ struct QueueTrust {
 }
 
 // One for each strip, which only the first thread of the strip's workgroup uses.
-@group(0) @binding(15) var<storage, read_write> queue_trust: array<QueueTrust>;
+var<storage, read_write> queue_trust: array<QueueTrust>;
 
 // A cell affects others up to two rings away.
 const HALO = 2;
@@ -38,7 +43,7 @@ struct Tile {
     column: u32,
 }
 
-fn tiles_across() -> u32 { return (world.world_size + tile_size - 1u) / tile_size; }
+fn tiles_across() -> u32 { return (params.world_size + tile_size - 1u) / tile_size; }
 
 fn strip_index(strip: vec3u) -> u32 {
     return (strip.z * tiles_across() + strip.y) * ((tiles_across() + STRIP - 1u) / STRIP) + strip.x;
@@ -46,12 +51,12 @@ fn strip_index(strip: vec3u) -> u32 {
 
 // The last tile of a row may be narrow, but never narrower than the halo, which so reaches only the next tile.
 fn tile_start(tile: vec2u) -> vec2i {
-    let start = min(tile * tile_size, vec2u(world.world_size - u32(HALO)));
-    return vec2i(select(start, vec2u(world.world_size), tile == vec2u(tiles_across())));
+    let start = min(tile * tile_size, vec2u(params.world_size - u32(HALO)));
+    return vec2i(select(start, vec2u(params.world_size), tile == vec2u(tiles_across())));
 }
 
 fn tile_of(cell: vec3i) -> vec3u {
-    let in_last = vec2u(cell.xy + HALO) >= vec2u(world.world_size);
+    let in_last = vec2u(cell.xy + HALO) >= vec2u(params.world_size);
     return vec3u(select(vec2u(cell.xy) / tile_size, vec2u(tiles_across() - 1u), in_last), u32(cell.z));
 }
 
@@ -75,7 +80,7 @@ fn queue_tile(tile: vec3u, queue: u32) {
 
 // The tiles that a strip's word has in `queue`; or all of them, if nothing is to be skipped.
 fn tiles_in(word: u32, strip: vec3u, queue: u32) -> u32 {
-    return select(all_tiles(strip), (word / queue) & all_tiles(strip), world.skip_resting != 0u);
+    return select(all_tiles(strip), (word / queue) & all_tiles(strip), params.skip_resting != 0u);
 }
 
 // The strip's word of `queues`, as the first thread found it.
@@ -83,14 +88,15 @@ var<private> queued_word: u32;
 // That, with the tiles that are not trusted.
 var<workgroup> strip_word: u32;
 
-// The strip's tiles to visit for `queue`, which is emptied. Every thread must call this, `peek_tiles` and `queue_touched`.
+// The strip's tiles to visit for `queue`, which is emptied.
+// Every thread must call this, `peek_tiles` and `queue_touched`.
 fn take_tiles(strip: vec3u, thread: u32, queue: u32) -> u32 {
     if thread == 0u {
         let index = strip_index(strip);
         let trusted = queue_trust[index].tiles;
-        queued_word = atomicAnd(&queues[index], ~(queue * 0xffu));
+        queued_word = atomicAnd(&queues[index], ~(queue * WHOLE_STRIP));
         strip_word = queued_word | ~trusted;
-        queue_trust[index].tiles = trusted | (queue * 0xffu);
+        queue_trust[index].tiles = trusted | (queue * WHOLE_STRIP);
     }
     return tiles_in(workgroupUniformLoad(&strip_word), strip, queue);
 }
@@ -122,7 +128,7 @@ fn queue_touched(strip: vec3u, thread: u32, touched: u32, queue: u32) {
 }
 
 // After `queue_touched`, the strip's own tiles among those that it queued.
-fn touched_in_strip() -> u32 { return (atomicLoad(&surround) >> (SURROUND + 1u)) & 0xffu; }
+fn touched_in_strip() -> u32 { return (atomicLoad(&surround) >> (SURROUND + 1u)) & WHOLE_STRIP; }
 
 // The tiles within two rings of a thread's cell, for `queue_touched`.
 fn tiles_near(tile: Tile, local: vec3u) -> u32 {

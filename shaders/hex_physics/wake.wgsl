@@ -6,9 +6,8 @@
 #import "stats.wgsl"
 #import "tiles.wgsl"
 
-@group(1) @binding(0) var<uniform> tick: u32;
-@group(1) @binding(1) var<storage> laws: Laws;
-@group(1) @binding(2) var<storage> casts: Casts;
+var<storage> laws: Laws;
+var<storage> casts: Casts;
 
 // Each row of tiles is queued this often whatever happens.
 const PATROL_TICKS = 64u;
@@ -18,7 +17,7 @@ fn tiles_under_spells(strip: vec3u) -> u32 {
     for (var i = 0u; i < casts.count; i++) {
         for (var tiles = all_tiles(strip) & ~found; tiles != 0u; tiles &= tiles - 1u) {
             let tile = first_tile(strip, tiles);
-            found |= u32(spell_may_touch(casts.list[i], tile, tick)) << tile.column;
+            found |= u32(spell_may_touch(casts.list[i], tile)) << tile.column;
         }
     }
     return found;
@@ -27,7 +26,9 @@ fn tiles_under_spells(strip: vec3u) -> u32 {
 // Returns the strip's tiles that are now awake.
 fn wake_strip(strip: vec3u) -> u32 {
     var woken = all_tiles(strip) * (FORCES_QUEUE | PICK_QUEUE);
-    if laws.changed == 0u && (tick + strip.y) % PATROL_TICKS != 0u { woken = tiles_under_spells(strip) * FORCES_QUEUE; }
+    if laws.changed == 0u && (params.tick + strip.y) % PATROL_TICKS != 0u {
+        woken = tiles_under_spells(strip) * FORCES_QUEUE;
+    }
     return tiles_in(atomicOr(&queues[strip_index(strip)], woken) | woken, strip, FORCES_QUEUE);
 }
 
@@ -38,7 +39,7 @@ fn wake(@builtin(global_invocation_id) strip: vec3u, @builtin(local_invocation_i
     let total = workgroup_sum(thread, awake);
     if thread == 0u { atomicAdd(&stats.tiles_awake, total); }
     if all(strip == vec3u(0u)) {
-        atomicStore(&stats.tiles, tiles_across() * tiles_across() * world.layers);
+        atomicStore(&stats.tiles, tiles_across() * tiles_across() * params.layers);
         keep_queue_trust();
     }
 }

@@ -2,24 +2,16 @@
 
 #import "object.wgsl"
 
-struct World {
-    world_size: u32,
-    layers: u32,
-    skip_resting: u32,
-}
-
-@group(0) @binding(0) var<uniform> world: World;
-
 // Spells and the brush measure the whole world, in coarse units: this many from a cell's centre to the next.
 const COARSE_PITCH = 64;
 
 fn cell_index(cell: vec3i) -> u32 {
-    return (u32(cell.z) * world.world_size + u32(cell.y)) * world.world_size + u32(cell.x);
+    return (u32(cell.z) * params.world_size + u32(cell.y)) * params.world_size + u32(cell.x);
 }
 
 // The cell at `step` from `cell`, for a step of less than a world.
 fn cell_at(cell: vec3i, step: vec2i) -> vec3i {
-    let size = vec2i(i32(world.world_size));
+    let size = vec2i(i32(params.world_size));
     let place = cell.xy + step;
     return vec3i(select(select(place, place - size, place >= size), place + size, place < vec2i(0)), cell.z);
 }
@@ -41,7 +33,7 @@ fn coarse_place(cell: vec2i, offset: vec2i) -> vec2i { return cell * COARSE_PITC
 // The shortest way between two coarse places, as a Cartesian vector. A way of over 512 cells is cut short,
 // so that its length squared fits a word; no spell or brush reaches that far.
 fn coarse_way(start: vec2i, end: vec2i) -> vec2i {
-    let way = hex_shortest(end - start, i32(world.world_size) * COARSE_PITCH);
+    let way = hex_shortest(end - start, i32(params.world_size) * COARSE_PITCH);
     return hex_to_xy(clamp(way, vec2i(-512 * COARSE_PITCH), vec2i(512 * COARSE_PITCH)));
 }
 
@@ -60,8 +52,8 @@ struct LatticePoint {
 }
 
 fn lattice_point(point: vec2u, across: u32, nudge: vec2i) -> LatticePoint {
-    let scaled = point * world.world_size;
+    let scaled = point * params.world_size;
     let offset = vec2i(scaled % across * u32(PITCH) / across) + nudge;
     let step = hex_cell(offset, PITCH);
-    return LatticePoint(wrap2(vec2i(scaled / across) + step, vec2i(i32(world.world_size))), offset - step * PITCH);
+    return LatticePoint(wrap2(vec2i(scaled / across) + step, vec2i(i32(params.world_size))), offset - step * PITCH);
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::harness::{Crowd, Settings, Twins, World, add_rows};
 use super::laws::Tuning;
-use super::object::{Object, Vector, add, cartesian, is_close, momentum, sub, total_mass};
+use super::object::{add, cartesian, is_close, momentum, sub, total_mass};
 use crate::support::{copy_project, quick_or_long};
 
 #[test]
@@ -41,12 +41,14 @@ fn the_pipelines_checks_catch_broken_shaders() {
         ("merge.wgsl", "merged.mass += other.mass;", "merged.mass += other.mass / 2u;", "mass is kept"),
         ("absorb.wgsl", "merges += countOneBits(others);", "merges += 1u;", "objects end only by merging"),
         ("send.wgsl", "= hex_holds(object.offset, PITCH);", "= true;", "every object is in its cell"),
-        ("absorb.wgsl", "(others & PICKED_ANOTHER) != 0u", "others != 0u", "leaves no close pair"),
+        ("absorb.wgsl", "claim_picked_another(claim)", "claim != 0u", "leaves no close pair"),
     ];
     for (file, sound, broken, check) in faults {
         let project = copy_project();
         let path = project.path().join("shaders/hex_physics").join(file);
-        fs::write(&path, fs::read_to_string(&path).unwrap().replace(sound, broken)).unwrap();
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(sound), "{file} has no `{sound}`");
+        fs::write(&path, text.replace(sound, broken)).unwrap();
         let numbers = &[("fill", 0.6), ("start_speed", 1.0)];
         let mut world = World::new(32, 1, Settings { project: Some(&project), numbers, ..Settings::default() });
         let error = world.sim.step(5).expect_err(check).to_string();
@@ -60,7 +62,8 @@ fn momentum_stays_within_the_rounding_bound() {
     twins.scatter(Crowd { across: 17, speed: 0.35, heaviest: 9 }, &mut Rng::with_seed(2));
     let mass = total_mass(&twins.model.objects);
     let start = momentum(&twins.model.objects);
-    let (mut before, mut worst) = (start, 0.0f64);
+    let mut before = start;
+    let mut worst = 0.0f64;
     for _ in 0..300 {
         let merged_before = twins.model.events.merged_mass;
         let after = momentum(&twins.step(1));
@@ -94,17 +97,27 @@ fn a_world_at_rest_does_not_drift() {
     // A squeezed cluster that is the same when turned by half a turn. It rings, but any net motion is bias.
     let mut rng = Rng::with_seed(4);
     let mut objects = Vec::new();
-    for (i, j) in (-4..=4).flat_map(|j| (0..4).map(move |i| (f64::from(i) + 0.5, f64::from(j)))) {
-        let (x, y, mass) = ((i + j / 2.0) * 1.11 + rng.f64() * 0.02, j * 0.96, rng.u32(1..9));
-        objects.extend([twins.world.object("blue", mass, x, y), twins.world.object("blue", mass, -x, -y)]);
+    for row in -4..=4 {
+        for column in 0..4 {
+            let x = (f64::from(column) + 0.5 + f64::from(row) / 2.0) * 1.11 + rng.f64() * 0.02;
+            let y = f64::from(row) * 0.96;
+            let mass = rng.u32(1..9);
+            objects.push(twins.world.object("blue", mass, x, y));
+            objects.push(twins.world.object("blue", mass, -x, -y));
+        }
     }
     twins.put(&objects);
     twins.world.step(1000);
     let end = twins.world.objects();
-    let moment =
-        |sum: Vector, o: &Object| add(sum, twins.world.grid.way([0, 0], o.place).map(|x| x * i64::from(o.mass)));
+    let mut moment = [0, 0];
+    for object in &end {
+        let way = twins.world.grid.way([0, 0], object.place);
+        moment = add(moment, way.map(|x| x * i64::from(object.mass)));
+    }
     assert!(end.iter().any(|object| object.velocity != [0, 0]));
-    assert_eq!((end.len(), momentum(&end), end.iter().fold([0, 0], moment)), (objects.len(), [0, 0], [0, 0]));
+    assert_eq!(end.len(), objects.len());
+    assert_eq!(momentum(&end), [0, 0]);
+    assert_eq!(moment, [0, 0]);
 }
 
 #[test]

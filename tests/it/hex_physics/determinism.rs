@@ -50,7 +50,9 @@ struct Pair {
 impl Pair {
     /// Does `action` to both, and compares them as they run on. Returns whether anything changed.
     fn after(&mut self, ticks: u32, action: impl Fn(&mut World)) -> bool {
-        self.worlds.iter_mut().for_each(action);
+        for world in &mut self.worlds {
+            action(world);
+        }
         let [skipping, thorough] = &mut self.worlds;
         let before = skipping.cells();
         for tick in 0..ticks {

@@ -117,7 +117,9 @@ impl World {
 
     pub fn reported_momentum(&mut self) -> Vector {
         ["q", "r"].map(|axis| {
-            (self.stat(&format!("momentum_{axis}_high")) << 32) + self.stat(&format!("momentum_{axis}_low"))
+            let high = self.stat(&format!("momentum_{axis}_high"));
+            let low = self.stat(&format!("momentum_{axis}_low"));
+            (high << 32) + low
         })
     }
 
@@ -164,8 +166,16 @@ impl Twins {
         let mut world = World::new(size, layers, Settings { project: Some(&project), numbers, ..Settings::default() });
         world.tune(tuning);
         let kinds = KINDS.into_iter().map(|kind| (world.kind(kind.name), kind)).collect();
-        let (casts, objects, events) = (Vec::new(), Vec::new(), Events::default());
-        Self { model: Model { grid: world.grid, tuning, kinds, casts, objects, tick: 0, events }, world }
+        let model = Model {
+            grid: world.grid,
+            tuning,
+            kinds,
+            casts: Vec::new(),
+            objects: Vec::new(),
+            tick: 0,
+            events: Events::default(),
+        };
+        Self { world, model }
     }
 
     /// A lattice of `across` by `across` objects in each layer, of random types, masses, jitter and velocities.

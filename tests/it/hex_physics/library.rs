@@ -17,7 +17,7 @@ fn compare(body: &str, inputs: &[Words], expected: impl Fn(Words) -> Words) {
     let shader = format!(
         "#import \"shaders/lib/fixed.wgsl\"
         #import \"shaders/lib/hex.wgsl\"
-        @group(0) @binding(0) var<storage, read_write> data: array<vec4u>;
+        var<storage, read_write> data: array<vec4u>;
         fn work(x: vec4u) -> vec4u {{ {body} }}
         @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{
             if id.x < arrayLength(&data) {{ data[id.x] = work(data[id.x]); }}
@@ -87,11 +87,13 @@ fn every_point_is_in_one_cell_and_nearest_to_its_centre() {
     let points =
         |pitch: u32| (-20..20).flat_map(move |q: i32| (-20..20).map(move |r: i32| [q as u32, r as u32, pitch, 0]));
     let inputs: Vec<Words> = [5, 6, 8].into_iter().flat_map(points).collect();
-    let body = "let point = vec2i(x.xy); let pitch = i32(x.z);
+    let body = "let point = vec2i(x.xy);
+        let pitch = i32(x.z);
         let nearest = hex_length_squared(hex_shortest(point, pitch));
         return vec4u(vec2u(hex_cell(point, pitch)), u32(hex_holds(point, pitch)), nearest);";
     compare(body, &inputs, |[q, r, pitch, _]| {
-        let (point, pitch) = ([signed(q), signed(r)], i64::from(pitch));
+        let point = [signed(q), signed(r)];
+        let pitch = i64::from(pitch);
         let cell = cell_holding(point, pitch);
         let centers = (-6..=6).flat_map(|q| (-6..=6).map(move |r| [q * pitch, r * pitch]));
         let nearest = centers.map(|center| length_squared(sub(point, center))).min().unwrap();

@@ -13,6 +13,7 @@ mod library;
 mod manual;
 mod merging;
 mod random_worlds;
+mod released;
 mod scenes;
 mod skipping;
 mod spells;

@@ -87,12 +87,14 @@ impl Model {
         let stretch = (length_squared(way) - rest).min(range - length_squared(way));
         let stiffness = |o: &Object| fixed(self.kinds[&o.kind].stiffness, 256) * fixed(tuning.repulsion, 256) / 256;
         let cohesion = |o: &Object| fixed(self.kinds[&o.kind].cohesion, 256) * fixed(tuning.attraction, 256) / 512;
-        let (strength, viscosity) = if stretch < 0 {
-            ((stiffness(a) + stiffness(b)) / 2, fixed(tuning.viscosity, 8192))
+        let colliding = stretch < 0;
+        let viscosity = if colliding { fixed(tuning.viscosity, 8192) } else { 0 };
+        let strength = if colliding {
+            (stiffness(a) + stiffness(b)) / 2
         } else if a.kind == b.kind {
-            (cohesion(a), 0)
+            cohesion(a)
         } else {
-            (cohesion(a).min(cohesion(b)) * fixed(tuning.adhesion, 256) / 256, 0)
+            cohesion(a).min(cohesion(b)) * fixed(tuning.adhesion, 256) / 256
         };
         let gain = (stretch.div_euclid(16384) * strength).div_euclid(64);
         let slip = sub(b.velocity, a.velocity);
@@ -112,7 +114,8 @@ impl Model {
             let heat: i64 = rules.iter().map(|rule| rule.heat).sum();
             object.timer = (i64::from(object.timer) + kind.timer_rate + heat).max(0) as u32;
             if object.timer >= limit {
-                (object.kind, object.timer) = (self.id(expires), 0);
+                object.kind = self.id(expires);
+                object.timer = 0;
             }
         }
     }
@@ -122,10 +125,16 @@ impl Model {
             let spell = cast.spell;
             let spared =
                 (spell.only_metal && !self.kinds[&object.kind].is_metal) || (spell.only_ground && object.layer > 0);
-            let Some(way) = cast.reaches(self.grid, object.place, self.tick).filter(|_| !spared) else { continue };
+            if spared {
+                continue;
+            }
+            let Some(way) = cast.reaches(self.grid, object.place, self.tick) else { continue };
             match spell.effect {
                 Effect::Force(flow) => *force = add(*force, cast.vector(flow, way)),
-                Effect::Velocity(flow) => (object.velocity, *force) = (cast.vector(flow, way), [0, 0]),
+                Effect::Velocity(flow) => {
+                    object.velocity = cast.vector(flow, way);
+                    *force = [0, 0];
+                }
                 Effect::Change(name) => object.change_to(self.id(name)),
             }
         }
@@ -148,12 +157,16 @@ impl Model {
         for (i, j) in self.grid.pairs(&self.objects, in_range) {
             // Worked out once and applied both ways. The GPU can match only if its forces are equal and opposite.
             let force = self.pair_force(&self.objects[i], &self.objects[j]);
-            (forces[i], forces[j]) = (add(forces[i], force), sub(forces[j], force));
+            forces[i] = add(forces[i], force);
+            forces[j] = sub(forces[j], force);
             neighbors[i].push(self.objects[j].kind);
             neighbors[j].push(self.objects[i].kind);
         }
-        let objects = std::mem::take(&mut self.objects).into_iter().zip(forces).zip(neighbors);
-        objects.map(|((object, force), neighbors)| self.advance(object, force, &neighbors)).collect()
+        let mut moved = Vec::new();
+        for (i, object) in std::mem::take(&mut self.objects).into_iter().enumerate() {
+            moved.push(self.advance(object, forces[i], &neighbors[i]));
+        }
+        moved
     }
 
     fn advance(&mut self, mut object: Object, mut force: Vector, neighbors: &[u32]) -> Stored {
@@ -184,7 +197,8 @@ impl Model {
         group.sort_by_key(|(index, object)| Reverse((object.mass, *index)));
         let leader = group[0].1;
         let mut merged = leader;
-        let (mut places, mut velocities) = ([0, 0], [0, 0]);
+        let mut places = [0, 0];
+        let mut velocities = [0, 0];
         for (_, other) in &group[1..] {
             let mass = i64::from(other.mass);
             places = add(places, self.grid.way(leader.place, other.place).map(|x| x * mass));
@@ -198,7 +212,9 @@ impl Model {
 
         self.events.merges += group.len() as u32 - 1;
         self.events.largest_group = self.events.largest_group.max(group.len());
-        self.events.merged_mass += if group.len() > 1 { mass } else { 0 };
+        if group.len() > 1 {
+            self.events.merged_mass += mass;
+        }
         (group[0], merged)
     }
 

@@ -25,7 +25,8 @@ fn in_coarse_units(length: f64) -> i64 {
 
 /// Cartesian, by the nearest copy of `to`.
 fn shortest_way(grid: Grid, from: Vector, to: Vector) -> [i64; 2] {
-    let (way, period) = (sub(to, from), grid.size * 64);
+    let way = sub(to, from);
+    let period = grid.size * 64;
     let [q, r] = sub(way, cell_holding(way, period).map(|x| x * period));
     [(2 * q + r) / 2, r * 14189 / 16384]
 }
@@ -75,10 +76,13 @@ impl Cast {
     /// The axial force or velocity at `way` from the origin.
     pub fn vector(&self, flow: Flow, way: [i64; 2]) -> Vector {
         let outward = direction(way);
-        let parts = [self.direction, outward, [-outward[1], outward[0]]].into_iter().zip(flow);
-        parts.fold([0, 0], |sum, ([x, y], strength)| {
+        let clockwise = [-outward[1], outward[0]];
+        let mut sum = [0, 0];
+        for ([x, y], strength) in [self.direction, outward, clockwise].into_iter().zip(flow) {
             let strength = (strength * 151_349.0).round() as i64;
-            add(sum, [x - y * 9459 / 16384, y * 9459 / 8192].map(|part| part * strength / UNIT))
-        })
+            let axial = [x - y * 9459 / 16384, y * 9459 / 8192];
+            sum = add(sum, axial.map(|part| part * strength / UNIT));
+        }
+        sum
     }
 }

@@ -64,7 +64,8 @@ pub struct Object {
 impl Object {
     pub fn change_to(&mut self, kind: u32) {
         if kind != self.kind {
-            (self.kind, self.timer) = (kind, 0);
+            self.kind = kind;
+            self.timer = 0;
         }
     }
 }
@@ -132,18 +133,23 @@ impl Grid {
     /// The objects in `cells`, in cell order.
     pub fn unpack(self, cells: &[[u32; 4]]) -> Vec<Object> {
         let halves = |word: u32| [i64::from(word as i16), i64::from((word >> 16) as i16)];
-        let occupied = (0i64..).zip(cells).filter(|(_, words)| **words != [0; 4]);
-        occupied
-            .map(|(index, &[offset, velocity, mass, state])| Object {
+        let mut objects = Vec::new();
+        for (index, &words) in (0i64..).zip(cells) {
+            if words == [0; 4] {
+                continue;
+            }
+            let [offset, velocity, mass, state] = words;
+            let center = [index % self.size * PITCH, index / self.size % self.size * PITCH];
+            objects.push(Object {
                 layer: (index / self.size / self.size) as u32,
-                place: self
-                    .wrap(add([index % self.size * PITCH, index / self.size % self.size * PITCH], halves(offset))),
+                place: self.wrap(add(center, halves(offset))),
                 velocity: halves(velocity),
                 mass,
                 kind: state & 0xffff,
                 timer: state >> 16,
-            })
-            .collect()
+            });
+        }
+        objects
     }
 }
 

@@ -75,7 +75,8 @@ fn the_vortex_turns_the_world_clockwise() {
     world.step(100);
     let center = axial(48.0 * 3f64.sqrt() / 4.0, 48.0 * 0.375);
     let turn = |object: &Object| {
-        let ([x, y], [vx, vy]) = (cartesian(world.grid.way(center, object.place)), cartesian(object.velocity));
+        let [x, y] = cartesian(world.grid.way(center, object.place));
+        let [vx, vy] = cartesian(object.velocity);
         (x.hypot(y) < 12.0).then_some(x * vy - y * vx)
     };
     let turns: Vec<f64> = world.grid.unpack(&world.sim.read("cells").unwrap()).iter().filter_map(turn).collect();

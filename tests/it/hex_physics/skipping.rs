@@ -16,11 +16,10 @@ const USER_SHADER: &str = r#"
 #import "cast_spell.wgsl"
 #import "send.wgsl"
 
-@group(1) @binding(0) var<uniform> tick: u32;
-@group(1) @binding(1) var<storage, read_write> cells: array<vec4u>;
+var<storage, read_write> cells: array<vec4u>;
 override SPELLS_SHOVE: u32;
 
-fn is_due(id: vec3u) -> bool { return tick % 5u == 4u && cells[cell_index(vec3i(id))].z != 0u; }
+fn is_due(id: vec3u) -> bool { return params.tick % 5u == 4u && cells[cell_index(vec3i(id))].z != 0u; }
 
 @compute @workgroup_size(8, 8)
 fn kick(@builtin(global_invocation_id) id: vec3u) {
@@ -43,7 +42,7 @@ fn send(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(8, 8)
 fn conjure(@builtin(global_invocation_id) id: vec3u) {
-    if tick % 5u == 4u && all(id == vec3u(0u)) { cast_spell(SPELLS_SHOVE, vec2i(1000), tick); }
+    if params.tick % 5u == 4u && all(id == vec3u(0u)) { cast_spell(SPELLS_SHOVE, vec2i(1000)); }
 }
 "#;
 
@@ -139,7 +138,7 @@ fn with_user_passes(entries: &[&str], places: &[&str]) -> TempDir {
         for entry in entries {
             number += 1;
             let pass = format!(
-                r#"Compute(name: "user {number}", shader: "../shaders/hex_physics/user.wgsl", entry: "{entry}",
+                r#"Compute(name: "user {number}", shader: "user.wgsl", entry: "{entry}",
                     over: "cells", when: "user_pass == {number} && tick % 5 == 4"),"#
             );
             edit(&project, PIPELINE, place, &format!("{pass}\n{place}"));
@@ -153,7 +152,7 @@ fn a_users_pass_is_noticed_wherever_it_stands() {
     let entries = ["kick", "squeeze", "send", "conjure"];
     let places = [
         r#"Compute(name: "prepare""#,
-        "Compute(\n            name: \"forces\"",
+        r#"Compute(name: "forces""#,
         r#"Loop(name: "overlap""#,
         r#"Compute(name: "pick""#,
         r#"Compute(name: "unresolved""#,
@@ -261,9 +260,9 @@ fn what_a_spell_held_still_moves_when_it_ends() {
 fn a_law_that_follows_the_tick_is_obeyed_at_once() {
     let project = project();
     // The edited shader pushes every object as hard as the attraction, which starts in tick 6.
-    let tuned = r#""tuning.attraction": "if(tick < 6, 0, 256)""#;
-    edit(&project, PIPELINE, r#""tuning.attraction": "round(attraction * 256)""#, tuned);
-    let pushed = "var force = vec2i(i32(tuning.attraction) * 8, 0);";
+    let law = r#""params.rest_distance_squared":"#;
+    edit(&project, PIPELINE, law, &format!(r#""params.attraction": "if(tick < 6, 0, 256)", {law}"#));
+    let pushed = "var force = vec2i(i32(params.attraction) * 8, 0);";
     edit(&project, "shaders/hex_physics/forces.wgsl", "var force = vec2i(0);", pushed);
     let mut comparison = Comparison::new(&project);
     comparison.run(5, "a `set` that follows the tick");
@@ -285,7 +284,7 @@ fn an_edited_shader_takes_effect_at_once() {
 fn the_shipped_passes_keep_the_queues_trusted() {
     let project = project();
     // A force that starts in tick 5 is what skipping cannot see, so it shows which tiles are visited.
-    let timed = "var force = vec2i(select(0, 2000, tick == 5u), 0);";
+    let timed = "var force = vec2i(select(0, 2000, params.tick == 5u), 0);";
     edit(&project, "shaders/hex_physics/forces.wgsl", "var force = vec2i(0);", timed);
     let moving = [true, false].map(|skip| {
         let mut world = resting_world(gpu(), &project, skip);

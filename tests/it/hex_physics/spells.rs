@@ -79,7 +79,8 @@ fn a_swirl_turns_clockwise_on_the_screen() {
 #[test]
 fn overlapping_spells_apply_in_casting_order() {
     let mut twins = lone_object(1, 1.0, 1.0);
-    let (east, south) = ([9.0, 0.0], [0.0, 9.0]);
+    let east = [9.0, 0.0];
+    let south = [0.0, 9.0];
     twins.cast("shove", ORIGIN, south);
     twins.cast("carry", ORIGIN, east);
     assert_velocity(&twins.step(1)[0], [1.0 / 16.0, 0.0]);
@@ -90,7 +91,9 @@ fn overlapping_spells_apply_in_casting_order() {
     for (spells, result) in
         [(["dye metal", "dye bar"], "red"), (["dye disc", "dye metal"], "blue"), (["dye bar", "dye metal"], "purple")]
     {
-        spells.into_iter().for_each(|spell| twins.cast(spell, ORIGIN, east));
+        for spell in spells {
+            twins.cast(spell, ORIGIN, east);
+        }
         assert_eq!(twins.step(1)[0].kind, twins.world.kind(result));
     }
 }
@@ -100,7 +103,9 @@ fn a_spell_beyond_the_64th_is_not_cast_until_one_ends() {
     let mut twins = lone_object(100, 1.0, 1.0);
     let world = &mut twins.world;
     for (casts, pushes) in [(70, 64.0), (1, 65.0)] {
-        (0..casts).for_each(|_| world.cast("shove", ORIGIN, ORIGIN));
+        for _ in 0..casts {
+            world.cast("shove", ORIGIN, ORIGIN);
+        }
         world.step(3);
         assert_velocity(&world.objects()[0], [pushes / 32.0 / 100.0, 0.0]);
     }

@@ -23,7 +23,8 @@ fn wood_heats_beside_fire_and_burns_at_its_threshold() {
     // It gains 3 and loses 1 each tick, and burns at 60.
     world.step(29);
     let timers: Vec<u32> = world.objects().iter().map(|object| object.timer).collect();
-    assert_eq!((timers, world.count("wood")), (vec![29, 58, 0], 2));
+    assert_eq!(timers, [29, 58, 0]);
+    assert_eq!(world.count("wood"), 2);
     world.step(1);
     assert_eq!(kinds(&mut world), ["fire", "fire", "wood"].map(|name| world.kind(name)));
     world.step(230);
