@@ -3,7 +3,8 @@
 //!
 //! `cargo bench --bench baseline [-- WORLD_SIZE ANTS TICKS]`
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,24 +16,26 @@ mod imports;
 
 const STATE: [&str; 10] = ["cells", "heat", "blasts", "scent", "presence", "ants", "marks", "ledger", "tally", "stats"];
 const CACHES: [&str; 4] = ["calm", "tile_counts", "order", "activity"];
-/// The ants' shaders bind these, but with no life cycle they leave them alone.
-const COLONY: [&str; 7] = ["lives", "ground", "odours", "melee", "nests", "muster", "castes"];
-/// The most ticks in a submission, and the bytes between uniform blocks.
+/// The ants' shaders bind these, and the textures `ground` and `odours`, but with no life cycle they leave them alone.
+const COLONY: [&str; 3] = ["lives", "nests", "signals"];
+/// The most ticks in a submission.
 const BATCH: u32 = 128;
+/// Each pass has a block of so many bytes for its `params`, in each tick of a submission.
 const BLOCK: usize = 256;
+const MOST_PASSES: usize = 16;
 const TURNS: usize = 9;
 
-const CLEAR: &str = "@group(0) @binding(0) var<storage, read_write> presence: array<vec4u>;
+const CLEAR: &str = "var<storage, read_write> presence: array<vec4u>;
     @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
         if id.x < arrayLength(&presence) { presence[id.x] = vec4u(); }
     }";
 
 struct Pass {
     pipeline: wgpu::ComputePipeline,
-    /// For each side that `cells` may be on: each group, and how many uniform blocks it has.
-    groups: [Vec<(wgpu::BindGroup, usize)>; 2],
-    /// Where its blocks lie in one tick's uniforms.
-    blocks: Vec<usize>,
+    /// One for each side that `cells` may be on.
+    groups: [wgpu::BindGroup; 2],
+    /// Where its `params` lie in one tick's uniforms, if it has any.
+    block: Option<usize>,
     workgroups: [u32; 2],
     swaps: bool,
     /// It runs in the ticks that are a multiple of this.
@@ -43,6 +46,8 @@ struct Baseline<'a> {
     gpu: &'a Gpu,
     /// The other sides of `cells` and `heat` are `next_cells` and `next_heat`.
     buffers: HashMap<&'static str, wgpu::Buffer>,
+    ground: wgpu::TextureView,
+    odours: wgpu::TextureView,
     uniforms: wgpu::Buffer,
     /// One tick's uniforms, and where in them the tick's number goes.
     template: Vec<u8>,
@@ -62,7 +67,7 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
         ("MATERIALS_MAX", _) => Some(256.0),
         (_, Some(row)) => farm.row("materials", &row.to_lowercase()).map(f64::from),
         ("VIEW_SIDE" | "SIDE_ANY", _) => Some(0.0),
-        ("WORLD_SHAPE_WIDE" | "TAGS_EDIBLE" | "SIDE_ABOVE", _) => Some(1.0),
+        ("TAGS_EDIBLE" | "SIDE_ABOVE", _) => Some(1.0),
         ("TAGS_NEST" | "SIDE_BELOW", _) => Some(2.0),
         ("SIDE_BESIDE", _) => Some(3.0),
         ("TAGS_HARMFUL", _) => Some(4.0),
@@ -70,169 +75,193 @@ fn constant(name: &str, farm: &mut Simulation) -> Option<f64> {
     }
 }
 
+fn one_texel(device: &wgpu::Device, dimension: wgpu::TextureViewDimension, layers: u32) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 1, height: 1, depth_or_array_layers: layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::R32Uint,
+        usage: wgpu::TextureUsages::STORAGE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })
+}
+
+fn name_of(global: &naga::GlobalVariable) -> &str {
+    global.name.as_deref().unwrap()
+}
+
+fn layout_entry(global: &naga::GlobalVariable) -> wgpu::BindGroupLayoutEntry {
+    let has_dynamic_offset = name_of(global) == "params";
+    let buffer = |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    let texture = |view_dimension| wgpu::BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::ReadWrite,
+        format: wgpu::TextureFormat::R32Uint,
+        view_dimension,
+    };
+    let ty = match global.space {
+        naga::AddressSpace::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+        naga::AddressSpace::Storage { access } => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: access == naga::StorageAccess::LOAD })
+        }
+        _ if name_of(global) == "odours" => texture(wgpu::TextureViewDimension::D2Array),
+        _ => texture(wgpu::TextureViewDimension::D2),
+    };
+    let binding = global.binding.unwrap().binding;
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}
+
 impl<'a> Baseline<'a> {
     /// The runtime only supplies numbers: the starting bytes, the tables and the uniforms' values.
     fn new(gpu: &'a Gpu, farm: &mut Simulation) -> Self {
+        let device = gpu.device();
         let others = [
             ("next_cells", "cells"),
             ("next_heat", "heat"),
             ("materials", "materials"),
             ("reactions", "materials.reactions"),
         ];
-        let buffers = STATE.into_iter().chain(CACHES).chain(COLONY).map(|name| (name, name)).chain(others).map(
-            |(name, source)| {
-                let (contents, usage) =
-                    (&farm.read::<u8>(source).unwrap(), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
-                (
-                    name,
-                    gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }),
-                )
-            },
-        );
-        let (size, usage) =
-            (u64::from(BATCH) * 32 * BLOCK as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        let uniforms =
-            gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let (template, tick_offsets, passes) = Default::default();
-        let mut this = Self {
+        let mut buffers = HashMap::new();
+        for (name, source) in STATE.into_iter().chain(CACHES).chain(COLONY).map(|name| (name, name)).chain(others) {
+            let descriptor = wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents: &farm.read::<u8>(source).unwrap(),
+                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_SRC,
+            };
+            buffers.insert(name, device.create_buffer_init(&descriptor));
+        }
+        let uniforms = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: u64::from(BATCH) * (MOST_PASSES * BLOCK) as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let mut baseline = Self {
             gpu,
-            buffers: buffers.collect(),
+            buffers,
+            ground: one_texel(device, wgpu::TextureViewDimension::D2, 1),
+            odours: one_texel(device, wgpu::TextureViewDimension::D2Array, 4),
             uniforms,
-            template,
-            tick_offsets,
-            passes,
+            template: Vec::new(),
+            tick_offsets: Vec::new(),
+            passes: Vec::new(),
             tick: farm.ticks() as u32,
             side: 0,
         };
-
-        let [side, ants, ant_threads, across, down, sorts_ants] =
-            ["world_size", "ant_budget", "ant_threads", "census_across", "census_down", "sorts_ants"]
-                .map(|name| farm.value(name).unwrap() as u32);
-        let shader =
-            |name: &str| imports::with_imports(format!("shaders/ant_farm/{name}.wgsl").as_ref(), &mut HashSet::new());
-        let presence = this.buffers["presence"].size() as u32;
-        let tiles = side / 32 + 1;
-        let tiles_per_group = farm.value("tiles_per_group").unwrap() as u32;
-        this.add_pass(&shader("sand"), Launch::Workgroups([tiles.div_ceil(tiles_per_group), tiles]), farm);
-        this.add_pass(&shader("flight"), Launch::Workgroups([side / 32 + 2; 2]), farm);
-        this.add_pass(&shader("scent"), Launch::Threads([side / 2 + 1; 2]), farm);
-        if sorts_ants != 0 {
-            this.add_pass(&shader("sort_ants"), Launch::Workgroups([ants.div_ceil(4096), 1]), farm).period = 16;
-        }
-        this.add_pass(&shader("ants"), Launch::Workgroups([ants.div_ceil(ant_threads), 1]), farm);
-        this.add_pass(CLEAR, Launch::Threads([presence / 16, 1]), farm);
-        this.add_pass(&shader("discretize"), Launch::Threads([ants, 1]), farm);
-        this.add_pass(&shader("merge"), Launch::Threads([ants, 1]), farm);
-        this.add_pass(&shader("census"), Launch::Workgroups([across, down]), farm);
-        this.add_pass(&shader("stats"), Launch::Workgroups([1, 1]), farm);
-        this
+        baseline.add_passes(farm);
+        baseline
     }
 
-    fn add_block(&mut self, module: &naga::Module, global: &naga::GlobalVariable, farm: &mut Simulation) -> usize {
+    /// Those of the pipeline's `tick` that run with no life cycle and no brush.
+    fn add_passes(&mut self, farm: &mut Simulation) {
+        let mut value = |name: &str| farm.value(name).unwrap() as u32;
+        let side = value("world_size");
+        let ants = value("ant_budget");
+        let tiles = value("tiles_across");
+        let sand_groups = [tiles.div_ceil(value("tiles_per_group")), tiles];
+        let ant_groups = [ants.div_ceil(value("ant_threads")), 1];
+        let census_groups = [value("census_across"), value("census_down")];
+        let sorts_ants = value("sorts_ants") != 0;
+        let presence_bytes = self.buffers["presence"].size() as u32;
+
+        let shader = |pass: &str| imports::plain_wgsl(format!("shaders/ant_farm/{pass}.wgsl").as_ref(), pass);
+        self.add_pass(&shader("sand"), Launch::Workgroups(sand_groups), farm);
+        self.add_pass(&shader("flight"), Launch::Workgroups([tiles + 1; 2]), farm);
+        self.add_pass(&shader("scent"), Launch::Threads([side / 2 + 1; 2]), farm);
+        if sorts_ants {
+            self.add_pass(&shader("sort_ants"), Launch::Workgroups([ants.div_ceil(4096), 1]), farm).period = 16;
+        }
+        self.add_pass(&shader("ants"), Launch::Workgroups(ant_groups), farm);
+        self.add_pass(CLEAR, Launch::Threads([presence_bytes / 16, 1]), farm);
+        self.add_pass(&shader("discretize"), Launch::Threads([ants, 1]), farm);
+        self.add_pass(&shader("merge"), Launch::Threads([ants, 1]), farm);
+        self.add_pass(&shader("census"), Launch::Workgroups(census_groups), farm);
+        self.add_pass(&shader("stats"), Launch::Workgroups([1, 1]), farm);
+    }
+
+    /// Adds a shader's `params` to the template, and returns where they start.
+    fn add_block(&mut self, module: &naga::Module, params: &naga::GlobalVariable, farm: &mut Simulation) -> usize {
         let start = self.template.len();
         self.template.resize(start + BLOCK, 0);
-        let fields = match &module.types[global.ty].inner {
-            naga::TypeInner::Struct { members, .. } => members.iter().map(|it| (&it.name, it.ty, it.offset)).collect(),
-            _ => vec![(&global.name, global.ty, 0)],
+        let naga::TypeInner::Struct { members, .. } = &module.types[params.ty].inner else {
+            panic!("`params` is not a struct");
         };
-        for (name, ty, offset) in fields {
-            let (name, at) = (name.as_deref().unwrap(), start + offset as usize);
-            let (value, is_float) =
-                (farm.value(name).unwrap(), module.types[ty].inner.scalar() == Some(naga::Scalar::F32));
-            self.template[at..at + 4].copy_from_slice(&if is_float {
-                (value as f32).to_le_bytes()
-            } else {
-                (value as u32).to_le_bytes()
-            });
-            self.tick_offsets.extend((name == "tick").then_some(at));
+        for member in members {
+            let name = member.name.as_deref().unwrap();
+            let at = start + member.offset as usize;
+            let value = farm.value(name).unwrap();
+            let is_float = module.types[member.ty].inner.scalar() == Some(naga::Scalar::F32);
+            let bits = if is_float { (value as f32).to_bits() } else { value as u32 };
+            self.template[at..at + 4].copy_from_slice(&bits.to_le_bytes());
+            if name == "tick" {
+                self.tick_offsets.push(at);
+            }
         }
         start
     }
 
-    fn add_pass(&mut self, source: &str, launch: Launch, farm: &mut Simulation) -> &mut Pass {
-        let (device, module) = (self.gpu.device(), naga::front::wgsl::parse_str(source).unwrap());
-        let info = naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
-        let used = module
-            .global_variables
-            .iter()
-            .filter(|(it, global)| global.binding.is_some() && !info.get_entry_point(0)[*it].is_empty());
-        let mut globals: Vec<_> = used.map(|(_, global)| (global.binding.unwrap(), global)).collect();
-        globals.sort_by_key(|(place, _)| *place);
-        let is_uniform = |global: &naga::GlobalVariable| global.space == naga::AddressSpace::Uniform;
-        let blocks =
-            globals.iter().filter(|(_, it)| is_uniform(it)).map(|(_, it)| self.add_block(&module, it, farm)).collect();
+    fn group_entry(&self, global: &naga::GlobalVariable, side: usize) -> wgpu::BindGroupEntry<'_> {
+        let resource = match name_of(global) {
+            "params" => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &self.uniforms,
+                offset: 0,
+                size: wgpu::BufferSize::new(BLOCK as u64),
+            }),
+            "ground" => wgpu::BindingResource::TextureView(&self.ground),
+            "odours" => wgpu::BindingResource::TextureView(&self.odours),
+            name => self.buffer(name, side).as_entire_binding(),
+        };
+        wgpu::BindGroupEntry { binding: global.binding.unwrap().binding, resource }
+    }
 
-        let (mut layouts, mut groups) = (Vec::new(), [Vec::new(), Vec::new()]);
-        for group in 0..=globals.last().unwrap().0.group {
-            let members = || globals.iter().filter(|(place, _)| place.group == group);
-            let entries = members().map(|(place, global)| {
-                let read_only = global.space == naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
-                let ty = if is_uniform(global) {
-                    wgpu::BufferBindingType::Uniform
-                } else {
-                    wgpu::BufferBindingType::Storage { read_only }
-                };
-                let ty =
-                    wgpu::BindingType::Buffer { ty, has_dynamic_offset: is_uniform(global), min_binding_size: None };
-                wgpu::BindGroupLayoutEntry {
-                    binding: place.binding,
-                    visibility: wgpu::ShaderStages::COMPUTE,
-                    ty,
-                    count: None,
-                }
-            });
-            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &entries.collect::<Vec<_>>(),
-            });
-            for (side, groups) in groups.iter_mut().enumerate() {
-                let entries = members().map(|(place, global)| {
-                    let block = wgpu::BufferBinding {
-                        buffer: &self.uniforms,
-                        offset: 0,
-                        size: wgpu::BufferSize::new(BLOCK as u64),
-                    };
-                    let resource = if is_uniform(global) {
-                        wgpu::BindingResource::Buffer(block)
-                    } else {
-                        self.buffer(global.name.as_ref().unwrap(), side).as_entire_binding()
-                    };
-                    wgpu::BindGroupEntry { binding: place.binding, resource }
-                });
-                let descriptor =
-                    wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries.collect::<Vec<_>>() };
-                groups
-                    .push((device.create_bind_group(&descriptor), members().filter(|(_, it)| is_uniform(it)).count()));
+    fn add_pass(&mut self, source: &str, launch: Launch, farm: &mut Simulation) -> &mut Pass {
+        let device = self.gpu.device();
+        let (module, info) = imports::analyse(source);
+        let mut globals = Vec::new();
+        for (handle, global) in module.global_variables.iter() {
+            if global.binding.is_some() && !info.get_entry_point(0)[handle].is_empty() {
+                globals.push(global);
             }
-            layouts.push(layout);
         }
+        let params = globals.iter().find(|global| name_of(global) == "params");
+        let block = params.map(|params| self.add_block(&module, params, farm));
+
+        let entries: Vec<_> = globals.iter().map(|global| layout_entry(global)).collect();
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let groups = [0, 1].map(|side| {
+            let entries: Vec<_> = globals.iter().map(|global| self.group_entry(global, side)).collect();
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries })
+        });
 
         let names = module.overrides.iter().filter_map(|(_, it)| it.name.as_deref());
         let constants: Vec<_> = names.filter_map(|name| Some((name, constant(name, farm)?))).collect();
-        let bind_group_layouts = &layouts.iter().map(Some).collect::<Vec<_>>();
-        let pipeline =
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    bind_group_layouts,
-                    ..Default::default()
-                })),
-                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                    label: None,
-                    source: wgpu::ShaderSource::Wgsl(source.into()),
-                }),
-                entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
-                cache: None,
-            });
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&layout)],
+            ..Default::default()
+        });
+        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Naga(Cow::Owned(module.clone())),
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&pipeline_layout),
+            module: &shader,
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
+            cache: None,
+        });
         let workgroups = match launch {
             Launch::Threads(threads) => {
                 [0, 1].map(|axis| threads[axis].div_ceil(module.entry_points[0].workgroup_size[axis]))
             }
             Launch::Workgroups(counts) => counts,
         };
-        let swaps = globals.iter().any(|(_, global)| global.name.as_deref() == Some("next_cells"));
-        self.passes.push_mut(Pass { pipeline, groups, blocks, workgroups, swaps, period: 1 })
+        let swaps = globals.iter().any(|global| name_of(global) == "next_cells");
+        self.passes.push_mut(Pass { pipeline, groups, block, workgroups, swaps, period: 1 })
     }
 
     fn buffer(&self, name: &str, side: usize) -> &wgpu::Buffer {
@@ -253,15 +282,13 @@ impl<'a> Baseline<'a> {
             let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
             let mut compute = encoder.begin_compute_pass(&Default::default());
             for base in (0..uniforms.len()).step_by(self.template.len()) {
-                self.tick_offsets
-                    .iter()
-                    .for_each(|at| uniforms[base + at..][..4].copy_from_slice(&self.tick.to_le_bytes()));
+                for at in &self.tick_offsets {
+                    uniforms[base + at..][..4].copy_from_slice(&self.tick.to_le_bytes());
+                }
                 for pass in self.passes.iter().filter(|pass| self.tick.is_multiple_of(pass.period)) {
+                    let offset = pass.block.map(|block| (base + block) as u32);
                     compute.set_pipeline(&pass.pipeline);
-                    let mut offsets = pass.blocks.iter().map(|block| (base + block) as u32);
-                    for (index, (group, blocks)) in (0..).zip(&pass.groups[self.side]) {
-                        compute.set_bind_group(index, group, &offsets.by_ref().take(*blocks).collect::<Vec<_>>());
-                    }
+                    compute.set_bind_group(0, &pass.groups[self.side], offset.as_slice());
                     compute.dispatch_workgroups(pass.workgroups[0], pass.workgroups[1], 1);
                     self.side ^= usize::from(pass.swaps);
                 }
@@ -296,8 +323,10 @@ fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
 
 /// Without its `checks`, the runtime does exactly the baseline's work.
 fn farm(gpu: &Gpu, [side, ants, _]: [u32; 3], checks: bool) -> Simulation {
-    let (main, mut text) = ("pipelines/ant_farm.ron", std::fs::read_to_string("pipelines/ant_farm.ron").unwrap());
-    if let Some(start) = text.find("checks: {").filter(|_| !checks) {
+    let main = "pipelines/ant_farm.ron";
+    let mut text = std::fs::read_to_string(main).unwrap();
+    if !checks {
+        let start = text.find("checks: {").unwrap();
         text.replace_range(start..start + text[start..].find("},").unwrap() + 2, "");
     }
     let all = [files("shaders".as_ref()), files("materials".as_ref()), vec![(main.into(), text.into_bytes())]].concat();
@@ -329,14 +358,18 @@ fn compare(gpu: &Gpu, case @ [side, ants, ticks]: [u32; 3]) {
     }
     // The first turn warms up.
     let [plain, bare, checked] = times.map(|mut times| *times[1..].select_nth_unstable_by(TURNS / 2, f64::total_cmp).1);
-    let (ratio, with_checks) = (bare / plain, checked / plain);
+    let ratio = bare / plain;
+    let with_checks = checked / plain;
     println!(
         "{side}², {ants} ants: wgpu {plain:.1} µs a tick, runtime {bare:.1} ({ratio:.3}×), with checks {checked:.1} ({with_checks:.3}×)"
     );
 }
 
 fn main() {
-    let (gpu, given) = (Gpu::new().unwrap(), std::env::args().filter_map(|it| it.parse().ok()).collect::<Vec<u32>>());
+    let gpu = Gpu::new().unwrap();
+    let given: Vec<u32> = std::env::args().filter_map(|it| it.parse().ok()).collect();
     let cases = given.try_into().map_or(vec![[64, 64, 4000], [4096, 1 << 20, 200]], |case| vec![case]);
-    cases.into_iter().for_each(|case| compare(&gpu, case));
+    for case in cases {
+        compare(&gpu, case);
+    }
 }

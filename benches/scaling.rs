@@ -3,7 +3,6 @@
 //!
 //! `cargo bench --bench scaling`
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Instant;
 
@@ -40,16 +39,18 @@ fn synthetic(passes: usize, rows: usize) -> Loader {
 }
 
 fn main() {
-    let entries = Path::new("shaders/ant_farm").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let shaders: Vec<_> =
-        entries.filter(|path| path.is_file()).map(|path| imports::with_imports(&path, &mut HashSet::new())).collect();
-    let shaders: Vec<_> =
-        shaders.iter().filter(|text| ["@compute", "@fragment"].iter().any(|stage| text.contains(stage))).collect();
+    let mut shaders = Vec::new();
+    for entry in Path::new("shaders/ant_farm").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_file() {
+            // Each of these but one has a pass of its own name.
+            let pass = path.file_stem().unwrap().to_str().unwrap().replace("glow", "gather_glow");
+            shaders.push(imports::plain_wgsl(&path, &pass));
+        }
+    }
     let naga = time(|| {
         for shader in &shaders {
-            let mut validator =
-                naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all());
-            validator.validate(&naga::front::wgsl::parse_str(shader).unwrap()).unwrap();
+            imports::analyse(shader);
         }
     });
     let check = time(|| _ = Pipeline::file("pipelines/ant_farm.ron").load().unwrap());

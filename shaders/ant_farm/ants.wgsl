@@ -7,8 +7,8 @@
 #import "ants/senses.wgsl"
 #import "ants/steering.wgsl"
 
-@group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
-@group(1) @binding(5) var<storage> order: array<u32>;
+var<storage, read_write> ants: array<StoredAnt>;
+var<storage> order: array<u32>;
 
 // Threads that run together wait for each other's branches. So while a GPU has room, few ants share a workgroup.
 override ant_threads: u32;

@@ -9,8 +9,8 @@ const MATERIALS = 256u;
 
 struct TileCount { lying: array<u32, MATERIALS>, door: u32 }
 
-@group(1) @binding(0) var<storage> ants: array<StoredAnt>;
-@group(1) @binding(1) var<storage, read_write> tile_counts: array<TileCount>;
+var<storage> ants: array<StoredAnt>;
+var<storage, read_write> tile_counts: array<TileCount>;
 
 override census_threads: u32;
 override THREADS = census_threads;

@@ -5,7 +5,7 @@
 
 struct Cursor { x: i32, y: i32, material: u32, temperature: f32 }
 
-@group(1) @binding(1) var<storage, read_write> cursor: Cursor;
+var<storage, read_write> cursor: Cursor;
 
 @compute @workgroup_size(1)
 fn look() {

@@ -4,19 +4,16 @@
 #import "common/claims.wgsl"
 #import "common/materials.wgsl"
 
-struct Settings { trail_strength: f32, repellent_strength: f32 }
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage> ants: array<StoredAnt>;
-@group(1) @binding(2) var<storage, read_write> marks: array<vec2u>;
+var<storage> ants: array<StoredAnt>;
+var<storage, read_write> marks: array<vec2u>;
 
 // The channel, and the level that the ant brings it up to.
 fn scent_laid(ant: Ant) -> vec2u {
     if ant.level == FALL || ant.level == BURIED { return vec2u(0u); }
-    if ant.alarmed { return vec2u(REPELLENT, (ant.store * fixed(settings.repellent_strength)) >> 16u); }
+    if ant.alarmed { return vec2u(REPELLENT, (ant.store * fixed(params.repellent_strength)) >> 16u); }
     // A lost ant would lead others astray.
     if ant.lost > 0u { return vec2u(0u); }
-    let level = (ant.store * fixed(settings.trail_strength)) >> 16u;
+    let level = (ant.store * fixed(params.trail_strength)) >> 16u;
     let has_food = ant.cargo != NO_CARGO && ant.change == NO_CHANGE && is_edible(ant.cargo);
     return vec2u(select(TO_HOME, TO_FOOD, has_food), level);
 }

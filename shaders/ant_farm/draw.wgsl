@@ -4,11 +4,9 @@
 #import "common/geometry.wgsl"
 #import "common/pointer.wgsl"
 
-@group(1) @binding(1) var<uniform> brush: u32;
-
 @compute @workgroup_size(32, 4)
 fn draw(@builtin(global_invocation_id) id: vec3u) {
     let place = vec2i(id.xy);
-    if !is_near_line(place, stroke_start(), stroke_end(), i32(hand.brush_radius)) { return; }
-    put(place, select(brush, MATERIALS_AIR, (hand.buttons & RIGHT_BUTTON) != 0u));
+    if !is_near_line(place, stroke_start(), stroke_end(), i32(params.brush_radius)) { return; }
+    put(place, select(params.brush, MATERIALS_AIR, (params.buttons & RIGHT_BUTTON) != 0u));
 }

@@ -7,7 +7,7 @@
 #import "flight/path.wgsl"
 #import "flight/tile.wgsl"
 
-@group(1) @binding(0) var<storage, read_write> heat: array<i32>;
+var<storage, read_write> heat: array<i32>;
 
 override skip_resting: bool;
 

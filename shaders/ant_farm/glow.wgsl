@@ -2,8 +2,8 @@
 
 #import "screen/shine.wgsl"
 
-@group(1) @binding(0) var glow: texture_2d<f32>;
-@group(1) @binding(1) var next_glow: texture_storage_2d<rgba16float, write>;
+var glow: texture_2d<f32>;
+var next_glow: texture_storage_2d<rgba16float, write>;
 
 // In texels.
 const REACH = 12;

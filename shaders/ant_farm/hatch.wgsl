@@ -6,18 +6,8 @@
 #import "common/newborn.wgsl"
 #import "terrain/districts.wgsl"
 
-struct Settings {
-    ant_budget: u32,
-    ants_start_count: u32,
-    ants_start: u32,
-    forager_share: f32,
-    is_seeded: u32,
-    terrain: u32,
-}
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage> stats: Stats;
-@group(1) @binding(2) var<storage, read_write> ants: array<StoredAnt>;
+var<storage> stats: Stats;
+var<storage, read_write> ants: array<StoredAnt>;
 
 override ANTS_START_HOME: u32;
 override TERRAIN_DISTRICTS: u32;
@@ -26,11 +16,11 @@ override fruit_plant: u32;
 const TRIES = 4096u;
 const NEST_RANGE = 20;
 
-fn has_districts() -> bool { return settings.is_seeded != 0u && settings.terrain == TERRAIN_DISTRICTS; }
+fn has_districts() -> bool { return params.is_seeded != 0u && params.terrain == TERRAIN_DISTRICTS; }
 
 var<private> is_queen: bool;
 
-fn starts_at_home() -> bool { return (settings.ants_start == ANTS_START_HOME || is_queen) && stats.door.x >= 0; }
+fn starts_at_home() -> bool { return (params.ants_start == ANTS_START_HOME || is_queen) && stats.door.x >= 0; }
 
 // Neighbouring slots share a district, so the threads of a workgroup read memory that lies close together.
 fn district_of_slot(slot: u32, count: u32) -> vec2i {
@@ -57,14 +47,14 @@ fn suitability(place: vec2i, slot: u32) -> u32 {
     }
     let held = touches.x || !has_gravity();
     // Where the food is outdoors, so are the foragers.
-    let at_work = !is_underground(cell) || has_districts() || !is_born_forager(slot, settings.forager_share);
+    let at_work = !is_underground(cell) || has_districts() || !is_born_forager(slot, params.forager_share);
     return 1u + u32(held) + u32(select(held && at_work, touches.y, starts_at_home()));
 }
 
 @compute @workgroup_size(64)
 fn hatch(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
-    let count = min(settings.ants_start_count, settings.ant_budget);
+    let count = min(params.ants_start_count, params.ant_budget);
     if slot >= count { return; }
     dice = tick_hash(FOR_HATCHING, slot);
     is_queen = life_cycle && slot < colonies;
@@ -81,9 +71,9 @@ fn hatch(@builtin(global_invocation_id) id: vec3u) {
     }
     if life_cycle {
         lives[slot] = founder(slot, count);
-        if needs_nest_site(slot, stats.door) && (settings.ants_start == ANTS_START_HOME || slot < colonies) {
+        if needs_nest_site(slot, stats.door) && (params.ants_start == ANTS_START_HOME || slot < colonies) {
             place = nest_site(slot % colonies);
         }
     }
-    ants[slot] = newborn(slot, place, home, settings.forager_share);
+    ants[slot] = newborn(slot, place, home, params.forager_share);
 }

@@ -3,8 +3,8 @@
 #import "common/materials.wgsl"
 #import "common/world.wgsl"
 
-@group(1) @binding(0) var map: texture_2d<f32>;
-@group(1) @binding(1) var<storage, read_write> cells: array<u32>;
+var map: texture_2d<f32>;
+var<storage, read_write> cells: array<u32>;
 
 override MATERIALS_COUNT: u32;
 

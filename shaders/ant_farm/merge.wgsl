@@ -6,16 +6,16 @@
 #import "common/claims.wgsl"
 #import "common/ledger.wgsl"
 
-@group(1) @binding(0) var<storage, read_write> ants: array<StoredAnt>;
-@group(1) @binding(1) var<storage, read_write> marks: array<vec2u>;
-@group(1) @binding(2) var<storage, read_write> cells: array<u32>;
-@group(1) @binding(3) var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
+var<storage, read_write> ants: array<StoredAnt>;
+var<storage, read_write> marks: array<vec2u>;
+var<storage, read_write> cells: array<u32>;
+var<storage, read_write> scent: array<array<atomic<u32>, 2>>;
 
 // Brings a channel up to the mark's level: the highest wins in any order, and no crowd can overflow it.
 // An ant with food also wipes out repellent, since it is proof that the trail is good. That is on even ticks, and
 // repellent is laid on odd ones, so the order of the two never matters.
 fn marked(word: u32, mark: Mark) -> u32 {
-    let odd_tick = (world.tick & 1u) != 0u;
+    let odd_tick = (params.tick & 1u) != 0u;
     let pair = halves(word);
     if mark.channel == REPELLENT { return join_halves(vec2u(pair.x, max(pair.y, select(0u, mark.level, odd_tick)))); }
     let wipes = mark.channel == TO_FOOD && mark.level != 0u && !odd_tick;

@@ -15,8 +15,8 @@
 #import "sand/speed.wgsl"
 #import "sand/support.wgsl"
 
-@group(1) @binding(0) var<storage, read_write> next_cells: array<u32>;
-@group(1) @binding(2) var<storage, read_write> next_heat: array<i32>;
+var<storage, read_write> next_cells: array<u32>;
+var<storage, read_write> next_heat: array<i32>;
 
 // In blocks.
 const TILE = vec2u(SAND_TILE / 2u);
@@ -146,7 +146,7 @@ fn advance(at: vec2u, inert: bool) {
 }
 
 // The rules differ with the blocks' offset, and with whether walls weather.
-fn phase() -> u32 { return (world.tick & 1u) + 2u * u32(has_gravity() && is_time_to_weather()); }
+fn phase() -> u32 { return (params.tick & 1u) + 2u * u32(has_gravity() && is_time_to_weather()); }
 
 fn find_awake_tiles(first: vec2u) -> u32 {
     var found = 0u;

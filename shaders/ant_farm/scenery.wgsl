@@ -4,9 +4,8 @@
 
 struct Shape { scene: u32, shape: u32, material: u32, start: vec2f, end: vec2f, radius: u32, ragged: u32, hidden: u32 }
 
-@group(1) @binding(1) var<uniform> scene: u32;
-@group(1) @binding(2) var<storage> scenery: array<Shape>;
-@group(1) @binding(3) var<storage, read_write> cells: array<u32>;
+var<storage> scenery: array<Shape>;
+var<storage, read_write> cells: array<u32>;
 
 override SCENERY_COUNT: u32;
 override SHAPE_BOX: u32;
@@ -47,7 +46,7 @@ fn paint_scenery(@builtin(global_invocation_id) id: vec3u) {
     var cell = cells[index_of(place)];
     for (var row = 0u; row < SCENERY_COUNT; row++) {
         let shape = scenery[row];
-        if shape.scene != scene || shape.hidden != 0u { continue; }
+        if shape.scene != params.scene || shape.hidden != 0u { continue; }
         if covers(shape, place * STAGE / world_extent()) { cell = laid_over(cell, shape.material); }
     }
     cells[index_of(place)] = cell;

@@ -4,17 +4,7 @@
 #import "colony/state.wgsl"
 #import "common/cells.wgsl"
 
-struct Settings {
-    to_food_diffusion: f32,
-    repellent_diffusion: f32,
-    to_home_diffusion: f32,
-    to_food_decay: f32,
-    repellent_decay: f32,
-    to_home_decay: f32,
-}
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage, read_write> scent: array<StoredScent>;
+var<storage, read_write> scent: array<StoredScent>;
 
 const STALE_PER_DIAGONAL = 11u;
 
@@ -39,7 +29,7 @@ fn sample_at(place: vec2i, words: StoredScent) -> Sample {
 
 // What flows from `other` into `own`, as a wrapping sum. A quarter of the difference at most, which evens them out.
 fn inflow(own: Sample, other: Sample) -> vec3u {
-    let diffusion = vec3f(settings.to_food_diffusion, settings.repellent_diffusion, settings.to_home_diffusion);
+    let diffusion = vec3f(params.to_food_diffusion, params.repellent_diffusion, params.to_home_diffusion);
     let rate = select(vec3u(0u), vec3u(diffusion * f32(CERTAIN / 4u)), own.holds_scent & other.holds_scent);
     let difference = other.pheromones - own.pheromones;
     // The high half of a negative difference is all ones. Adding it makes the shift round towards zero.
@@ -48,7 +38,7 @@ fn inflow(own: Sample, other: Sample) -> vec3u {
 
 // The rounding is dithered. Rounded down, a faint trail would last for ever; rounded up, it would go at once.
 fn decayed(pheromones: vec3u, noise: u32) -> vec3u {
-    let decay = vec3u(vec3f(settings.to_food_decay, settings.repellent_decay, settings.to_home_decay) * f32(CERTAIN));
+    let decay = vec3u(vec3f(params.to_food_decay, params.repellent_decay, params.to_home_decay) * f32(CERTAIN));
     let dither = (noise * vec3u(1u, 0x9e3779b1u, 0x85ebca6bu)) >> vec3u(16u);
     return pheromones - ((pheromones * decay + dither) >> vec3u(16u));
 }

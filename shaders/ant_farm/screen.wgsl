@@ -4,23 +4,20 @@
 #import "screen/labels.wgsl"
 #import "screen/shine.wgsl"
 
-struct Look { scent_glow: f32, terrain: u32, is_seeded: u32, daylight: f32, show_heat: u32 }
-
-@group(1) @binding(1) var<uniform> look: Look;
-@group(1) @binding(2) var<storage> scent: array<StoredScent>;
-@group(1) @binding(3) var glow: texture_2d<f32>;
-@group(1) @binding(4) var smoothly: sampler;
+var<storage> scent: array<StoredScent>;
+var glow: texture_2d<f32>;
+var smoothly: sampler;
 
 override TERRAIN_JARS: u32;
 
 fn backdrop(point: vec2f, cell: u32) -> vec3f {
     if !has_gravity() { return arena_floor(point); }
     if is_underground(cell) { return tunnel_wall(point); }
-    return sky(point, select(1.0, select(0.27, 0.53, look.terrain == TERRAIN_JARS), look.is_seeded != 0u));
+    return sky(point, select(1.0, select(0.27, 0.53, params.terrain == TERRAIN_JARS), params.is_seeded != 0u));
 }
 
 fn with_trails(color: vec3f, place: vec2i) -> vec3f {
-    let level = sqrt(vec3f(unpack_scent(scent[index_of(place)]).xyz) / f32(FULL_SCENT)) * look.scent_glow;
+    let level = sqrt(vec3f(unpack_scent(scent[index_of(place)]).xyz) / f32(FULL_SCENT)) * params.scent_glow;
     var tinted = mix(color, rgb(0x3f8fe0u), 0.22 * level[TO_HOME] * level[TO_HOME]);
     tinted = mix(tinted, rgb(0x8fe85au), 0.42 * level[TO_FOOD] * sqrt(level[TO_FOOD]));
     return mix(tinted, rgb(0xb45cffu), 0.4 * level[REPELLENT] * level[REPELLENT]);
@@ -47,15 +44,16 @@ fn opacity_of(cell: u32) -> f32 {
 // Air shows the backdrop, with a jar's label and a faint streak where the wind blows.
 fn scene_behind(point: vec2f, cell: u32) -> vec3f {
     var color = with_trails(backdrop(point, cell), vec2i(floor(point)));
-    if look.is_seeded != 0u && look.terrain == TERRAIN_JARS { color = mix(color, rgb(0x1c2430u), label_ink(point)); }
+    let has_jars = params.is_seeded != 0u && params.terrain == TERRAIN_JARS;
+    if has_jars { color = mix(color, rgb(0x1c2430u), label_ink(point)); }
     return mix(color, vec3f(1.0), select(0.0, 0.08, is_flying(cell)));
 }
 
 fn lit(point: vec2f, cell: u32) -> vec3f {
     let place = vec2i(floor(point));
     let lamplight = textureSampleLevel(glow, smoothly, point / vec2f(textureDimensions(glow) * GLOW_TEXEL), 0.0).rgb;
-    let sunlight = pow(vec3f(max(look.daylight, 0.001)), vec3f(1.5, 1.4, 1.1));
-    let light = sunlight + lamplight * (5.0 - 4.5 * look.daylight);
+    let sunlight = pow(vec3f(max(params.daylight, 0.001)), vec3f(1.5, 1.4, 1.1));
+    let light = sunlight + lamplight * (5.0 - 4.5 * params.daylight);
     let own_light = vec3f(min(2.0 * materials[material_of(cell)].emission, 1.0));
     var color = grain_color(place, cell) * select(light, max(sunlight, own_light), own_light.x > 0.0);
     color = mix(color, incandescence(place, cell), incandescence(place, cell).r);
@@ -81,6 +79,6 @@ fn screen(@location(0) uv: vec2f) -> @location(0) vec4f {
     let point = world_point(uv);
     let place = vec2i(floor(point));
     if !is_inside(place) { return vec4f(rgb(0x141110u), 1.0); }
-    if look.show_heat != 0u { return vec4f(heat_picture(place, shown_cell(place)), 1.0); }
+    if params.show_heat != 0u { return vec4f(heat_picture(place, shown_cell(place)), 1.0); }
     return vec4f(lit(point, shown_cell(place)), 1.0);
 }

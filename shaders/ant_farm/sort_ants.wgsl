@@ -3,13 +3,10 @@
 
 #import "common/state.wgsl"
 
-@group(0) @binding(0) var<uniform> ant_budget: u32;
-@group(0) @binding(1) var<storage> ants: array<StoredAnt>;
+var<storage> ants: array<StoredAnt>;
 // For each thread, its own number xor its ant's slot. So zeros are an order too.
-@group(0) @binding(2) var<storage, read_write> order: array<u32>;
+var<storage, read_write> order: array<u32>;
 
-// The pipeline's count of workgroups follows from this.
-const RUN = 4096u;
 const THREADS = 256u;
 const KEYS_PER_THREAD = 8u;
 
@@ -35,8 +32,8 @@ fn rank_keys(thread: u32) {
 
 @compute @workgroup_size(THREADS)
 fn sort_ants(@builtin(workgroup_id) run: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = run.x * RUN;
-    let end = min(first + RUN, ant_budget);
+    let first = run.x * SORTED_RUN;
+    let end = min(first + SORTED_RUN, params.ant_budget);
     for (var slot = first + thread; slot < end; slot += THREADS) { atomicAdd(&next_rank[key_of(slot)], 1u); }
     workgroupBarrier();
     rank_keys(thread);

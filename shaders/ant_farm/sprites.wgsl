@@ -4,9 +4,8 @@
 #import "colony/paint.wgsl"
 #import "screen/camera.wgsl"
 
-@group(1) @binding(1) var<uniform> ant_size: f32;
-@group(1) @binding(2) var<storage> ants: array<StoredAnt>;
-@group(1) @binding(3) var<storage> lives: array<Life>;
+var<storage> ants: array<StoredAnt>;
+var<storage> lives: array<Life>;
 
 override fruit: u32;
 
@@ -49,7 +48,7 @@ fn show_life(plain: Sprite, life: Life, looks: f32) -> Sprite {
     // From the top, a dark caste would not show against the floor.
     sprite.head = select(mix(plain.body, caste_color, 0.4), caste_color, has_gravity());
     sprite.body = select(sprite.head, colony_color(life.colony) * shade, colonies > 1u);
-    sprite.build.x = clamp(sqrt(f32(caste.might) / f32(NORMAL)), 0.8, 1.45);
+    sprite.build.x = clamp(sqrt(f32(caste.strength) / f32(NORMAL)), 0.8, 1.45);
     sprite.build.y = select(1.0, 1.3, life.caste == CASTES_QUEEN);
     if plain.cargo.a == 0.0 && life.crop > 0u && life.job == NURSE {
         sprite.cargo = vec4f(color_of(fruit), 1.0);
@@ -70,12 +69,12 @@ fn place_sprite(@builtin(vertex_index) corner: u32, @builtin(instance_index) slo
     var sprite: Sprite;
     let ant = unpack_ant(ants[slot]);
     if !ant.awake { return sprite; }
-    let looks = f32(ant.personality >> 24u) / 255.0;
+    let looks = f32(personality_looks(ant.personality)) / 255.0;
     var life: Life;
-    var scale = ant_size * mix(0.42, 0.56, looks);
+    var scale = params.ant_size * mix(0.42, 0.56, looks);
     if life_cycle {
         life = lives[slot];
-        scale *= f32(castes[life.caste].build) / f32(NORMAL);
+        scale *= f32(castes[life.caste].size) / f32(NORMAL);
     }
     // The dead lie on their backs.
     let is_dead = life.dead_for != 0u;
@@ -93,7 +92,7 @@ fn place_sprite(@builtin(vertex_index) corner: u32, @builtin(instance_index) slo
     sprite.body = mix(rgb(0x55200fu), rgb(0x1c100cu), looks);
     if !has_gravity() { sprite.body = mix(rgb(0xfff0d0u), rgb(0xf0c088u), looks); }
     sprite.cargo = vec4f(color_of(ant.cargo), f32(ant.cargo != NO_CARGO));
-    sprite.stride = sin(f32(world.tick % 4096u) * select(0.9, 0.3, ant.deed == WORK) + f32(slot % 64u));
+    sprite.stride = sin(f32(params.tick % 4096u) * select(0.9, 0.3, ant.deed == WORK) + f32(slot % 64u));
     sprite.profile = f32(outdoors);
     sprite.head = sprite.body;
     sprite.build = vec3f(1.0);

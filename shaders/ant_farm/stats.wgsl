@@ -7,8 +7,7 @@
 #import "common/tally.wgsl"
 #import "common/world.wgsl"
 
-@group(1) @binding(0) var<uniform> ant_budget: u32;
-@group(1) @binding(1) var<storage, read_write> stats: Stats;
+var<storage, read_write> stats: Stats;
 
 struct Sums { lying: atomic<u32>, carried: atomic<u32>, total: atomic<u32>, booked: atomic<u32> }
 
@@ -56,7 +55,7 @@ fn ratio(part: u32, whole: u32) -> f32 {
 fn summary(awake: u32, foragers: u32, door: u32, dug: u32) -> Stats {
     var next: Stats;
     next.active_ants = awake;
-    next.budget = ant_budget;
+    next.budget = params.ant_budget;
     next.foragers = foragers;
     next.forager_ratio = ratio(foragers, awake);
     next.delivered = atomicLoad(&all_delivered);
@@ -78,7 +77,7 @@ const ACTIVITY_TICKS = 8u;
 
 fn sum_up_activity(visits: u32) {
     activity.visits += visits;
-    if world.tick % ACTIVITY_TICKS != ACTIVITY_TICKS - 1u { return; }
+    if params.tick % ACTIVITY_TICKS != ACTIVITY_TICKS - 1u { return; }
     activity.tiles_awake = f32(activity.visits) / f32(ACTIVITY_TICKS * sand_tiles().x * sand_tiles().y);
     activity.visits = 0u;
 }

@@ -7,8 +7,8 @@
 #import "terrain/meadow.wgsl"
 #import "terrain/warren.wgsl"
 
-@group(1) @binding(1) var<storage, read_write> cells: array<u32>;
-@group(1) @binding(2) var<storage, read_write> scent: array<StoredScent>;
+var<storage, read_write> cells: array<u32>;
+var<storage, read_write> scent: array<StoredScent>;
 
 override TERRAIN_DOUBLE_BRIDGE: u32;
 override TERRAIN_DISTRICTS: u32;
@@ -16,10 +16,10 @@ override TERRAIN_JARS: u32;
 override TERRAIN_MEADOW: u32;
 
 fn seeded_cell(place: vec2i) -> u32 {
-    if land.terrain == TERRAIN_DOUBLE_BRIDGE { return bridge_cell(place); }
-    if land.terrain == TERRAIN_DISTRICTS { return district_cell(place); }
-    if land.terrain == TERRAIN_JARS && is_in_jar(place) { return jar_cell(place); }
-    if land.terrain == TERRAIN_MEADOW { return meadow_cell(place); }
+    if params.terrain == TERRAIN_DOUBLE_BRIDGE { return bridge_cell(place); }
+    if params.terrain == TERRAIN_DISTRICTS { return district_cell(place); }
+    if params.terrain == TERRAIN_JARS && is_in_jar(place) { return jar_cell(place); }
+    if params.terrain == TERRAIN_MEADOW { return meadow_cell(place); }
     if has_gravity() { return landscape_cell(place); }
     return arena_cell(place);
 }
@@ -27,7 +27,7 @@ fn seeded_cell(place: vec2i) -> u32 {
 // A guess, on the stale side, that serves until the real air has spread down the tunnels.
 fn first_air(place: vec2i) -> u32 {
     let offset = abs(place - entrance());
-    let distance = select(offset.x + offset.y, place.y, land.terrain == TERRAIN_DISTRICTS);
+    let distance = select(offset.x + offset.y, place.y, params.terrain == TERRAIN_DISTRICTS);
     return FULL_SCENT - min(u32(distance) * 2u * STALE_PER_CELL, FULL_SCENT - 1u);
 }
 

@@ -4,19 +4,7 @@
 #import "../common/cells.wgsl"
 #import "../common/geometry.wgsl"
 
-struct Settings {
-    ant_speed: f32,
-    restlessness: f32,
-    crowd_avoidance: f32,
-    slip_chance: f32,
-    forager_share: f32,
-    idle_share: f32,
-    store_drain: f32,
-    branching: f32,
-}
-
-@group(1) @binding(1) var<uniform> settings: Settings;
-@group(1) @binding(2) var<uniform> stats: Stats;
+var<uniform> stats: Stats;
 
 // What a walking ant steers by: a channel of scent, or one of these.
 const STALE_AIR = 4u;
@@ -42,18 +30,14 @@ fn side_ahead(sides: u32) -> u32 { return nearest_side(sides, turned(ant.heading
 
 fn carries_food() -> bool { return ant.cargo != NO_CARGO && is_edible(ant.cargo); }
 
-const PACE = 0u;
-const RESTLESSNESS = 1u;
-const WILL_TO_FORAGE = 2u;
-
-// `value`, from a quarter less to a quarter more as this ant's personality has it.
-fn to_taste(value: u32, leaning: u32) -> u32 { return value * (384u + bytes(ant.personality)[leaning]) / 512u; }
+// `value`, from a quarter less to a quarter more as `leaning`, a field of the ant's personality, has it.
+fn to_taste(value: u32, leaning: u32) -> u32 { return value * (384u + leaning) / 512u; }
 
 // `value`, times one of its caste's traits.
 fn by_caste(value: u32, caste_trait: u32) -> u32 { return select(value, value * caste_trait / NORMAL, life_cycle); }
 
 // The most restless eighth of the ants take no notice of repellent, so a trail that is closed is still tried.
-fn is_scout() -> bool { return bytes(ant.personality)[RESTLESSNESS] >= 224u; }
+fn is_scout() -> bool { return personality_restlessness(ant.personality) >= 224u; }
 
 // Every move goes through here, so the path vector stays true.
 fn move_to(position: vec2i) {

@@ -115,7 +115,7 @@ fn leave_dead_end() -> bool {
 
 fn wander() -> bool {
     if life_cycle && wander_duty() { return true; }
-    if !life_cycle && settings.idle_share > 0.0 && in_tunnel() {
+    if !life_cycle && params.idle_share > 0.0 && in_tunnel() {
         go(NO_GUIDE, elbow_room());
     } else {
         go(NO_GUIDE, onward());

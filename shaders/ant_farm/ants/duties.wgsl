@@ -127,10 +127,10 @@ fn help_to_hatch() -> bool { return ant.cargo == callow && signals[life.colony].
 // Food goes on the floor of a store, and brood on that of a nursery or, failing that, by the queen.
 fn put_away() -> bool {
     if ant.cargo == NO_CARGO { return false; }
-    var is_its_place = is_at_home() && zone_of(plot_here) == STORE && carries_food();
+    var is_its_place = is_at_home() && plot_zone(plot_here) == STORE && carries_food();
     if carries_brood() {
         let has_no_cradle = !smells(CRADLE) && (is_near(HEART, COURT) || !smells(HEART));
-        is_its_place = (is_at_home() && zone_of(plot_here) == NURSERY) || has_no_cradle || is_queen();
+        is_its_place = (is_at_home() && plot_zone(plot_here) == NURSERY) || has_no_cradle || is_queen();
     }
     if !is_its_place || (!has_free_floor() && !is_queen()) { return false; }
     put_down();
@@ -145,7 +145,7 @@ const MOST_SEARCHES = 4u;
 // Spoil and the dead are left outdoors. Water is spread out there, and dries.
 fn throw_out() -> bool {
     if ant.cargo == NO_CARGO || carries_food() || carries_brood() { return false; }
-    let is_outdoors = zone_of(plot_here) == WILD && !in_tunnel();
+    let is_outdoors = plot_zone(plot_here) == WILD && !in_tunnel();
     let dries = is_outdoors && !is_firm(grain_of(ant.cargo));
     if (dries || life.shut_in > TAMPING_TICKS || life.laden > MOST_SEARCHES * search_ticks()) && one_in(16u) {
         ant.change = LOSE_CARGO;
@@ -192,7 +192,7 @@ const PORCH = 10u;
 
 // In the mouth it crosses to the side on which it means to go on.
 fn leave_nest() -> bool {
-    if !(in_tunnel() || zone_of(plot_here) != WILD) || !seek(OUTDOORS) { return false; }
+    if !(in_tunnel() || plot_zone(plot_here) != WILD) || !seek(OUTDOORS) { return false; }
     if has_gravity() && is_near(OUTDOORS, PORCH) { plan.lean = Lean(vec2i(select(-1, 1, ant.clockwise), 0), FIRMLY); }
     return true;
 }
@@ -205,7 +205,7 @@ const BOUT_TICKS = 32u;
 // Among strangers a guard nearly always stands and bites, and others half of the time. `perils` decides who dies.
 fn fight() -> bool {
     if life.foes == 0u { return false; }
-    let nerve = hash2(ant.personality, world.tick / BOUT_TICKS) % 8u;
+    let nerve = hash2(ant.personality, params.tick / BOUT_TICKS) % 8u;
     if nerve >= select(3u, 7u, life.job == GUARD || is_at_home()) { return false; }
     ant.heading = turned(ant.heading, roll_within(i32(EIGHTH_TURN)));
     ant.deed = WORK;
@@ -261,7 +261,7 @@ fn excavate() -> bool {
 fn hold_court() -> bool {
     if !is_queen() || ant.forager { return false; }
     if !is_near(HEART, 1u) { return seek(HEART); }
-    if world.tick % 512u < 8u { go(NO_GUIDE, Lean()); } else { stand_still(); }
+    if params.tick % 512u < 8u { go(NO_GUIDE, Lean()); } else { stand_still(); }
     return true;
 }
 
@@ -280,11 +280,11 @@ const NAP_TICKS = 256u;
 const HUBBUB = 14u;
 
 // A number that changes from one nap to the next.
-fn mood() -> u32 { return hash2(ant.personality, (world.tick + ant.personality) / NAP_TICKS); }
+fn mood() -> u32 { return hash2(ant.personality, (params.tick + ant.personality) / NAP_TICKS); }
 
 // It dozes in a chamber, where it has some room.
 fn doze() -> bool {
-    if !is_at_home() || zone_of(plot_here) == PASSAGE || is_near(HEART, HUBBUB) || mood() % 4u == 0u { return false; }
+    if !is_at_home() || plot_zone(plot_here) == PASSAGE || is_near(HEART, HUBBUB) || mood() % 4u == 0u { return false; }
     let has_room = crowd_at(ant.heading) + crowd_at(ant.heading + HALF_TURN) == 0;
     if life.still == 0u && !(has_room && one_in(12u)) { return false; }
     stand_still();
@@ -293,7 +293,7 @@ fn doze() -> bool {
 
 // More often down than up, so that the deep chambers are lived in too. It keeps out of the diggers' way.
 fn stroll() -> bool {
-    if !is_at_home() || zone_of(plot_here) != PASSAGE { return false; }
+    if !is_at_home() || plot_zone(plot_here) != PASSAGE { return false; }
     if is_near(DIGGING, HUBBUB) && !is_near(OUTDOORS, 3u * PORCH) { return seek(HEART); }
     go(NO_GUIDE, Lean(direction(mood() >> 16u) + vec2i(0, select(0, UNIT / 3, has_gravity())), SLIGHTLY));
     return true;

@@ -62,7 +62,7 @@ fn finish_deed() {
 
 // The store runs down, so a trail is strongest near where it began.
 fn keep_store() {
-    ant.store -= (ant.store * fixed(settings.store_drain) + CERTAIN - 1u) >> 16u;
+    ant.store -= (ant.store * fixed(params.store_drain) + CERTAIN - 1u) >> 16u;
     if (senses.near.nest & reachable_sides()) != 0u {
         ant.home = vec2i(0);
         ant.store = FULL_SCENT;
@@ -74,9 +74,9 @@ fn keep_store() {
 fn choose_job() {
     if !has_gravity() { ant.forager = true; }
     if !has_gravity() || ant.cargo != NO_CARGO || ant.deed == WORK { return; }
-    let needed = fixed(settings.forager_share) / select(1u, 4u, stats.food_left == 0u);
+    let needed = fixed(params.forager_share) / select(1u, 4u, stats.food_left == 0u);
     let shortage = i32(needed) - i32(fixed(stats.forager_ratio));
-    let will = to_taste(u32(abs(shortage)) / 64u, WILL_TO_FORAGE);
+    let will = to_taste(u32(abs(shortage)) / 64u, personality_will_to_forage(ant.personality));
     // Less than half an ant too many or too few cannot be mended.
     let matters = u32(abs(shortage)) > CERTAIN / 2u / max(stats.active_ants, 1u);
     if matters && happens(select(u32(abs(shortage)) / 32u - will, will, shortage > 0)) { ant.forager = shortage > 0; }
@@ -84,8 +84,8 @@ fn choose_job() {
 
 // Diggers work in shifts, which start at different times for different ants.
 fn is_off_duty() -> bool {
-    let shift = (world.tick + ant.personality) / SHIFT_TICKS;
-    return ant.deed != WORK && (hash2(ant.personality, shift) >> 16u) < fixed(settings.idle_share);
+    let shift = (params.tick + ant.personality) / SHIFT_TICKS;
+    return ant.deed != WORK && (hash2(ant.personality, shift) >> 16u) < fixed(params.idle_share);
 }
 
 // Corners, dead ends, mills and trails to nothing all look alike from inside: no progress. The ant then gives up its
@@ -103,7 +103,7 @@ fn watch_progress() {
         ant.stalled = 0u;
     }
     // Time is counted in cells that it could have walked, so a slow ant is as patient as a quick one.
-    if happens(fixed(settings.ant_speed)) { ant.stalled++; }
+    if happens(fixed(params.ant_speed)) { ant.stalled++; }
     if ant.stalled < select(PATIENCE, DIGGERS_PATIENCE, ant.level == DIG && in_tunnel()) { return; }
     ant.stalled = 0u;
     ant.clockwise = one_in(2u);

@@ -23,7 +23,7 @@ fn has_grip() -> bool {
         ant.slipping = 0u;
         return true;
     }
-    if happens(fixed(settings.slip_chance)) { ant.slipping = SLIP_TICKS; }
+    if happens(fixed(params.slip_chance)) { ant.slipping = SLIP_TICKS; }
     if ant.slipping > 0u {
         ant.slipping--;
         return false;
@@ -59,7 +59,8 @@ fn contour() -> vec2i {
 // Steps along its heading; where that leads into a wall or off it, along the wall instead.
 fn walk(walkable: u32) {
     if walkable == 0u { return; }
-    var pace = i32(min(by_caste(to_taste(fixed(settings.ant_speed), PACE), life.speed), CERTAIN) >> 8u);
+    let own_speed = to_taste(fixed(params.ant_speed), personality_pace(ant.personality));
+    var pace = i32(min(by_caste(own_speed, life.speed), CERTAIN) >> 8u);
     if life_cycle && life.submerged != 0u { pace /= 2; }
     var next = ant.position + scaled(direction(ant.heading), pace);
     let step = place_of(next) - here();

@@ -2,8 +2,8 @@
 
 #import "ant.wgsl"
 
-@group(1) @binding(3) var<storage> scent: array<StoredScent>;
-@group(1) @binding(4) var<storage> presence: array<Patch>;
+var<storage> scent: array<StoredScent>;
+var<storage> presence: array<Patch>;
 
 // Each field is a set of sides.
 struct Ring { firm: u32, food: u32, nest: u32, harmful: u32, underground: u32, powder: u32, loose: u32 }
@@ -26,16 +26,9 @@ fn far_step(side: u32) -> vec2i { return step_to(side) * (3 - i32(side & 1u)); }
 
 // A cell's qualities are four bits apart, so that those of four sides fit in a word. All but the cell's own `LOOSE` and
 // `UNDERGROUND` come from its material's `feel`.
-const FEELS_FIRM = 0x1u;
-const FEELS_EDIBLE = 0x10u;
-const FEELS_LIKE_NEST = 0x100u;
-const FEELS_HARMFUL = 0x100000u;
-const FEELS_LIKE_POWDER = 0x1000000u;
-const FEELS_COHESIVE = 0x10000000u;
-
 fn qualities(place: vec2i) -> u32 {
     let cell = cells[index_of(nearest_inside(place))];
-    return select(FEELS_FIRM, materials[material_of(cell)].feel | (cell & (LOOSE | UNDERGROUND)), is_inside(place));
+    return select(FEEL_FIRM_MASK, materials[material_of(cell)].feel | (cell & (LOOSE | UNDERGROUND)), is_inside(place));
 }
 
 // Near, and far.
@@ -47,21 +40,21 @@ fn qualities_at(side: u32) -> vec2u {
 fn sides_with(felt: vec2u, quality: u32) -> u32 { return dot((felt / quality) & vec2u(0xfu), vec2u(1u, 16u)); }
 
 fn ring_of(felt: vec2u) -> Ring {
-    let powder = sides_with(felt, FEELS_LIKE_POWDER);
+    let powder = sides_with(felt, FEEL_POWDER_MASK);
     return Ring(
-        sides_with(felt, FEELS_FIRM),
-        sides_with(felt, FEELS_EDIBLE),
-        sides_with(felt, FEELS_LIKE_NEST),
-        sides_with(felt, FEELS_HARMFUL),
+        sides_with(felt, FEEL_FIRM_MASK),
+        sides_with(felt, FEEL_EDIBLE_MASK),
+        sides_with(felt, FEEL_NEST_MASK),
+        sides_with(felt, FEEL_HARMFUL_MASK),
         sides_with(felt, UNDERGROUND),
         powder,
-        powder & (sides_with(felt, LOOSE) | ~sides_with(felt, FEELS_COHESIVE)),
+        powder & (sides_with(felt, LOOSE) | ~sides_with(felt, FEEL_COHESIVE_MASK)),
     );
 }
 
 fn distant_walls_at(side: u32) -> vec2u {
     let walls = vec2u(qualities(here() + 2 * far_step(side)), qualities(here() + 3 * far_step(side)));
-    return (walls & vec2u(FEELS_FIRM)) << vec2u(side);
+    return (walls & vec2u(FEEL_FIRM_MASK)) << vec2u(side);
 }
 
 // The sides are written out and not looped over: the offsets become constants, and the loads all start at once.

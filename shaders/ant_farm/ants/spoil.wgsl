@@ -26,7 +26,7 @@ const STEEPNESS_WITH_LIFE_CYCLE = 10;
 // little along the way. A living colony digs more, and spreads that wider for as long as there is room.
 fn steepest_rise() -> i32 {
     let rise = here().y * UNIT / world_extent().y * select(STEEPNESS, STEEPNESS_WITH_LIFE_CYCLE, life_cycle);
-    let unevenness = i32(hash2(world.seed, u32(here().x) / 8u) % u32(UNIT));
+    let unevenness = i32(hash2(params.seed, u32(here().x) / 8u) % u32(UNIT));
     return min(clamp((rise + unevenness) / UNIT, 1, select(4, 3, life_cycle)) + i32(life.laden / search_ticks()), 4);
 }
 

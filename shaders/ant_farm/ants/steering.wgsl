@@ -91,11 +91,12 @@ fn side_to_take(sides: u32, lean: vec2i) -> u32 {
 
 fn turn_from_crowd() -> i32 {
     let excess = crowd_at(ant.heading - EIGHTH_TURN) - crowd_at(ant.heading + EIGHTH_TURN);
-    return excess * i32(fixed(settings.crowd_avoidance) / 4u);
+    return excess * i32(fixed(params.crowd_avoidance) / 4u);
 }
 
 fn steer(sides: u32) {
-    var turn = roll_within(i32(to_taste(fixed(settings.restlessness), RESTLESSNESS) / 8u)) + turn_from_crowd();
+    let restlessness = to_taste(fixed(params.restlessness), personality_restlessness(ant.personality));
+    var turn = roll_within(i32(restlessness / 8u)) + turn_from_crowd();
     let lean = with_length(plan.lean.toward, plan.lean.strength);
     let has_aim = plan.guide != NO_GUIDE || any(lean != vec2i(0)) || dreaded_sides() != 0u;
     if has_aim && sides != 0u {

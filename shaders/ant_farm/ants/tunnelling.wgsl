@@ -20,8 +20,8 @@ const SPOT_REACH = 8;
 
 fn is_soft_spot(place: vec2i) -> bool {
     let square = vec2u(place) / SPOT_SPACING;
-    let chosen = hash3(world.seed, square.x, square.y);
-    if (chosen >> 16u) >= fixed(settings.branching) { return false; }
+    let chosen = hash3(params.seed, square.x, square.y);
+    if (chosen >> 16u) >= fixed(params.branching) { return false; }
     let offset = place - vec2i(square * SPOT_SPACING + SPOT_SPACING / 2u);
     // A crack, within 45 degrees of level.
     let along = direction(turned(0u, i32(chosen % QUARTER_TURN) - i32(EIGHTH_TURN)));
@@ -43,7 +43,7 @@ fn four_ways(place: vec2i, reach: vec2i) -> u32 {
 
 fn is_tunnel_end(place: vec2i) -> bool {
     // The soundings are turned by the place and not by chance, or asking often enough would get a yes anywhere.
-    let first = hash2(world.seed, index_of(place));
+    let first = hash2(params.seed, index_of(place));
     var hollow = vec2u(0u);
     for (var sounding = 0u; sounding < SOUNDINGS / 4u; sounding++) {
         let way = direction(first + sounding * (TURN / SOUNDINGS));
@@ -76,8 +76,8 @@ const SEAM_SOUNDINGS = 4;
 // `hand` is 1 for the seams that slope down to the right, and -1 for the others.
 fn is_in_seam(place: vec2i, hand: i32) -> bool {
     let along = u32(select(world_extent().x - place.x, place.x, hand < 0));
-    let bend = sine((u32(place.x) + world.seed) * (TURN / 48u)) / (UNIT / 2);
-    return (u32(place.y + bend + 2) + along / 2u + world.seed * 5u) % SEAM_SPACING < SEAM_WIDTH;
+    let bend = sine((u32(place.x) + params.seed) * (TURN / 48u)) / (UNIT / 2);
+    return (u32(place.y + bend + 2) + along / 2u + params.seed * 5u) % SEAM_SPACING < SEAM_WIDTH;
 }
 
 // Whether a branch could go on from `place` without breaking into anything.
@@ -91,7 +91,7 @@ fn is_solid_ahead(place: vec2i, hand: i32) -> bool {
 }
 
 fn starts_branch(face: vec2i) -> bool {
-    let hand = select(-1, 1, (world.tick & SOUNDING_PERIOD) == 0u);
+    let hand = select(-1, 1, (params.tick & SOUNDING_PERIOD) == 0u);
     return is_in_seam(face, hand) && is_solid_ahead(face, hand);
 }
 
@@ -110,7 +110,7 @@ fn starts_shaft() -> bool {
     let from_edge = min(here().x, world_extent().x - 1 - here().x);
     if from_edge < min(BORDERLAND, world_extent().x / 5) { return false; }
     if one_in(SOUNDINGS_PER_SHUT_OUT) { ant.shut_out = min(ant.shut_out + 1u, SHUT_OUT); }
-    return ant.shut_out == SHUT_OUT && (u32(here().x) / SHAFT_WIDTH + world.seed) % 6u == 0u;
+    return ant.shut_out == SHUT_OUT && (u32(here().x) / SHAFT_WIDTH + params.seed) % 6u == 0u;
 }
 
 // The neighbour to dig, if any. Only those that share a side are dug, so that air and scent can follow.
@@ -121,7 +121,7 @@ fn choose_face() -> u32 {
     if ant.deed == WORK && has_side(soil, ant.toward) { return ant.toward; }
     let rubble = soil & senses.near.loose & senses.near.underground;
     if rubble != 0u { return side_ahead(rubble); }
-    if world.tick % SOUNDING_PERIOD != 0u { return NO_FACE; }
+    if params.tick % SOUNDING_PERIOD != 0u { return NO_FACE; }
     if has_side(soil, SOUTH) && starts_shaft() { return SOUTH; }
     if !in_tunnel() { return NO_FACE; }
 

@@ -4,14 +4,8 @@
 #import "../common/geometry.wgsl"
 #import "state.wgsl"
 
-struct Settings { food_supply: f32, food_bias: f32, seasons: f32, year_ticks: u32 }
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-
 override fruit_plant: u32;
 override fruit: u32;
-// The pipeline runs this pass once in so many ticks.
-override fruiting_period: u32;
 
 // A plant bears no more over a heap that is this deep.
 const DEEPEST_HEAP = 7;
@@ -20,11 +14,11 @@ const DEEPEST_HEAP = 7;
 fn swung(swing: f32, lean: i32) -> u32 { return u32(UNIT * UNIT + i32(swing * f32(UNIT)) * lean) / u32(UNIT); }
 
 fn fruit_chance(x: i32) -> u32 {
-    let usual = fixed(settings.food_supply) / 8u * fruiting_period / 125u;
-    let season = sine((world.tick % settings.year_ticks) * 1024u / settings.year_ticks * (TURN / 1024u));
+    let usual = fixed(params.food_supply) / 8u * FRUITING_PERIOD / 125u;
+    let season = sine((params.tick % params.year_ticks) * 1024u / params.year_ticks * (TURN / 1024u));
     // The middle third of the world is on neither side.
     let side = i32(3 * x >= 2 * world_extent().x) - i32(3 * x < world_extent().x);
-    return usual * swung(settings.seasons, season) / 256u * swung(settings.food_bias, side * UNIT) / 256u;
+    return usual * swung(params.seasons, season) / 256u * swung(params.food_bias, side * UNIT) / 256u;
 }
 
 fn is_over_heap(start: vec2i) -> bool {

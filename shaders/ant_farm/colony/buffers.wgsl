@@ -5,12 +5,12 @@
 
 #import "state.wgsl"
 
-@group(2) @binding(0) var<storage, read_write> lives: array<Life>;
-@group(2) @binding(1) var ground: texture_storage_2d<r32uint, read_write>;
-@group(2) @binding(2) var odours: texture_storage_2d_array<r32uint, read_write>;
-@group(2) @binding(3) var<storage, read_write> nests: array<Colony, MOST_COLONIES>;
-@group(2) @binding(4) var<storage, read_write> muster: Muster;
-@group(2) @binding(5) var<storage, read_write> melee: array<atomic<u32>>;
+var<storage, read_write> lives: array<Life>;
+var ground: texture_storage_2d<r32uint, read_write>;
+var odours: texture_storage_2d_array<r32uint, read_write>;
+var<storage, read_write> nests: array<Colony, MOST_COLONIES>;
+var<storage, read_write> muster: Muster;
+var<storage, read_write> melee: array<atomic<u32>>;
 
 fn plot_at(place: vec2i) -> u32 { return select(0u, textureLoad(ground, nearest_inside(place)).x, is_inside(place)); }
 fn set_plot(place: vec2i, plot: u32) { textureStore(ground, place, vec4u(plot)); }

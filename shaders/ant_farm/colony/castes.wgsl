@@ -1,29 +1,29 @@
-// The table of castes. The pipeline works out these integer fields from the rows.
+// The table of castes. The pipeline gives the fields in integers.
 
 #import "state.wgsl"
 
 struct Caste {
-    build: u32,
-    pace: u32,
-    might: u32,
+    size: u32,
+    speed: u32,
+    strength: u32,
     lifespan: u32,
-    will_to_forage: u32,
-    will_to_dig: u32,
-    will_to_nurse: u32,
-    will_to_fight: u32,
-    births_in_peace: u32,
-    births_with_rivals: u32,
+    forages: u32,
+    digs: u32,
+    nurses: u32,
+    fights: u32,
+    share: u32,
+    only_with_rivals: u32,
     color: u32,
 }
 
-@group(2) @binding(6) var<storage> castes: array<Caste>;
+var<storage> castes: array<Caste>;
 
 override CASTES_WORKER: u32;
 override CASTES_QUEEN: u32;
 override CASTES_COUNT: u32;
 
 fn births_of(caste: u32) -> u32 {
-    return select(castes[caste].births_in_peace, castes[caste].births_with_rivals, colonies > 1u);
+    return select(0u, castes[caste].share, colonies > 1u || castes[caste].only_with_rivals == 0u);
 }
 
 // A caste for a young ant, by the rows' shares.
@@ -42,7 +42,7 @@ fn new_life(colony: u32, caste: u32) -> Life {
     var life: Life;
     life.colony = colony;
     life.caste = caste;
-    life.speed = castes[caste].pace;
-    life.strength = castes[caste].might;
+    life.speed = castes[caste].speed;
+    life.strength = castes[caste].strength;
     return life;
 }

@@ -4,9 +4,8 @@
 #import "paint.wgsl"
 #import "state.wgsl"
 
-@group(1) @binding(1) var<uniform> scent_glow: f32;
-@group(1) @binding(2) var ground: texture_2d<u32>;
-@group(1) @binding(3) var<storage> scent: array<StoredScent>;
+var ground: texture_2d<u32>;
+var<storage> scent: array<StoredScent>;
 
 fn brood_radii(material: u32) -> vec2f {
     if material == egg { return vec2f(0.85, 0.6); }
@@ -28,7 +27,7 @@ fn paint_trails(place: vec2i) -> vec4f {
     var color = vec4f(0.0);
     for (var colony = 0u; colony < colonies && colonies > 1u; colony++) {
         let level = f32(unpack_scent(scent[layer_of(colony) + index_of(place)])[TO_FOOD]) / f32(FULL_SCENT);
-        color = mix(color, vec4f(colony_color(colony), 1.0), 0.4 * scent_glow * sqrt(level));
+        color = mix(color, vec4f(colony_color(colony), 1.0), 0.4 * params.scent_glow * sqrt(level));
     }
     return color;
 }
@@ -39,7 +38,7 @@ fn paint_nests(@location(0) uv: vec2f) -> @location(0) vec4f {
     let place = vec2i(floor(point));
     if !is_inside(place) { return vec4f(0.0); }
     var color = paint_trails(place);
-    if zone_of(textureLoad(ground, place, 0).x) == WILD { return color; }
+    if plot_zone(textureLoad(ground, place, 0).x) == WILD { return color; }
     for (var near = 0; near < 9; near++) { color = paint_brood(color, point, place + vec2i(near % 3, near / 3) - 1); }
     return color;
 }

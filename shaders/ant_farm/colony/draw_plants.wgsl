@@ -3,8 +3,6 @@
 #import "paint.wgsl"
 #import "sites.wgsl"
 
-@group(1) @binding(1) var<uniform> food_piles: u32;
-
 override fruit_plant: u32;
 override fruit: u32;
 
@@ -18,7 +16,7 @@ struct Plant {
 @vertex
 fn place_plant(@builtin(vertex_index) corner: u32, @builtin(instance_index) number: u32) -> Plant {
     var plant: Plant;
-    let crown = crown_of(number, food_piles);
+    let crown = crown_of(number, params.food_piles);
     if material_of(cell_at(crown)) != fruit_plant { return plant; }
     let reach = f32(crown_radii().x) * 1.7;
     let bottom = select(f32(crown.y) + reach, f32(world_extent().y) * 0.6, has_gravity());
@@ -45,7 +43,7 @@ fn paint_stalk(at: vec2f, number: u32, pixel: f32) -> vec4f {
     var color = painted(vec4f(0.0), vec4f(rgb(0x4f7a34u), 1.0), stalk, pixel);
     for (var node = 0; node < 5; node++) {
         let depth = 1.15 + 0.62 * f32(node);
-        let angle = select(-0.55, -2.6, node % 2 == 0) + 0.06 * sin(f32(world.tick) * 0.015 + depth);
+        let angle = select(-0.55, -2.6, node % 2 == 0) + 0.06 * sin(f32(params.tick) * 0.015 + depth);
         let blade = leaf(at, vec2f(stalk_x(depth, number), depth), angle, 0.85);
         color = painted(color, vec4f(rgb(0x4c9440u), 1.0), blade, pixel);
     }
@@ -64,7 +62,7 @@ fn spot(index: u32, count: u32) -> vec2f {
 fn paint_crown(under: vec4f, at: vec2f, number: u32, pixel: f32) -> vec4f {
     var color = under;
     for (var index = 0u; index < CROWN_LEAVES; index++) {
-        let luck = unpack4x8unorm(hash3(world.seed, number, index));
+        let luck = unpack4x8unorm(hash3(params.seed, number, index));
         let root = spot(index, CROWN_LEAVES) * 0.82;
         let blade = leaf(at, root, atan2(root.y, root.x) + luck.x - 0.5, 0.5 + 0.16 * luck.y);
         color = painted(color, vec4f(color_of(fruit_plant) * (0.8 + 1.1 * luck.z - 0.7 * root.y), 1.0), blade, pixel);

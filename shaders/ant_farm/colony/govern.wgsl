@@ -7,21 +7,9 @@
 #import "buffers.wgsl"
 #import "castes.wgsl"
 
-struct Settings {
-    ant_budget: u32,
-    forager_share: f32,
-    idle_share: f32,
-    fertility: f32,
-    appetite: f32,
-    ageing: f32,
-    room_per_ant: u32,
-    room_per_birth: u32,
-}
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
-@group(1) @binding(2) var<uniform> stats: Stats;
-@group(1) @binding(3) var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
+var<storage, read_write> ants: array<StoredAnt>;
+var<uniform> stats: Stats;
+var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
 
 var<private> colony: Colony;
 var<private> signal: Signals;
@@ -102,8 +90,8 @@ const NUCLEUS = 12u;
 
 // These two are for each worker, in 256ths, over 65,536 ticks: the young that must replace it, and the grains that it
 // and they need. The colony's income is in the same unit.
-fn turnover() -> u32 { return fixed(settings.ageing) * NORMAL / castes[CASTES_WORKER].lifespan; }
-fn upkeep() -> u32 { return fixed(settings.appetite) * NORMAL / (MEAL / NORMAL) + COST_OF_REARING * turnover(); }
+fn turnover() -> u32 { return fixed(params.ageing) * NORMAL / castes[CASTES_WORKER].lifespan; }
+fn upkeep() -> u32 { return fixed(params.appetite) * NORMAL / (MEAL / NORMAL) + COST_OF_REARING * turnover(); }
 
 // Full stores do not tempt a queen to lay for many more ants than the harvest feeds. Eggs are cheap and their upkeep comes
 // later, so the colony would overshoot and then starve. A young queen lays her first eggs from her own reserves.
@@ -118,7 +106,7 @@ fn urge_to_lay() -> u32 {
 // Otherwise a hungry colony would raise no young, and would then die of old age all at once.
 fn eggs_per_grain() -> u32 {
     let lifetimes = turnover() * 4096u / max(upkeep(), 1u) * 16u;
-    return part_of(lifetimes * 4u / 5u, min(fixed(settings.fertility), CERTAIN));
+    return part_of(lifetimes * 4u / 5u, min(fixed(params.fertility), CERTAIN));
 }
 
 fn pace_laying(id: u32) {
@@ -132,19 +120,19 @@ fn pace_laying(id: u32) {
     let harvest = min(atomicExchange(&muster.of_colony[id].harvested, 0u), 0xffu);
     colony.income += harvest * (CERTAIN * NORMAL / MEMORY_TICKS) - colony.income / MEMORY_TICKS;
     let rate = CERTAIN / TICKS_PER_EGG + min(colony.ants, 0xffffu) * CERTAIN / TICKS_PER_ANT;
-    let from_stores = part_of(part_of(rate, urge_to_lay()), fixed(settings.fertility));
+    let from_stores = part_of(part_of(rate, urge_to_lay()), fixed(params.fertility));
     let progress = from_stores + harvest * eggs_per_grain();
     colony.egg_due = min(colony.egg_due - min(laid * CERTAIN, colony.egg_due) + progress, 4u * CERTAIN);
 
     let has_cradle = colony.nest.brood < colony.nest.nursery_floor + SPARE_BROOD;
-    let has_slot = stats.active_ants + stats.brood < settings.ant_budget + SPARE_BROOD;
+    let has_slot = stats.active_ants + stats.brood < params.ant_budget + SPARE_BROOD;
     signal.may_lay = u32(colony.egg_due >= CERTAIN && signal.royal_crop > 0u && has_cradle && has_slot);
 }
 
 // One ant is born in a tick, so the colonies take turns to be asked first.
 fn next_to_give_birth() -> u32 {
     for (var turn = 0u; turn < colonies; turn++) {
-        let id = (world.tick + turn) % colonies;
+        let id = (params.tick + turn) % colonies;
         if atomicLoad(&muster.of_colony[id].midwife) != 0u { return id; }
     }
     return MOST_COLONIES;
@@ -175,7 +163,7 @@ const LEAST_NURSERY_FLOOR = 8u;
 const BACKLOG = 100u;
 
 // Each generation wears some of the nest out, so a colony that has stopped growing still digs now and then.
-fn room_wanted() -> u32 { return settings.room_per_ant * colony.ants + settings.room_per_birth * colony.born; }
+fn room_wanted() -> u32 { return params.room_per_ant * colony.ants + params.room_per_birth * colony.born; }
 
 fn judge_room(id: u32) {
     let nest = colony.nest;
@@ -194,8 +182,8 @@ fn judge_room(id: u32) {
 // Twice `forager_share` forage while the stores are low, and half of it when they are full.
 fn foragers_needed() -> u32 {
     if colony.nest.sources[STORE_ROOM] == 0u && signal.needs_sharing == 0u { return 0u; }
-    let usual = part_of(colony.ants, fixed(settings.forager_share));
-    let few = select(0u, 2u, settings.forager_share > 0.0);
+    let usual = part_of(colony.ants, fixed(params.forager_share));
+    let few = select(0u, 2u, params.forager_share > 0.0);
     let surplus = colony.nest.stored > (FULL_STORES + 1u) * colony.ants + 8u;
     return select(few + 2u * usual - part_of(usual * 3u / 2u, plenty()), usual / 4u, surplus);
 }
@@ -203,7 +191,7 @@ fn foragers_needed() -> u32 {
 // Digging eases off as the nest nears the size that its ants want.
 fn diggers_needed() -> u32 {
     let work = colony.nest.sources[DIGGING];
-    let most = part_of(colony.ants, CERTAIN - fixed(settings.idle_share)) * 2u / 3u;
+    let most = part_of(colony.ants, CERTAIN - fixed(params.idle_share)) * 2u / 3u;
     var needed = 2u * work;
     if signal.crowded != 0u && work != 0u {
         let lacking = room_wanted() - min(colony.nest.volume, room_wanted());
@@ -212,7 +200,7 @@ fn diggers_needed() -> u32 {
         let hurry = select(0u, colony.ants / 6u * 2u, colony.nest.store_floor < LEAST_STORE_FLOOR);
         needed = min(4u + lacking / 6u + 2u * rubble + hurry, 16u * work);
     }
-    return min(needed, most + select(0u, 4u, settings.idle_share < 1.0));
+    return min(needed, most + select(0u, 4u, params.idle_share < 1.0));
 }
 
 fn share_out_jobs() {
@@ -239,9 +227,9 @@ const RAID_TICKS = 1500u;
 const RAIDING_PARTY = 8u;
 
 fn plan_raid(id: u32) {
-    let luck = hash3(world.seed, world.tick / RAID_PERIOD, id);
+    let luck = hash3(params.seed, params.tick / RAID_PERIOD, id);
     let victim = (id + 1u + (luck >> 8u) % max(colonies - 1u, 1u)) % colonies;
-    let is_time = luck % 3u == 0u && world.tick % RAID_PERIOD < RAID_TICKS;
+    let is_time = luck % 3u == 0u && params.tick % RAID_PERIOD < RAID_TICKS;
     let is_worth_it = victim != id && larders[victim] > 0u && colony.needed[GUARD] >= RAIDING_PARTY;
     signal.raiding = select(0u, victim + 1u, is_time && is_worth_it);
 }

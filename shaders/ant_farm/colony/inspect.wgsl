@@ -32,11 +32,11 @@ fn adopted(place: vec2i) -> u32 {
         nearest = max(nearest, level);
     }
     if plot == WILD { return WILD; }
-    return owned_plot(zone_of_hollow(place), owner_of(plot));
+    return owned_plot(zone_of_hollow(place), plot_owner(plot));
 }
 
 fn count_room(place: vec2i, cell: u32, plot: u32) {
-    let colony = owner_of(plot);
+    let colony = plot_owner(plot);
     let open = is_gas(grain_of(cell)) || is_belonging(cell);
     let to_be_dug = !open && (plot & KEPT_OPEN) == 0u && can_be_dug(cell);
     if open { atomicAdd(&muster.of_colony[colony].volume, 1u); }
@@ -44,10 +44,10 @@ fn count_room(place: vec2i, cell: u32, plot: u32) {
     if to_be_dug && is_exposed(place) { atomicAdd(&muster.of_colony[colony].faces, 1u); }
     if is_edible(cell) { atomicAdd(&muster.of_colony[colony].stored, 1u); }
     if is_brood(material_of(cell)) { atomicAdd(&muster.of_colony[colony].brood, 1u); }
-    if zone_of(plot) == STORE {
+    if plot_zone(plot) == STORE {
         if open { atomicAdd(&muster.of_colony[colony].store_floor, 1u); }
         if open || to_be_dug { atomicAdd(&muster.of_colony[colony].planned_store_floor, 1u); }
-    } else if zone_of(plot) == NURSERY {
+    } else if plot_zone(plot) == NURSERY {
         if open { atomicAdd(&muster.of_colony[colony].nursery_floor, 1u); }
         if open || to_be_dug { atomicAdd(&muster.of_colony[colony].planned_nursery_floor, 1u); }
     }
@@ -58,11 +58,11 @@ fn sources_in_nest(place: vec2i, cell: u32, plot: u32) -> u32 {
         if !is_exposed(place) { return 0u; }
         return needs_of(cell, plot);
     }
-    let colony = owner_of(plot);
+    let colony = plot_owner(plot);
     let free = is_free_floor(place, cell);
     let by_queen = signals[colony].queen_wants_food != 0u && is_within(place - signals[colony].queen_place, QUEEN_RADIUS);
-    return odour_bit(STORE_ROOM, free && zone_of(plot) == STORE)
-        | odour_bit(CRADLE, free && zone_of(plot) == NURSERY)
+    return odour_bit(STORE_ROOM, free && plot_zone(plot) == STORE)
+        | odour_bit(CRADLE, free && plot_zone(plot) == NURSERY)
         | odour_bit(MOUTHS, by_queen)
         | odour_bit(HEART, is_within(place - signals[colony].heart, HEART_RADIUS));
 }
@@ -87,19 +87,19 @@ fn inspect(@builtin(global_invocation_id) id: vec3u) {
     let passable = is_passable(place, cell);
     if before == 0u && !passable { return; }
 
-    var plot = before & (ZONE_BITS | OWNER_BITS | KEPT_OPEN);
+    var plot = before & (PLOT_ZONE_MASK | PLOT_OWNER_MASK | KEPT_OPEN);
     let in_tunnel = has_gravity() && is_underground(cell);
-    if zone_of(plot) == WILD && passable && in_tunnel { plot = seat_at(place); }
+    if plot_zone(plot) == WILD && passable && in_tunnel { plot = seat_at(place); }
     var sources = odour_bit(OUTDOORS, passable && !in_tunnel);
-    if zone_of(plot) != WILD {
+    if plot_zone(plot) != WILD {
         if passable { plot |= KEPT_OPEN; }
         count_room(place, cell, plot);
         sources = sources_in_nest(place, cell, plot);
         for (var rest = sources; rest != 0u; rest &= rest - 1u) {
-            atomicAdd(&muster.of_colony[owner_of(plot)].sources[firstTrailingBit(rest)], 1u);
+            atomicAdd(&muster.of_colony[plot_owner(plot)].sources[firstTrailingBit(rest)], 1u);
         }
     }
-    set_plot(place, plot | select(0u, PASSABLE, passable) | (sources << SOURCE_SHIFT));
+    set_plot(place, plot_with_sources(plot_with_passable(plot, passable), sources));
 
     // `odours` skips such a cell, so it is wiped here.
     if !passable && sources == 0u && before >= PASSABLE {

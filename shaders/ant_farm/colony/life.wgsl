@@ -6,10 +6,7 @@
 #import "castes.wgsl"
 #import "signals.wgsl"
 
-struct Settings { appetite: f32, ageing: f32 }
-
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage, read_write> ants: array<StoredAnt>;
+var<storage, read_write> ants: array<StoredAnt>;
 
 var<private> ant: Ant;
 var<private> life: Life;
@@ -22,8 +19,8 @@ fn is_at_home() -> bool { return is_nest_of(plot_at(here()), life.colony); }
 const STARVED = MEAL * 9u / 4u;
 
 fn grow_older() {
-    life.age += (fixed(settings.ageing) + roll()) >> 16u;
-    life.hunger += (castes[life.caste].build * (fixed(settings.appetite) >> 8u)) >> 8u;
+    life.age += (fixed(params.ageing) + roll()) >> 16u;
+    life.hunger += (castes[life.caste].size * (fixed(params.appetite) >> 8u)) >> 8u;
 }
 
 // It lives on what it has swallowed before it looks for more, but goes hungry for as long as it can if that is to be
@@ -75,10 +72,10 @@ const LOYALTY = 24u;
 
 fn will_for(job: u32) -> u32 {
     switch job {
-        case FORAGER: { return castes[life.caste].will_to_forage; }
-        case DIGGER: { return castes[life.caste].will_to_dig; }
-        case GUARD: { return castes[life.caste].will_to_fight; }
-        default: { return castes[life.caste].will_to_nurse; }
+        case FORAGER: { return castes[life.caste].forages; }
+        case DIGGER: { return castes[life.caste].digs; }
+        case GUARD: { return castes[life.caste].fights; }
+        default: { return castes[life.caste].nurses; }
     }
 }
 
@@ -131,8 +128,8 @@ fn report(slot: u32) {
 }
 
 fn live(slot: u32) {
-    life.speed = castes[life.caste].pace;
-    life.strength = castes[life.caste].might;
+    life.speed = castes[life.caste].speed;
+    life.strength = castes[life.caste].strength;
     grow_older();
     digest(slot);
     let cause = cause_of_death();

@@ -6,11 +6,8 @@
 #import "../common/geometry.wgsl"
 #import "buffers.wgsl"
 
-@group(1) @binding(0) var<uniform> stats: Stats;
-@group(1) @binding(1) var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
-
-// The pipeline runs this pass once in so many ticks.
-override marking_period: u32;
+var<uniform> stats: Stats;
+var<storage, read_write> signals: array<Signals, MOST_COLONIES>;
 
 // A passage is a Bézier curve through these points. An exit has no chamber, and a `half_width` of 0.
 struct Work { curve: array<vec2i, 4>, middle: vec2i, half_width: i32, height: i32 }
@@ -58,7 +55,7 @@ fn can_be_hollowed(place: vec2i) -> bool {
 }
 
 fn can_be_wall(place: vec2i) -> bool {
-    return is_inside(place) && zone_of(plot_at(place)) == WILD && (!has_gravity() || is_fixed(grain_at(place)));
+    return is_inside(place) && plot_zone(plot_at(place)) == WILD && (!has_gravity() || is_fixed(grain_at(place)));
 }
 
 fn is_chamber_sound(work: Work) -> bool {
@@ -87,7 +84,7 @@ fn is_passage_sound(work: Work) -> bool {
         let berth = PASSAGE_RADIUS + select(0, 2, point.y > work.curve[0].y + 1 || is_clear_of_start);
         for (var side = 0u; side < 8u; side++) {
             let way = direction(side * EIGHTH_TURN);
-            if has_gravity() && zone_of(plot_at(point + scaled(way, berth))) >= STORE { return false; }
+            if has_gravity() && plot_zone(plot_at(point + scaled(way, berth))) >= STORE { return false; }
             if is_clear_of_start && !can_be_wall(point + scaled(way, PASSAGE_RADIUS + WALL - 1)) { return false; }
         }
     }
@@ -162,7 +159,7 @@ fn propose(id: u32, start: vec2i, work: ptr<function, Work>) -> u32 {
 fn mark(place: vec2i, plot: u32) {
     let is_right_stuff = is_firm(grain_at(place)) == has_gravity();
     let before = plot_at(place);
-    if is_inside(place) && is_right_stuff && zone_of(before) == WILD { set_plot(place, before | plot); }
+    if is_inside(place) && is_right_stuff && plot_zone(before) == WILD { set_plot(place, before | plot); }
 }
 
 // Brood needs about a third as much floor as food does. The first chamber is half of each.
@@ -196,7 +193,9 @@ fn mark_chamber(work: Work, id: u32, column: i32) {
 // The soil that keeps things from rolling off a chamber's floor.
 fn is_rim(place: vec2i) -> bool {
     var found = false;
-    for (var near = 0; near < 14; near++) { found |= zone_of(plot_at(place + vec2i(near % 7 - 3, -(near / 7)))) >= STORE; }
+    for (var near = 0; near < 14; near++) {
+        found |= plot_zone(plot_at(place + vec2i(near % 7 - 3, -(near / 7)))) >= STORE;
+    }
     return found && has_gravity();
 }
 
@@ -218,7 +217,7 @@ fn can_move_in(id: u32) -> bool {
 
 @compute @workgroup_size(SCOUTS)
 fn mark_out(@builtin(local_invocation_index) thread: u32) {
-    let id = world.tick / marking_period % colonies;
+    let id = params.tick / MARKING_PERIOD % colonies;
     let scout = atomicExchange(&muster.of_colony[id].scouts[thread], 0u);
     let moves_in = can_move_in(id);
     dice = tick_hash(FOR_WORKS, thread);

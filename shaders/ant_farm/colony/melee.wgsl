@@ -2,7 +2,7 @@
 
 #import "buffers.wgsl"
 
-@group(1) @binding(0) var<storage> ants: array<StoredAnt>;
+var<storage> ants: array<StoredAnt>;
 
 @compute @workgroup_size(128)
 fn join_melee(@builtin(global_invocation_id) id: vec3u) {
@@ -11,5 +11,5 @@ fn join_melee(@builtin(global_invocation_id) id: vec3u) {
     let ant = unpack_ant(ants[slot]);
     if !ant.awake || lives[slot].dead_for != 0u { return; }
     let strength = max(lives[slot].strength / STRENGTH_STEP, 1u);
-    atomicAdd(&melee[melee_index(place_of(ant.position), lives[slot].colony % colonies)], join_halves(vec2u(1u, strength)));
+    atomicAdd(&melee[melee_index(place_of(ant.position), lives[slot].colony % colonies)], band_pack(1u, strength));
 }

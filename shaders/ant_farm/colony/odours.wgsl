@@ -20,7 +20,7 @@ fn one_step_on(levels: Odours) -> Odours {
 
 @compute @workgroup_size(16, 8)
 fn spread_odours(@builtin(global_invocation_id) id: vec3u) {
-    let place = vec2i(vec2u(2u * id.x + ((id.y + world.tick) & 1u), id.y));
+    let place = vec2i(vec2u(2u * id.x + ((id.y + params.tick) & 1u), id.y));
     let plot = plot_at(place);
     if plot < PASSABLE { return; }
     for (var colony = 0u; colony < colonies; colony++) {
@@ -29,8 +29,8 @@ fn spread_odours(@builtin(global_invocation_id) id: vec3u) {
             // An odour whose last source has gone is dropped at once, so that no ant follows it to nothing.
             levels = one_step_on(odours_beside(place, colony)) & (ones_at(signals[colony].smells) * LOW_HALF);
         }
-        let is_ours = zone_of(plot) == WILD || owner_of(plot) == colony;
-        let sources = select(0u, sources_of(plot), is_ours);
+        let is_ours = plot_zone(plot) == WILD || plot_owner(plot) == colony;
+        let sources = select(0u, plot_sources(plot), is_ours);
         set_odours(place, colony, strongest(levels, ones_at(sources) * full_odour()));
     }
 }

@@ -4,8 +4,7 @@
 #import "../common/ledger.wgsl"
 #import "buffers.wgsl"
 
-@group(1) @binding(0) var<uniform> ferocity: f32;
-@group(1) @binding(1) var<storage> ants: array<StoredAnt>;
+var<storage> ants: array<StoredAnt>;
 
 var<private> ant: Ant;
 var<private> life: Life;
@@ -31,12 +30,12 @@ fn is_killed() -> bool {
     life.foes = 0u;
     if colonies == 1u { return false; }
     for (var colony = 0u; colony < colonies; colony++) {
-        if colony != life.colony { life.foes += halves(atomicLoad(&melee[melee_index(here(), colony)])).y; }
+        if colony != life.colony { life.foes += band_strength(atomicLoad(&melee[melee_index(here(), colony)])); }
     }
     if life.foes == 0u { return false; }
-    let friends = max(halves(atomicLoad(&melee[melee_index(here(), life.colony)])).x, 1u);
+    let friends = max(band_ants(atomicLoad(&melee[melee_index(here(), life.colony)])), 1u);
     let defence = friends * max(life.strength / STRENGTH_STEP, 1u) * select(1u, HOME_ADVANTAGE, is_at_home());
-    return happens(fixed(ferocity) / FIGHT_TICKS * life.foes / defence);
+    return happens(fixed(params.ferocity) / FIGHT_TICKS * life.foes / defence);
 }
 
 // Above this temperature, each degree adds to the chance of dying in a tick.

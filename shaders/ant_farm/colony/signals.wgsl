@@ -2,4 +2,4 @@
 
 #import "state.wgsl"
 
-@group(2) @binding(7) var<uniform> signals: array<Signals, MOST_COLONIES>;
+var<uniform> signals: array<Signals, MOST_COLONIES>;

@@ -26,5 +26,5 @@ fn crown_of(plant: u32, plants: u32) -> vec2i {
         x = across_meadow(select(inwards, 4u * pairs - inwards, plant % 2u == 1u), 4u * pairs);
     }
     if !has_gravity() { return vec2i(x, world_extent().y * select(1, 3, plant % 2u == 1u) / 4); }
-    return vec2i(x, max(world_extent().y * i32(6u + hash2(world.seed, plant) % 4u) / 100, crown_radii().y + 2));
+    return vec2i(x, max(world_extent().y * i32(6u + hash2(params.seed, plant) % 4u) / 100, crown_radii().y + 2));
 }

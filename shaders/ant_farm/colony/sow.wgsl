@@ -3,8 +3,7 @@
 #import "../common/materials.wgsl"
 #import "sites.wgsl"
 
-@group(1) @binding(0) var<uniform> food_piles: u32;
-@group(1) @binding(1) var<storage, read_write> cells: array<u32>;
+var<storage, read_write> cells: array<u32>;
 
 override fruit_plant: u32;
 
@@ -20,7 +19,7 @@ fn is_in_crown(offset: vec2i) -> bool {
 fn sow(@builtin(global_invocation_id) id: vec3u) {
     let place = vec2i(id.xy);
     if !is_inside(place) || cells[index_of(place)] != MATERIALS_AIR { return; }
-    for (var plant = 0u; plant < food_piles; plant++) {
-        if is_in_crown(place - crown_of(plant, food_piles)) { cells[index_of(place)] = fruit_plant; }
+    for (var plant = 0u; plant < params.food_piles; plant++) {
+        if is_in_crown(place - crown_of(plant, params.food_piles)) { cells[index_of(place)] = fruit_plant; }
     }
 }

@@ -1,4 +1,4 @@
-// How the state of the life cycle is stored. docs/colony.md has the same layout as tables.
+// How the state of the life cycle is stored. The pipeline's `bit_fields` say what the packed words hold.
 
 #import "../common/world.wgsl"
 
@@ -33,9 +33,9 @@ const MEAL = 8000u * NORMAL;
 const FAMISHED = MEAL * 3u / 2u;
 
 // What an ant has done that `life` has yet to report, a bit each.
-const FED_QUEEN = 1u;
-const LAID_EGG = 2u;
-const HARVESTED = 4u;
+const FED_QUEEN = NEWS_FED_QUEEN_MASK;
+const LAID_EGG = NEWS_LAID_EGG_MASK;
+const HARVESTED = NEWS_HARVESTED_MASK;
 
 struct Life {
     colony: u32,
@@ -71,49 +71,38 @@ fn by_constitution(ant: Ant, value: u32) -> u32 {
 
 // ---- `ground`: a word for each cell, with what the colonies know of it ----
 
-const WILD = 0u;
-const PASSAGE = 1u;
-const CHAMBER = 2u;
+const WILD = PLOT_ZONE_WILD;
+const PASSAGE = PLOT_ZONE_PASSAGE;
+const CHAMBER = PLOT_ZONE_CHAMBER;
 // The floors of chambers, where food and brood are kept.
-const STORE = 3u;
-const NURSERY = 4u;
+const STORE = PLOT_ZONE_STORE;
+const NURSERY = PLOT_ZONE_NURSERY;
 
-const ZONE_BITS = 0x7u;
-const OWNER_SHIFT = 3u;
-const OWNER_BITS = 0x18u;
-// It has been open, so whatever falls in is cleared away even if the nest is not crowded.
-const KEPT_OPEN = 0x20u;
-// An ant can walk here, so odours pass.
-const PASSABLE = 0x40u;
-// The odours that it gives off, a bit each.
-const SOURCE_SHIFT = 8u;
+const KEPT_OPEN = PLOT_KEPT_OPEN_MASK;
+const PASSABLE = PLOT_PASSABLE_MASK;
 
-fn zone_of(plot: u32) -> u32 { return plot & ZONE_BITS; }
-fn owner_of(plot: u32) -> u32 { return (plot & OWNER_BITS) >> OWNER_SHIFT; }
-fn sources_of(plot: u32) -> u32 { return plot >> SOURCE_SHIFT; }
-fn owned_plot(zone: u32, colony: u32) -> u32 { return zone | (colony << OWNER_SHIFT); }
-fn is_nest_of(plot: u32, colony: u32) -> bool { return zone_of(plot) != WILD && owner_of(plot) == colony; }
+fn owned_plot(zone: u32, colony: u32) -> u32 { return plot_with_owner(plot_with_zone(0u, zone), colony); }
+fn is_nest_of(plot: u32, colony: u32) -> bool { return plot_zone(plot) != WILD && plot_owner(plot) == colony; }
 
 // ---- `odours`: eight 16-bit levels for each cell and colony. Each falls by 1 with every step from its source ----
 
-// The queen's seat.
-const HEART = 0u;
-const OUTDOORS = 1u;
+// An odour's number is that of its bit in a plot's `sources`. The heart is the queen's seat.
+const HEART = countTrailingZeros(PLOT_SOURCES_HEART);
+const OUTDOORS = countTrailingZeros(PLOT_SOURCES_OUTDOORS);
 // Soil, rubble or water that is in the way.
-const DIGGING = 2u;
-const STORED_FOOD = 3u;
+const DIGGING = countTrailingZeros(PLOT_SOURCES_DIGGING);
+const STORED_FOOD = countTrailingZeros(PLOT_SOURCES_STORED_FOOD);
 // Free places on the floors of stores and nurseries.
-const STORE_ROOM = 4u;
-const CRADLE = 5u;
+const STORE_ROOM = countTrailingZeros(PLOT_SOURCES_STORE_ROOM);
+const CRADLE = countTrailingZeros(PLOT_SOURCES_CRADLE);
 // Larvae, and a queen who wants food.
-const MOUTHS = 6u;
+const MOUTHS = countTrailingZeros(PLOT_SOURCES_MOUTHS);
 // The dead, brood that is ready to hatch, and anything that lies in the wrong place.
-const CHORES = 7u;
+const CHORES = countTrailingZeros(PLOT_SOURCES_CHORES);
 const ODOURS = 8u;
 
 // Odours 0 to 3 are the low halves of the words, and 4 to 7 the high halves. Each word is a layer of the texture.
 alias Odours = vec4u;
-const ODOUR_WORDS = 4u;
 
 // The level at a source, which is enough to carry across the world.
 fn full_odour() -> u32 { return u32(world_extent().x + 2 * world_extent().y); }
@@ -225,9 +214,8 @@ struct Muster {
     of_colony: array<ColonyMuster, MOST_COLONIES>,
 }
 
-// ---- `melee`: for each colony and square of cells, its ants in the low half and their strength in the high half ----
+// ---- `melee`: for each colony and square of cells, its ants and their strength ----
 
-const MELEE_SQUARE = 4u;
 // Strength is summed in these steps, so that a crowd does not overflow it.
 const STRENGTH_STEP = NORMAL / 4u;
 

@@ -6,4 +6,4 @@ struct Activity {
     visits: u32,
 }
 
-@group(0) @binding(6) var<storage, read_write> activity: Activity;
+var<storage, read_write> activity: Activity;

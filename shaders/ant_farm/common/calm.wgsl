@@ -5,11 +5,8 @@
 #import "world.wgsl"
 
 // Four grids of one size: the sand's tiles, the census's, the flight's, and a count of visits.
-@group(0) @binding(5) var<storage, read_write> calm: array<atomic<u32>>;
+var<storage, read_write> calm: array<atomic<u32>>;
 
-// In cells. The pipeline's counts of workgroups follow from these.
-const SAND_TILE = 32u;
-const CENSUS_TILE = 64u;
 // How far a block of sand looks, in any direction.
 const SAND_REACH = 11;
 

@@ -3,7 +3,7 @@
 #import "world.wgsl"
 #import "materials.wgsl"
 
-@group(0) @binding(2) var<storage> cells: array<u32>;
+var<storage> cells: array<u32>;
 
 // It loads without a branch, so that a GPU can have several loads under way at once.
 fn cell_at(place: vec2i) -> u32 {

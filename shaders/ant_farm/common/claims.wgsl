@@ -6,7 +6,7 @@
 
 struct SharedPatch { occupied: atomic<u32>, claim: atomic<u32> }
 
-@group(0) @binding(4) var<storage, read_write> presence: array<SharedPatch>;
+var<storage, read_write> presence: array<SharedPatch>;
 
 // Different for each slot, never 0, and in a new order each tick so that no ant always loses.
 fn ticket(slot: u32) -> u32 { return (slot ^ (tick_hash(FOR_CLAIMS, 0u) >> 1u)) + 1u; }

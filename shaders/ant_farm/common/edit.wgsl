@@ -3,7 +3,7 @@
 #import "calm.wgsl"
 #import "ledger.wgsl"
 
-@group(0) @binding(2) var<storage, read_write> cells: array<u32>;
+var<storage, read_write> cells: array<u32>;
 
 fn cell_at(place: vec2i) -> u32 {
     let cell = cells[index_of(nearest_inside(place))];

@@ -5,7 +5,7 @@
 
 #import "cells.wgsl"
 
-@group(0) @binding(7) var<storage> heat: array<i32>;
+var<storage> heat: array<i32>;
 
 // Temperatures are in 64ths of a degree above -273 °C.
 const DEGREE = 64;
@@ -22,16 +22,16 @@ fn has_cold_form(material: u32) -> bool { return materials[material].cold_become
 
 // What a material must gain to come to `temperature`.
 fn heat_to_reach(material: u32, temperature: i32) -> i32 {
-    return (temperature - materials[material].made_at) * materials[material].capacity;
+    return (temperature - materials[material].temperature) * materials[material].heat_capacity;
 }
 
 // While a cell takes in or gives off its latent heat, it stays at the temperature of the change.
 fn temperature_of(cell: u32, gained: i32) -> i32 {
     let material = material_of(cell);
     let held = max(gained - heat_to_reach(material, 0), 0);
-    var temperature = held / materials[material].capacity;
-    if has_hot_form(material) { temperature = min(temperature, materials[material].hot_limit); }
-    if has_cold_form(material) { temperature = max(temperature, materials[material].cold_limit); }
+    var temperature = held / materials[material].heat_capacity;
+    if has_hot_form(material) { temperature = min(temperature, materials[material].hot_at); }
+    if has_cold_form(material) { temperature = max(temperature, materials[material].cold_at); }
     return temperature;
 }
 

@@ -28,7 +28,7 @@ struct Ledger {
     ants_opened: atomic<u32>,
 }
 
-@group(0) @binding(3) var<storage, read_write> ledger: Ledger;
+var<storage, read_write> ledger: Ledger;
 
 fn book_change(before: u32, after: u32) {
     if before == after { return; }

@@ -1,11 +1,10 @@
-// The material table, and what it says about a cell. The pipeline works out the integer fields from the rows, and
-// its `doc`s say what each one is.
+// The material table, and what it says about a cell. The pipeline gives the fields in integers, and its `doc`s say what
+// each one is.
 
 #import "state.wgsl"
 
 struct Material {
     bulk: u32,
-    // What an ant feels: ants/senses.wgsl names the bits.
     feel: u32,
     tags: u32,
     slope: u32,
@@ -15,15 +14,15 @@ struct Material {
     age_chance: u32,
     leaves: u32,
 
-    made_at: i32,
+    temperature: i32,
     holds_temperature: u32,
-    capacity: i32,
+    heat_capacity: i32,
     resistance: u32,
-    hot_limit: i32,
+    hot_at: i32,
     hot_becomes: u32,
-    cold_limit: i32,
+    cold_at: i32,
     cold_becomes: u32,
-    latent: i32,
+    latent_heat: i32,
 
     span: u32,
     grip: u32,
@@ -41,7 +40,7 @@ struct Material {
     name: vec4u,
 }
 
-@group(0) @binding(1) var<storage> materials: array<Material>;
+var<storage> materials: array<Material>;
 
 override MATERIALS_AIR: u32;
 override TAGS_EDIBLE: u32;
@@ -49,18 +48,18 @@ override TAGS_NEST: u32;
 override TAGS_HARMFUL: u32;
 
 // A material's `bulk` has its traits in the low bits, then its behaviour, and its weight in the high half.
-const LIVELY = 0x1u;
-const RESTLESS = 0x2u;
-const HAS_SPAN = 0x4u;
-const STICKY = 0x8u;
-const PUSHES = 0x10u;
-const TRAIT_BITS = 0x1fffu;
-const BEHAVIOR_BITS = 0x6000u;
-const SOLID = 0x0000u;
-const POWDER = 0x2000u;
-const LIQUID = 0x4000u;
-const GAS = 0x6000u;
-const COHESIVE = 0x8000u;
+const LIVELY = BULK_IS_LIVELY_MASK;
+const RESTLESS = BULK_IS_RESTLESS_MASK;
+const HAS_SPAN = BULK_HAS_SPAN_MASK;
+const STICKY = BULK_STICKY_MASK;
+const PUSHES = BULK_PUSHES_MASK;
+const TRAIT_BITS = (1u << BULK_BEHAVIOR_SHIFT) - 1u;
+const BEHAVIOR_BITS = BULK_BEHAVIOR_MASK;
+const SOLID = BULK_BEHAVIOR_SOLID << BULK_BEHAVIOR_SHIFT;
+const POWDER = BULK_BEHAVIOR_POWDER << BULK_BEHAVIOR_SHIFT;
+const LIQUID = BULK_BEHAVIOR_LIQUID << BULK_BEHAVIOR_SHIFT;
+const GAS = BULK_BEHAVIOR_GAS << BULK_BEHAVIOR_SHIFT;
+const COHESIVE = BULK_COHESIVE_MASK;
 
 fn bulk_of(cell: u32) -> u32 { return select(materials[material_of(cell)].bulk, SOLID, cell == EDGE); }
 fn has_trait(cell: u32, wanted: u32) -> bool { return (bulk_of(cell) & wanted) != 0u; }
@@ -71,8 +70,8 @@ fn grain_of(cell: u32) -> u32 { return grain_with(bulk_of(cell), cell); }
 
 fn behavior_of(grain: u32) -> u32 { return grain & BEHAVIOR_BITS; }
 // Ordered by density, in 1024ths, with every gas below everything else.
-fn weight_of(grain: u32) -> u32 { return grain >> 16u; }
-fn density_of(grain: u32) -> u32 { return weight_of(grain) & 0x7fffu; }
+fn weight_of(grain: u32) -> u32 { return grain >> BULK_DENSITY_SHIFT; }
+fn density_of(grain: u32) -> u32 { return bulk_density(grain); }
 
 fn is_solid(grain: u32) -> bool { return behavior_of(grain) == SOLID; }
 fn is_powder(grain: u32) -> bool { return behavior_of(grain) == POWDER; }

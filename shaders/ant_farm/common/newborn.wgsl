@@ -17,7 +17,7 @@ fn newborn(slot: u32, place: vec2i, home: vec2i, forager_share: f32) -> StoredAn
     ant.clockwise = one_in(2u);
     ant.facing = ant.heading;
     ant.home = select(vec2i(0), home - place, home.x >= 0);
-    ant.personality = hash2(world.seed, slot);
+    ant.personality = hash2(params.seed, slot);
     ant.forager = is_born_forager(slot, forager_share);
     return pack_ant(ant);
 }

@@ -11,4 +11,4 @@ struct Tally {
     counts: atomic<u32>,
 }
 
-@group(0) @binding(4) var<storage, read_write> tally: Tally;
+var<storage, read_write> tally: Tally;

@@ -1,13 +1,9 @@
 // The world's shape, and the random numbers of a tick.
 
 #import "passgraph/hash.wgsl"
+#import "passgraph/pipeline.wgsl"
 #import "state.wgsl"
 
-struct World { world_size: u32, world_shape: u32, view: u32, seed: u32, tick: u32 }
-
-@group(0) @binding(0) var<uniform> world: World;
-
-override WORLD_SHAPE_WIDE: u32;
 override VIEW_SIDE: u32;
 // The size as constants, which is quicker; or 0 where compiling again for each size would take longer than it saves.
 override fixed_width: u32;
@@ -15,18 +11,17 @@ override fixed_height: u32;
 
 fn world_extent() -> vec2i {
     if fixed_width != 0u { return vec2i(vec2u(fixed_width, fixed_height)); }
-    let wide = world.world_shape == WORLD_SHAPE_WIDE;
-    return vec2i(vec2u(world.world_size, select(world.world_size, world.world_size * 9u / 16u, wide)));
+    return vec2i(i32(params.world_size), params.world_height);
 }
 
 fn world_width() -> u32 { return u32(world_extent().x); }
 fn is_inside(place: vec2i) -> bool { return all(vec2u(place) < vec2u(world_extent())); }
 fn nearest_inside(place: vec2i) -> vec2i { return clamp(place, vec2i(0), world_extent() - 1); }
 fn index_of(place: vec2i) -> u32 { return u32(place.y) * world_width() + u32(place.x); }
-fn has_gravity() -> bool { return world.view == VIEW_SIDE; }
+fn has_gravity() -> bool { return params.view == VIEW_SIDE; }
 
 // The top left cell of a 2 x 2 block. The blocks shift by (1, 1) on odd ticks, and then overhang the edges.
-fn block_corner(block: vec2u) -> vec2i { return vec2i(block * 2u) - i32(world.tick & 1u); }
+fn block_corner(block: vec2u) -> vec2i { return vec2i(block * 2u) - i32(params.tick & 1u); }
 
 // Chances are in 65536ths.
 const CERTAIN = 0x10000u;
@@ -35,7 +30,7 @@ const CERTAIN = 0x10000u;
 fn fixed(fraction: f32) -> u32 { return u32(fraction * f32(CERTAIN)); }
 
 // A hash of this run, this tick, a purpose and a cell or an ant.
-fn tick_hash(purpose: u32, subject: u32) -> u32 { return hash4(world.seed, world.tick, purpose, subject); }
+fn tick_hash(purpose: u32, subject: u32) -> u32 { return hash4(params.seed, params.tick, purpose, subject); }
 
 const FOR_BLOCKS = 0u;
 const FOR_CROSSINGS = 1u;

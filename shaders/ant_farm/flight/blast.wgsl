@@ -11,7 +11,7 @@ struct Blast { due: u32, center: u32, radius: u32 }
 // Odd and even ticks each have their own half, so that one is read while the other is written.
 struct Blasts { last_due: array<atomic<u32>, 2>, by_tile: array<Blast> }
 
-@group(1) @binding(1) var<storage, read_write> blasts: Blasts;
+var<storage, read_write> blasts: Blasts;
 
 const WIDEST_BLAST = 64;
 // A blast's force is this at its middle and 0 at its rim. It breaks what has less `toughness`.
@@ -33,7 +33,7 @@ var<workgroup> joined_y: atomic<u32>;
 fn blast_slot(tile: vec2u, due: u32) -> u32 { return (tile.y * flight_tiles().x + tile.x) * 2u + (due & 1u); }
 
 fn any_blast_is_due() -> bool {
-    return (world.tick != 0u) & (atomicLoad(&blasts.last_due[world.tick & 1u]) == world.tick);
+    return (params.tick != 0u) & (atomicLoad(&blasts.last_due[params.tick & 1u]) == params.tick);
 }
 
 // ---- Recording ----
@@ -43,7 +43,7 @@ fn find_strongest_burst(bursting: CellSet) {
         let number = first_own_cell(rest);
         let place = place_in_tile(number);
         let luck = tick_hash(FOR_FLIGHT, index_of(place)) % TILE_CELLS;
-        atomicMax(&strongest_burst, (number_of(cell_at(place)) * TILE_CELLS + luck) * TILE_CELLS + number);
+        atomicMax(&strongest_burst, (cell_radius(cell_at(place)) * TILE_CELLS + luck) * TILE_CELLS + number);
     }
 }
 
@@ -55,7 +55,7 @@ fn join_strongest_burst(bursting: CellSet) {
     for (var rest = bursting; !is_empty(rest); rest = without_first(rest)) {
         let place = place_in_tile(first_own_cell(rest));
         let cell = cell_at(place);
-        if number_of(cell) == 0u || !is_within(place - strongest, i32(strongest_radius())) { continue; }
+        if cell_radius(cell) == 0u || !is_within(place - strongest, i32(strongest_radius())) { continue; }
         atomicAdd(&joined_count, 1u);
         atomicAdd(&joined_x, u32(place.x));
         atomicAdd(&joined_y, u32(place.y));
@@ -70,7 +70,7 @@ fn record_blast(tile: vec2u) {
     if count == 0u { return; }
     let center = (4u * vec2u(atomicLoad(&joined_x), atomicLoad(&joined_y)) + count) / (2u * count);
     let radius = min(strongest_radius() * (8u + firstLeadingBit(count)) / 8u, u32(WIDEST_BLAST));
-    let due = world.tick + 1u;
+    let due = params.tick + 1u;
     blasts.by_tile[blast_slot(tile, due)] = Blast(due, join_halves(center), radius);
     atomicStore(&blasts.last_due[due & 1u], due);
 }
@@ -137,7 +137,7 @@ fn struck(cell: u32, place: vec2i) -> u32 {
     let is_explosive = materials[material].blast_radius != 0u;
     let holds = is_fixed(grain) && force <= i32(materials[material].toughness) && !is_explosive;
     if force <= 0 || holds || is_sheltered(place, offset_from(blast, place)) { return cell; }
-    if is_explosive { return in_condition(cell, BURSTING, 0u); }
+    if is_explosive { return with_burst(cell, 0u); }
     dice = hash2(tick_hash(FOR_FLIGHT, index_of(place)), blast.center);
     let velocity = throw_velocity(offset_from(blast, place), i32(blast.radius), force);
     return with_velocity(cell | select(0u, LOOSE, is_firm(grain)), velocity);
@@ -145,14 +145,14 @@ fn struck(cell: u32, place: vec2i) -> u32 {
 
 // Goes through the last tick's tiles from which a blast could reach this one.
 fn list_near_blasts() {
-    let corner = tile_corner + tile_shift(world.tick - 1u);
+    let corner = tile_corner + tile_shift(params.tick - 1u);
     let first = vec2u(max(corner - WIDEST_BLAST - i32(RAGGED), vec2i(0))) / SAND_TILE;
     for (var nth = this_thread; nth < NEAR_TILES * NEAR_TILES; nth += flight_threads) {
         let tile = first + vec2u(nth % NEAR_TILES, nth / NEAR_TILES);
         if any(tile >= flight_tiles()) { continue; }
-        let blast = blasts.by_tile[blast_slot(tile, world.tick)];
+        let blast = blasts.by_tile[blast_slot(tile, params.tick)];
         let nearest = clamp(vec2i(halves(blast.center) / 2u), tile_corner - i32(RAGGED), tile_corner + i32(SAND_TILE));
-        if blast.due == world.tick && force_at(blast, nearest) > 0 { near_blasts[atomicAdd(&near_count, 1u)] = blast; }
+        if blast.due == params.tick && force_at(blast, nearest) > 0 { near_blasts[atomicAdd(&near_count, 1u)] = blast; }
     }
 }
 

@@ -16,13 +16,13 @@ fn slowed(velocity: vec2i) -> vec2i { return velocity - sign(velocity); }
 // Gravity and drag add or take a unit on every other tick, which is 1/16 of a cell a tick each tick.
 fn accelerated(velocity: vec2i, falls: bool) -> vec2i {
     if !has_gravity() { return slowed(velocity); }
-    if (world.tick & 1u) == 0u { return velocity; }
+    if (params.tick & 1u) == 0u { return velocity; }
     return select(slowed(velocity), velocity + vec2i(0, 1), falls);
 }
 
 // Fractions of a cell are rounded by chance. All solids round alike, so that a slab stays together.
 fn whole_steps(velocity: vec2i, grain: u32) -> vec2i {
-    let chosen = select(long_roll(), hash(world.tick), is_solid(grain));
+    let chosen = select(long_roll(), hash(params.tick), is_solid(grain));
     return (abs(velocity) + vec2i(halves(chosen) % u32(SPEED_PER_CELL))) / SPEED_PER_CELL;
 }
 

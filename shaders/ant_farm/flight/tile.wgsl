@@ -18,14 +18,14 @@ var<private> this_thread: u32;
 
 // How far up and to the left of the sand's tiles these lie. With a column's rise, it is from 1 to 31 cells.
 fn tile_shift(tick: u32) -> vec2i {
-    let chosen = halves(hash3(world.seed, tick, FOR_FLIGHT_TILES));
+    let chosen = halves(hash3(params.seed, tick, FOR_FLIGHT_TILES));
     return vec2i(chosen % (SAND_TILE - vec2u(1u, 1u + RAGGED)) + 1u);
 }
 
 fn flight_tiles() -> vec2u { return sand_tiles() + 1u; }
 
 fn open_tile(group: vec2u, thread: u32) {
-    tile_corner = vec2i(group * SAND_TILE) - tile_shift(world.tick);
+    tile_corner = vec2i(group * SAND_TILE) - tile_shift(params.tick);
     raised_columns = tick_hash(FOR_FLIGHT_TILES, 0u);
     this_thread = thread;
 }

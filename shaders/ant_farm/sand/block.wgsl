@@ -59,7 +59,7 @@ fn takes_chance(chance: u32) -> bool {
 }
 
 // Walls are most of what is not quiet, and seldom change. So they weather on two ticks in eight, one of each offset.
-fn is_time_to_weather() -> bool { return world.tick % 8u < 2u; }
+fn is_time_to_weather() -> bool { return params.tick % 8u < 2u; }
 
 fn is_held(grain: u32) -> bool { return (grain & HELD) != 0u; }
 

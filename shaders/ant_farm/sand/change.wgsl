@@ -13,7 +13,7 @@ fn turn_into(own: u32, material: u32) {
     if is_solid(grain_of(before)) && is_solid(grain_of(cell)) {
         cell = with_strain(cell | (before & LOOSE), strain_of(before));
     }
-    if is_bursting(before) && number_of(before) != 0u { cell = in_condition(cell, BURSTING, number_of(before)); }
+    if is_bursting(before) && cell_radius(before) != 0u { cell = with_burst(cell, cell_radius(before)); }
     set_cell(own, cell);
     set_heat(own, 0);
 }
@@ -23,13 +23,13 @@ fn burn_into(own: u32, material: u32) {
     let before = material_of(cell_in(own));
     let radius = materials[before].blast_radius;
     turn_into(own, material);
-    if radius != 0u && material != before { set_cell(own, in_condition(cell_in(own), BURSTING, radius)); }
+    if radius != 0u && material != before { set_cell(own, with_burst(cell_in(own), radius)); }
 }
 
 // No cell gets colder than -273 °C, or so hot that its heat would overflow.
 fn set_heat_within_limits(own: u32, gained: i32) {
     let material = material_of(cell_in(own));
-    let least = heat_to_reach(material, 0) - materials[material].latent;
-    let most = heat_to_reach(material, HOTTEST) + materials[material].latent;
+    let least = heat_to_reach(material, 0) - materials[material].latent_heat;
+    let most = heat_to_reach(material, HOTTEST) + materials[material].latent_heat;
     set_heat(own, select(clamp(gained, least, most), 0, materials[material].holds_temperature != 0u));
 }

@@ -10,15 +10,16 @@ struct Reaction {
     next: u32,
     becomes: u32,
     other_becomes: u32,
-    odds: u32,
+    chance: u32,
     side: u32,
-    coldest: i32,
-    hottest: i32,
-    heat_each: i32,
+    min_temperature: i32,
+    max_temperature: i32,
+    // What each of the two cells gains.
+    heat: i32,
     copies: u32,
 }
 
-@group(1) @binding(1) var<storage> reactions: array<Reaction>;
+var<storage> reactions: array<Reaction>;
 
 override MATERIALS_MAX: u32;
 override SIDE_ANY: u32;
@@ -26,7 +27,7 @@ override SIDE_ABOVE: u32;
 override SIDE_BELOW: u32;
 override SIDE_BESIDE: u32;
 
-// A rule's `odds` are its chance in these parts. Those of several outcomes add up to no more than `MOST_ODDS`.
+// A rule's odds are its `chance` in these parts. Those of several outcomes add up to no more than `MOST_ODDS`.
 const SURE = 0x10000000u;
 const MOST_ODDS = 14u * SURE;
 const NO_RULE = 0xffffffffu;
@@ -51,7 +52,7 @@ fn side_of(own: u32, other: u32) -> u32 {
 
 fn applies(rule: u32, own: u32, other: u32) -> bool {
     let temperature = temperature_in_block(own);
-    let in_range = temperature >= reactions[rule].coldest && temperature <= reactions[rule].hottest;
+    let in_range = temperature >= reactions[rule].min_temperature && temperature <= reactions[rule].max_temperature;
     let on_side = reactions[rule].side == SIDE_ANY || reactions[rule].side == side_of(own, other);
     let has_learnt = reactions[rule].copies != 0u && is_in_condition(cell_in(own), COPYING);
     return in_range && on_side && !has_learnt;
@@ -64,7 +65,7 @@ fn choose_rule(own: u32, other: u32) -> u32 {
     for (var rule = first_rule(cell_in(own), cell_in(other)); rule != NO_RULE; rule = next_rule(rule)) {
         if !applies(rule, own, other) { continue; }
         // Learning is sure. The chance of such a rule is that of making a copy.
-        let odds = select(reactions[rule].odds, SURE, reactions[rule].copies != 0u);
+        let odds = select(reactions[rule].chance, SURE, reactions[rule].copies != 0u);
         total = min(total + odds, MOST_ODDS);
         let below_total = 2u * wide_product(i32(long_roll() / 2u), total).high;
         if below_total < odds { chosen = rule; }
@@ -83,19 +84,19 @@ fn reacts(own: u32, other: u32) -> bool {
     let learnt = material_of(cell_in(other));
     burn_into(own, reaction.becomes);
     burn_into(other, reaction.other_becomes);
-    if reaction.heat_each != 0 {
-        set_heat_within_limits(own, heat_in(own) + reaction.heat_each);
-        set_heat_within_limits(other, heat_in(other) + reaction.heat_each);
+    if reaction.heat != 0 {
+        set_heat_within_limits(own, heat_in(own) + reaction.heat);
+        set_heat_within_limits(other, heat_in(other) + reaction.heat);
     }
     if reaction.copies != 0u && can_learn(cell_in(own)) && learnt != MATERIALS_AIR {
-        set_cell(own, in_condition(cell_in(own), COPYING, learnt));
+        set_cell(own, having_learnt(cell_in(own), learnt));
     }
     return true;
 }
 
 fn odds_of_copying(cell: u32, learnt: u32) -> u32 {
     for (var rule = first_rule(cell, learnt); rule != NO_RULE; rule = next_rule(rule)) {
-        if reactions[rule].copies != 0u { return reactions[rule].odds; }
+        if reactions[rule].copies != 0u { return reactions[rule].chance; }
     }
     return 0u;
 }
@@ -104,9 +105,9 @@ fn odds_of_copying(cell: u32, learnt: u32) -> u32 {
 fn copy_into(own: u32, other: u32) {
     let cell = cell_in(own);
     let neighbor = cell_in(other);
-    let learnt = material_of(number_of(cell));
+    let learnt = cell_learnt(cell);
     if material_of(neighbor) == material_of(cell) && can_learn(neighbor) {
-        set_cell(other, in_condition(neighbor, COPYING, learnt));
+        set_cell(other, having_learnt(neighbor, learnt));
     } else if material_of(neighbor) == MATERIALS_AIR && beats_odds(odds_of_copying(cell, learnt)) {
         turn_into(other, learnt);
     }
@@ -127,7 +128,7 @@ fn grow_older(own: u32) {
 // An explosive that a blast has reached ends as heat would end it, or else as age would.
 fn go_off_if_struck(own: u32) {
     let cell = cell_in(own);
-    if !is_bursting(cell) || number_of(cell) != 0u { return; }
+    if !is_bursting(cell) || cell_radius(cell) != 0u { return; }
     let material = material_of(cell);
     set_cell(own, at_rest(cell));
     burn_into(own, select(materials[material].leaves, materials[material].hot_becomes, has_hot_form(material)));

@@ -2,8 +2,6 @@
 
 #import "change.wgsl"
 
-@group(1) @binding(3) var<uniform> fresh_air: f32;
-
 // Less than these does not flow. Otherwise the last unit would pass to and fro, and no tile would sleep again.
 const LEAST_DIFFERENCE = 2u;
 const LEAST_FLOW = 8u;
@@ -39,23 +37,23 @@ fn latent_heat_between(before: u32, after: u32, cooling: bool) -> i32 {
     let cold = select(before, after, cooling);
     let hot = select(after, before, cooling);
     let reversible = materials[cold].hot_becomes == hot && materials[hot].cold_becomes == cold;
-    if !reversible { return materials[before].latent; }
-    return materials[select(hot, cold, materials[cold].latent != 0 || has_hot_form(hot))].latent;
+    if !reversible { return materials[before].latent_heat; }
+    return materials[select(hot, cold, materials[cold].latent_heat != 0 || has_hot_form(hot))].latent_heat;
 }
 
 // The new material starts at the temperature of the change, with whatever heat was left over.
 fn change_state(own: u32) {
     let material = material_of(cell_in(own));
-    let hot_limit = materials[material].hot_limit;
-    let cold_limit = materials[material].cold_limit;
-    let surplus = heat_in(own) - heat_to_reach(material, hot_limit);
-    let deficit = heat_to_reach(material, cold_limit) - heat_in(own);
+    let hot_at = materials[material].hot_at;
+    let cold_at = materials[material].cold_at;
+    let surplus = heat_in(own) - heat_to_reach(material, hot_at);
+    let deficit = heat_to_reach(material, cold_at) - heat_in(own);
     if has_hot_form(material) && surplus >= 0 {
         let hot = materials[material].hot_becomes;
         let left_over = surplus - latent_heat_between(material, hot, false);
         if left_over < 0 { return; }
         burn_into(own, hot);
-        set_heat_within_limits(own, heat_to_reach(hot, hot_limit) + left_over);
+        set_heat_within_limits(own, heat_to_reach(hot, hot_at) + left_over);
     } else if has_cold_form(material) && deficit > 0 {
         let cold = materials[material].cold_becomes;
         let left_over = deficit - latent_heat_between(material, cold, true);
@@ -65,7 +63,7 @@ fn change_state(own: u32) {
         let falls = has_gravity() && !is_firm(grain_of(before)) && !is_wet(before) && !is_stuck(before);
         turn_into(own, cold);
         if falls && is_solid(grain_of(cold)) { set_cell(own, cell_in(own) | LOOSE); }
-        set_heat_within_limits(own, heat_to_reach(cold, cold_limit) - left_over);
+        set_heat_within_limits(own, heat_to_reach(cold, cold_at) - left_over);
     }
 }
 
@@ -73,7 +71,7 @@ fn change_state(own: u32) {
 fn exchange_with_outside(own: u32) {
     let material = material_of(cell_in(own));
     let is_outdoor_air = material == MATERIALS_AIR && !is_underground(one_of(block.places, own));
-    let is_replaced = is_outdoor_air && heat_in(own) != 0 && takes_chance(fixed(fresh_air));
+    let is_replaced = is_outdoor_air && heat_in(own) != 0 && takes_chance(fixed(params.fresh_air));
     if is_replaced || materials[material].holds_temperature != 0u { set_heat(own, 0); }
 }
 

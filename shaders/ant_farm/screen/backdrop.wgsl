@@ -2,7 +2,7 @@
 
 #import "camera.wgsl"
 
-fn lattice(corner: vec2i) -> f32 { return hash_unit(hash3(world.seed, u32(corner.x), u32(corner.y))); }
+fn lattice(corner: vec2i) -> f32 { return hash_unit(hash3(params.seed, u32(corner.x), u32(corner.y))); }
 
 // Smooth, from 0 to 1.
 fn haze(point: vec2f) -> f32 {
@@ -23,10 +23,10 @@ fn grass(at: vec2f, row: i32, spacing: f32, blur: f32) -> f32 {
     var covered = 0.0;
     for (var next = -2; next <= 2; next++) {
         let blade = i32(floor(at.x / spacing)) + next;
-        let shape = unpack4x8unorm(hash3(world.seed, u32(row), u32(blade)));
+        let shape = unpack4x8unorm(hash3(params.seed, u32(row), u32(blade)));
         let clump = haze(vec2f(f32(blade) * spacing * 1.7, f32(row) * 7.0));
         let up = (1.2 - at.y) / (0.3 + (0.3 + clump) * (0.12 + 0.42 * shape.x * shape.x));
-        let sway = 0.25 * sin(f32(world.tick) * 0.015 + f32(blade) * spacing * 3.0);
+        let sway = 0.25 * sin(f32(params.tick) * 0.015 + f32(blade) * spacing * 3.0);
         let middle = (f32(blade) + 0.25 + 0.5 * shape.y + up * up * (shape.z * 3.4 - 1.7 + sway)) * spacing;
         let half_width = spacing * (0.14 + 0.14 * shape.w) * (1.0 - up * up * up);
         covered = max(covered, coverage(abs(at.x - middle) - half_width, blur) * saturate(20.0 - 20.0 * up));
@@ -37,8 +37,8 @@ fn grass(at: vec2f, row: i32, spacing: f32, blur: f32) -> f32 {
 fn with_daisies(behind: vec3f, at: vec2f, blur: f32) -> vec3f {
     let spacing = 0.7;
     let plant = floor(at.x / spacing);
-    let shape = unpack4x8unorm(hash2(world.seed, u32(plant)));
-    let sway = 0.012 * sin(f32(world.tick) * 0.015 + plant * 2.1);
+    let shape = unpack4x8unorm(hash2(params.seed, u32(plant)));
+    let sway = 0.012 * sin(f32(params.tick) * 0.015 + plant * 2.1);
     let offset = at - vec2f((plant + 0.25 + 0.5 * shape.x) * spacing + sway, 0.22 + 0.36 * shape.y);
     let stem = abs(offset.x - (shape.z - 0.5) * 0.4 * offset.y * (2.0 - 2.0 * offset.y)) - 0.005;
     var color = mix(behind, rgb(0x86ad68u), coverage(max(stem, -offset.y), blur));
@@ -57,7 +57,7 @@ fn sky(point: vec2f, horizon: f32) -> vec3f {
     let at = vec2f(point.x, point.y - height * horizon + unit) / unit;
     let pixel = cells_per_pixel() / unit;
     var color = mix(color_of(MATERIALS_AIR), rgb(0xfff3d2u), smoothstep(-0.1, 0.9, point.y / (height * horizon)));
-    let cloud = billows(at * vec2f(1.1, 4.0) + vec2f(f32(world.tick) * 0.0002, 0.0));
+    let cloud = billows(at * vec2f(1.1, 4.0) + vec2f(f32(params.tick) * 0.0002, 0.0));
     color = mix(color, rgb(0xfffaf2u), 0.7 * smoothstep(0.52, 0.85, cloud) * (1.0 - smoothstep(0.3, 0.7, at.y)));
 
     color = mix(color, rgb(0xcfe0b4u), 0.8 * grass(at, 0, 0.045, pixel + 0.012));

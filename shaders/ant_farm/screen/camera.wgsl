@@ -3,17 +3,13 @@
 #import "passgraph/color.wgsl"
 #import "../common/cells.wgsl"
 
-struct Camera { camera_center: vec2f, camera_extent: vec2f, screen_size: vec2f }
-
-@group(1) @binding(0) var<uniform> camera: Camera;
-
-fn world_point(uv: vec2f) -> vec2f { return camera.camera_center + (uv - 0.5) * camera.camera_extent; }
+fn world_point(uv: vec2f) -> vec2f { return params.camera_center + (uv - 0.5) * params.camera_extent; }
 
 fn clip_point(point: vec2f) -> vec2f {
-    return (point - camera.camera_center) / camera.camera_extent * vec2f(2.0, -2.0);
+    return (point - params.camera_center) / params.camera_extent * vec2f(2.0, -2.0);
 }
 
-fn cells_per_pixel() -> f32 { return camera.camera_extent.y / camera.screen_size.y; }
+fn cells_per_pixel() -> f32 { return params.camera_extent.y / params.screen_size.y; }
 
 // 0xrrggbb, as linear colour.
 fn rgb(code: u32) -> vec3f { return srgb_to_linear(unpack4x8unorm(code).bgr); }

@@ -57,7 +57,7 @@ fn label_ink(point: vec2f) -> f32 {
     let top = vec2f(jar.middle) + vec2f(0.5, f32(JAR_REACH.y) + 2.0);
     if !jar.exists || point.y < top.y - 1.0 { return 0.0; }
     let material = material_in_jar(jar);
-    if material == NO_MATERIAL || material_of(cell_at(jar.middle - JAR_REACH)) != jar_wall { return 0.0; }
+    if material == NO_MATERIAL || material_of(cell_at(jar.middle - JAR_REACH)) != params.jar_wall { return 0.0; }
     var ink = 0.0;
     for (var sample = 0u; sample < 4u; sample++) {
         let offset = (vec2f(vec2u(sample & 1u, sample >> 1u)) - 0.5) * 0.5 * cells_per_pixel();

@@ -3,8 +3,6 @@
 #import "passgraph/color.wgsl"
 #import "../common/heat.wgsl"
 
-// The side, in cells, of a texel of `glow`. The pipeline's size for it follows from this.
-const GLOW_TEXEL = 4u;
 const GRAIN_VARIATION = 0.04;
 
 fn age_of(cell: u32) -> f32 { return f32(cell & AGE_BITS) / f32(AGE_BITS); }
@@ -12,7 +10,7 @@ fn age_of(cell: u32) -> f32 { return f32(cell & AGE_BITS) / f32(AGE_BITS); }
 // What has a lifetime fades to its second colour. Anything else is speckled with it, and on a belt the specks run.
 fn grain_color(place: vec2i, cell: u32) -> vec3f {
     let material = material_of(cell);
-    let travel = push_of(cell) * i32(world.tick % 0x10000u) / SPEED_PER_CELL;
+    let travel = push_of(cell) * i32(params.tick % 0x10000u) / SPEED_PER_CELL;
     let speckle = unpack4x8unorm(hash2(u32(place.x - travel.x), u32(place.y - travel.y)));
     let second = unpack4x8unorm(materials[material].second_color);
     let share = select(speckle.x * speckle.x, age_of(cell), materials[material].age_chance != 0u);

@@ -14,7 +14,7 @@ fn arena_food_radius() -> i32 { return max(world_extent().y / 22, 2); }
 
 fn arena_food(pile: u32) -> vec2i {
     let size = world_extent();
-    let angle = turned(hash(world.seed) + pile * TURN / land.food_piles, seeded(10u + pile, 2000));
+    let angle = turned(hash(params.seed) + pile * TURN / params.food_piles, seeded(10u + pile, 2000));
     let way = direction(angle) * size * (37 + seeded(30u + pile, 4));
     return size / 2 + vec2i(safe_div(way.x, 100 * UNIT), safe_div(way.y, 100 * UNIT));
 }
@@ -26,7 +26,7 @@ fn is_arena_stone(place: vec2i) -> bool {
     let key = 1000u + u32(square.y * 64 + square.x) * 4u;
     let middle = square * side + side / 2 + vec2i(seeded(key, side / 6), seeded(key + 1u, side / 6));
     var clear = !is_within(middle - world_extent() / 2, arena_home_radius() + side);
-    for (var pile = 0u; pile < land.food_piles; pile++) {
+    for (var pile = 0u; pile < params.food_piles; pile++) {
         clear &= !is_within(middle - arena_food(pile), arena_food_radius() + side / 2);
     }
     return clear && seeded(key + 2u, 2) > 0 && is_in_blob(place, middle, side / 6 + seeded(key + 3u, side / 16));
@@ -34,7 +34,7 @@ fn is_arena_stone(place: vec2i) -> bool {
 
 fn arena_cell(place: vec2i) -> u32 {
     if is_within(place - world_extent() / 2, arena_home_radius()) { return MATERIALS_HOME; }
-    for (var pile = 0u; pile < land.food_piles; pile++) {
+    for (var pile = 0u; pile < params.food_piles; pile++) {
         if is_in_blob(place, arena_food(pile), arena_food_radius()) { return fresh_content(MATERIALS_FOOD); }
     }
     return select(MATERIALS_AIR, MATERIALS_ROCK, is_arena_stone(place));

@@ -11,11 +11,11 @@ fn bridge_cell(place: vec2i) -> u32 {
     let shoulder = unit * 7 / 100;
     let room = size.x * 37 / 100;
     // The long way's two legs add this much each. The radius makes up for the corners that an ant cuts.
-    let excess = i32(fixed(land.bridge_ratio) - CERTAIN);
+    let excess = i32(fixed(params.bridge_ratio) - CERTAIN);
     let detour = ((fork + shoulder * 2 / 5 + radius) * excess) >> 16u;
 
     // Folded about both middle lines, which leaves a quarter to describe.
-    let long_side = select(-1, 1, (hash(world.seed) & 1u) == 0u);
+    let long_side = select(-1, 1, (hash(params.seed) & 1u) == 0u);
     let offset = place - size / 2 + vec2i(0, long_side * (detour / 2));
     let at = abs(offset);
     let height = shoulder + select(0, detour, sign(offset.y) == long_side);

@@ -15,5 +15,5 @@ fn is_in_jar(place: vec2i) -> bool {
 
 fn jar_cell(place: vec2i) -> u32 {
     let jar = jar_at(place);
-    return select(fresh_content(material_in_jar(jar)), jar_wall, depth_in_jar(jar, place) == 0);
+    return select(fresh_content(material_in_jar(jar)), params.jar_wall, depth_in_jar(jar, place) == 0);
 }

@@ -1,22 +1,8 @@
-// What every kind of terrain is made from: the settings, and noise in integers.
+// What every kind of terrain is made from: the base materials, and noise in integers.
 
 #import "../common/geometry.wgsl"
 #import "../common/materials.wgsl"
 #import "../common/world.wgsl"
-
-struct Land {
-    terrain: u32,
-    topsoil: u32,
-    soil: u32,
-    subsoil: u32,
-    deep_soil: u32,
-    other_food: u32,
-    food_piles: u32,
-    nest_levels: u32,
-    bridge_ratio: f32,
-}
-
-@group(1) @binding(0) var<uniform> land: Land;
 
 override MATERIALS_SAND: u32;
 override MATERIALS_ROCK: u32;
@@ -26,11 +12,11 @@ override MATERIALS_HOME: u32;
 fn tunnel() -> u32 { return MATERIALS_AIR | UNDERGROUND; }
 
 // From -`reach` to `reach`, fixed by the seed and `key`.
-fn seeded(key: u32, reach: i32) -> i32 { return i32(hash_below(hash2(world.seed, key), u32(2 * reach + 1))) - reach; }
+fn seeded(key: u32, reach: i32) -> i32 { return i32(hash_below(hash2(params.seed, key), u32(2 * reach + 1))) - reach; }
 
 // From -UNIT to UNIT, and unrelated from one place to the next. Each `layer` is a different pattern.
 fn speckle(place: vec2i, layer: u32) -> i32 {
-    return i32(hash4(world.seed, layer, u32(place.x), u32(place.y)) >> 23u) - UNIT;
+    return i32(hash4(params.seed, layer, u32(place.x), u32(place.y)) >> 23u) - UNIT;
 }
 
 // From -UNIT to UNIT, and smooth over `scale` cells. `place` must not be negative.

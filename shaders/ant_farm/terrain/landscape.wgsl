@@ -3,7 +3,7 @@
 #import "land.wgsl"
 #import "nest.wgsl"
 
-fn mean_ground() -> i32 { return world_extent().y * select(26, 52, land.terrain == TERRAIN_JARS) / 100; }
+fn mean_ground() -> i32 { return world_extent().y * select(26, 52, params.terrain == TERRAIN_JARS) / 100; }
 
 fn ground_level(x: i32) -> i32 {
     let size = world_extent();
@@ -22,10 +22,10 @@ fn heap(distance: i32, radius: i32) -> i32 { return min(radius - abs(distance), 
 fn food_height(x: i32) -> i32 {
     let width = world_extent().x;
     var height = 0;
-    for (var pile = 0u; pile < land.food_piles; pile++) {
-        let pairs = i32(land.food_piles + 1u) / 2;
+    for (var pile = 0u; pile < params.food_piles; pile++) {
+        let pairs = i32(params.food_piles + 1u) / 2;
         let distance = width * (39 - 18 * i32(pile / 2u) / pairs) / 100 + seeded(10u + pile, width / 40);
-        let middle = width / 2 + select(-distance, distance, ((pile ^ hash(world.seed)) & 1u) == 0u);
+        let middle = width / 2 + select(-distance, distance, ((pile ^ hash(params.seed)) & 1u) == 0u);
         height = max(height, heap(x - middle, max(width / 21, 5) + seeded(30u + pile, width / 100)));
     }
     return height;
@@ -39,7 +39,7 @@ fn dune_height(x: i32) -> i32 {
 
 // The spoil of the nest that the world starts with, round a crater.
 fn mound_height(x: i32) -> i32 {
-    let radius = min(i32(land.nest_levels) * 16, world_extent().x / 10);
+    let radius = min(i32(params.nest_levels) * 16, world_extent().x / 10);
     let distance = abs(x - entrance().x);
     return max(min(heap(distance, radius), distance / 3 + radius / 4), 0);
 }
@@ -47,7 +47,7 @@ fn mound_height(x: i32) -> i32 {
 // At most one stone to each square of a grid, and more of them deeper down.
 fn is_in_stone(place: vec2i, side: i32, layer: u32) -> bool {
     let square = place / side;
-    let chosen = vec4i(bytes(hash4(world.seed, layer, u32(square.x), u32(square.y))));
+    let chosen = vec4i(bytes(hash4(params.seed, layer, u32(square.x), u32(square.y))));
     let middle = square * side + side * (chosen.xy + 256) / 768;
     let radius = side * (chosen.z + 96) / 1100 + 1;
     let offset = place - middle;
@@ -70,11 +70,11 @@ fn soil_at(place: vec2i, depth: i32) -> u32 {
     let grit = speckle(place, 10u) * abs(speckle(place, 11u)) / (2 * UNIT);
     let share = depth * 1000 / (size.y - mean_ground());
     let level = share + (((fold + grit) * min(share + 40, 300)) >> 11u) + (grit >> 3u);
-    if level < 55 { return land.topsoil; }
-    if level < 400 { return land.soil; }
-    if level < 450 || (level > 530 && level < 760) { return land.subsoil; }
-    if level < 530 { return land.soil; }
-    return land.deep_soil;
+    if level < 55 { return params.topsoil; }
+    if level < 400 { return params.soil; }
+    if level < 450 || (level > 530 && level < 760) { return params.subsoil; }
+    if level < 530 { return params.soil; }
+    return params.deep_soil;
 }
 
 fn landscape_cell(place: vec2i) -> u32 {
@@ -83,14 +83,14 @@ fn landscape_cell(place: vec2i) -> u32 {
     if depth >= -mound {
         let nest = nest_cell(place, entrance());
         if nest != NO_NEST { return nest; }
-        if depth < 0 { return select(land.soil, land.subsoil, speckle(place, 12u) > UNIT / 3) | UNDERGROUND; }
+        if depth < 0 { return select(params.soil, params.subsoil, speckle(place, 12u) > UNIT / 3) | UNDERGROUND; }
         return select(soil_at(place, depth), MATERIALS_ROCK, is_stone(place)) | UNDERGROUND;
     }
     let dune = mound + dune_height(place.x);
     if depth >= -dune { return fresh_content(MATERIALS_SAND); }
     if depth >= -dune - food_height(place.x) {
         let clumps = speckle(place / 2, 13u) + speckle(place, 14u);
-        return fresh_content(select(MATERIALS_FOOD, land.other_food, clumps > 40));
+        return fresh_content(select(MATERIALS_FOOD, params.other_food, clumps > 40));
     }
     return MATERIALS_AIR;
 }

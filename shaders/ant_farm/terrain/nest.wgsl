@@ -43,7 +43,7 @@ fn is_in_storey(offset: vec2i, trunk: i32, storey: i32) -> bool {
 }
 
 fn is_in_storeys(offset: vec2i) -> bool {
-    let storeys = min(i32(land.nest_levels), (world_extent().y * 6 / 10 - home_depth()) / STOREY);
+    let storeys = min(i32(params.nest_levels), (world_extent().y * 6 / 10 - home_depth()) / STOREY);
     if storeys <= 0 {
         // Two tunnels have been begun, so that there is always an end to dig at.
         let start = vec2i(home_chamber().x - 2, 1);
@@ -61,7 +61,7 @@ fn nest_cell(place: vec2i, entrance: vec2i) -> u32 {
     let home = vec2i(chamber.x / 3 + 1, chamber.y);
     if is_in_ellipse(offset - vec2i(0, chamber.y + 2), home) { return MATERIALS_HOME | UNDERGROUND; }
     if is_in_ellipse(offset, chamber) { return tunnel(); }
-    let shaft_radius = select(2, 4, land.nest_levels > 0u);
+    let shaft_radius = select(2, 4, params.nest_levels > 0u);
     if offset.y < 0 && abs(offset.x - wave(place.y, 11, 2, 20u)) <= shaft_radius { return tunnel(); }
 
     // Bending the space that the straight galleries lie in makes them wind.

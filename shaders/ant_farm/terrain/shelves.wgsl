@@ -4,8 +4,6 @@
 #import "../common/materials.wgsl"
 #import "../common/world.wgsl"
 
-@group(2) @binding(0) var<uniform> jar_wall: u32;
-
 const FIRST_IN_JARS = 6u;
 const NO_MATERIAL = 0xffffffffu;
 // The room for a jar and its label, and how far its walls are from its middle.

@@ -17,7 +17,7 @@ fn district_cell(place: vec2i) -> u32 {
     let from_home = place - district_home(district);
     if is_within(from_home, radius) { return MATERIALS_HOME | below; }
     if is_within(from_home, radius + 5) { return MATERIALS_AIR | below; }
-    for (var pile = 1u; pile <= land.food_piles; pile++) {
+    for (var pile = 1u; pile <= params.food_piles; pile++) {
         let middle = place_in_district(district, pile, 84);
         let apart = !is_within(middle - district_home(district), radius * 6);
         if apart && is_in_blob(place, middle, radius * 2) { return fresh_content(MATERIALS_FOOD) | below; }

@@ -161,8 +161,6 @@ fn with_rain(shader: &str) -> Project {
     project.write("shaders/ant_farm/rain.wgsl", shader);
     let diff = listing(r#"name: "rain""#);
     let line = diff.lines().find_map(|line| line.strip_prefix('+')).unwrap();
-    // This project is laid out as a clone is.
-    let line = line.replace("\"shaders/", "\"../shaders/");
     project.replace("pipelines/ant_farm.ron", "tick: [", &format!("tick: [\n{line}"));
     project
 }
@@ -178,7 +176,7 @@ fn rain_is_ten_lines_and_passes_the_checks() {
 
 #[test]
 fn rain_that_is_not_booked_is_told_what_to_call() {
-    let careless = "@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
+    let careless = "var<storage, read_write> cells: array<u32>;
         override MATERIALS_WATER: u32;
         @compute @workgroup_size(64) fn rain() { cells[7] = MATERIALS_WATER; }";
     let mut farm = Farm::new(with_rain(careless).pipeline(64), 1);

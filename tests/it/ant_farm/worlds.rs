@@ -1,5 +1,8 @@
 //! Seeded and loaded worlds, the presets, and runs that repeat.
 
+use std::fs;
+use std::process::Command;
+
 use super::farm::{Farm, Project, preset, quick_or_long, seeds, shipped, start};
 use super::state::*;
 use crate::support::{gpu, software_gpus};
@@ -92,7 +95,7 @@ fn skipping_work_changes_no_bit() {
 #[test]
 fn sleep_changes_no_bit_when_passes_are_moved_or_repeated() {
     let (project, file) = (Project::new(), "pipelines/ant_farm.ron");
-    let sand = r#"Compute(name: "more sand", shader: "../shaders/ant_farm/sand.wgsl", overwrites: true,
+    let sand = r#"Compute(name: "more sand", shader: "sand.wgsl", overwrites: true,
         workgroups: ("width(calm)", "height(calm) / 2", 1), when: "tick % 3 == 0"),"#;
     let census = r#"Compute(name: "census","#;
     project.replace(file, census, &format!("{sand} {census}"));
@@ -109,11 +112,11 @@ fn sleep_changes_no_bit_when_passes_are_moved_or_repeated() {
 fn a_pass_that_knows_nothing_of_sleep_may_change_cells() {
     let project = Project::new();
     project.write(
-        "shaders/rain.wgsl",
-        "@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
+        "shaders/ant_farm/rain.wgsl",
+        "var<storage, read_write> cells: array<u32>;
         @compute @workgroup_size(1) fn rain() { cells[5 * 64 + 7] = 0x1001u; }",
     );
-    let rain = r#"Compute(name: "rain", shader: "../shaders/rain.wgsl", threads: 1, when: "tick == 30"),"#;
+    let rain = r#"Compute(name: "rain", threads: 1, when: "tick == 30"),"#;
     project.replace("pipelines/ant_farm.ron", "tick: [", &format!("tick: [{rain}"));
     project.replace("pipelines/ant_farm.ron", "stats.powder_total == stats.powder_booked", "1");
     project.replace("pipelines/ant_farm.ron", "stats.unbalanced == 0", "1");
@@ -170,4 +173,33 @@ fn sprites_show_heading_and_cargo() {
     let (east, south) = (picture(ant.carrying(FOOD)), picture(Ant { heading: 0x4000, ..ant.carrying(FOOD) }));
     assert!(east.len() > 50 && east.iter().all(|&(x, _)| x > 76));
     assert!(south.len() > 50 && south.iter().all(|&(_, y)| y > 76));
+}
+
+/// The tests decode the state by their own reading of the manual, so this holds the pipeline's names against that.
+#[test]
+fn dumps_name_the_fields_of_cells_and_ants() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_passgraph"));
+    command.args("run pipelines/ant_farm.ron --headless --ticks 40 --set world_size=32".split(' '));
+    let dumps = ["cells.material", "cells.underground", "ants.body.x.cell", "ants.mind.x.level"];
+    for dump in dumps {
+        command.arg("--dump").arg(format!("{dump}={}.npy", folder.path().join(dump).display()));
+    }
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+
+    let mut farm = Farm::new(shipped(32), 0);
+    let cells = farm.run(40).cells().values;
+    let pool: Vec<_> = farm.sim.read("ants").unwrap().into_iter().map(Ant::unpack).collect();
+    let expected: [Vec<u32>; 4] = [
+        cells.iter().map(|cell| cell & 0xff).collect(),
+        cells.iter().map(|cell| u32::from(cell & UNDERGROUND != 0)).collect(),
+        pool.iter().map(|ant| ant.place.0 as u32).collect(),
+        pool.iter().map(|ant| ant.level as u32).collect(),
+    ];
+    for (dump, numbers) in dumps.into_iter().zip(expected) {
+        let file = fs::read(folder.path().join(format!("{dump}.npy"))).unwrap();
+        assert!(numbers.iter().any(|&number| number != 0), "{dump}");
+        assert!(file.ends_with(bytemuck::cast_slice(&numbers)), "{dump}");
+    }
 }

@@ -124,7 +124,7 @@ fn a_session_in_the_ant_farm_replays_headless() {
     let slider = pipeline.lines().find(|line| line.contains(r#""brush_radius": U32"#)).unwrap();
     project.write(
         "farm/pipeline.ron",
-        pipeline.replacen(slider, "", 1).replacen("uniforms: {", &format!("uniforms: {{{slider}"), 1),
+        pipeline.replacen(slider, "", 1).replacen(r#""Brush": {"#, &format!(r#""Brush": {{{slider}"#), 1),
     );
     let run = "run farm/pipeline.ron --set world_size=64 --set brush=rock --set brush_radius=1 --set seed_world=false";
     let window = Window::open(
