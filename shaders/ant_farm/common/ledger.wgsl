@@ -19,7 +19,8 @@ struct Ledger {
     // While this is 0, `stats` starts the books from what it finds.
     opened: atomic<u32>,
 
-    // For the life cycle. Settlers are the ants that were there when the books were opened, or that the brush woke.
+    // For the life cycle. Settlers are the ants that were there when the books were opened, or that the brush woke,
+    // less those that it erased. That may wrap below zero.
     settlers: atomic<u32>,
     born: atomic<u32>,
     died: array<atomic<u32>, CAUSES>,

@@ -54,6 +54,18 @@ fn the_ant_brush_wakes_ants_where_it_points_and_never_beyond_the_budget() {
 }
 
 #[test]
+fn the_eraser_takes_the_ants_under_its_stroke_and_books_their_cargo() {
+    let mut farm = Farm::empty(shipped(64).set("view", "Top").set("brush_radius", 3), 1);
+    let ants = [(12, 20), (30, 20), (30, 40)].map(|place| Ant::forager(place).carrying(FOOD));
+    farm.lay_out(&farm.blank(), &ants);
+    assert_eq!(farm.run(1).stat("food_booked"), 3.0);
+    stroke(&mut farm, &[[10.0, 20.0], [50.0, 20.0]], RIGHT);
+    assert!(matches!(farm.ants()[..], [ant] if distance(ant.place, (30, 40)) < 2.0));
+    assert_eq!(farm.run(5).stat("food_booked"), 1.0);
+    assert_eq!(farm.stat("active_ants"), 1.0);
+}
+
+#[test]
 fn the_overlay_knows_the_cell_under_the_pointer() {
     let mut farm = Farm::empty(shipped(32), 1);
     farm.lay_out(farm.blank().set((7, 9), HOME), &[]);

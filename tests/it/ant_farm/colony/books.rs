@@ -52,6 +52,17 @@ fn the_brush_books_its_ants_and_an_ant_that_vanishes_fails_a_check() {
 }
 
 #[test]
+fn erased_ants_leave_the_books_without_dying() {
+    let mut farm = Farm::new(small_colony(64, 4).set("brush_radius", 128), 1);
+    assert_eq!(farm.run(20).stat("ants_booked"), 5.0);
+    farm.sim.pointer([32.0, 8.0], 2).unwrap();
+    farm.sim.pointer([32.0, 8.0], 0).unwrap();
+    assert!(farm.run(20).ants().is_empty());
+    assert_eq!(farm.stat("ants_booked"), 0.0);
+    assert_eq!(farm.stat("died"), 0.0);
+}
+
+#[test]
 fn neither_the_adapter_nor_sleeping_tiles_change_a_bit() {
     let hashes = |gpu, skip_resting: bool| {
         let world = preset("rivals").set("world_size", 128).set("ant_budget", 128).set("skip_resting", skip_resting);
