@@ -28,7 +28,8 @@ fn a_fast_stroke_has_no_gaps_and_needs_no_tick() {
 #[test]
 fn painting_and_erasing_are_booked() {
     let mut farm = Farm::new(shipped(64).set("brush", "food"), 1);
-    let (food, powder) = (farm.stat("food_total"), farm.stat("powder_total"));
+    let food = farm.stat("food_total");
+    let powder = farm.stat("powder_total");
     stroke(&mut farm, &[[5.0, 50.0], [25.0, 50.0]], LEFT);
     let painted = farm.run(5).stat("food_total");
     assert!(painted > food + 200.0 && farm.stat("powder_total") < powder - 100.0);

@@ -55,7 +55,8 @@ fn reactions_go_by_name_or_tag_at_their_chance() {
             }
             farm.lay_out(&cells, &[]);
             let after = farm.run(10).cells();
-            let (share, expected) = (after.count(product) as f64 / 1024.0, 1.0 - f64::powi(1.0 - chance, 10));
+            let share = after.count(product) as f64 / 1024.0;
+            let expected = 1.0 - f64::powi(1.0 - chance, 10);
             let error = (expected * (1.0 - expected) / 1024.0).sqrt();
             assert!((share - expected).abs() <= 4.0 * error, "{first} with {second}: {share}, not {expected}");
             assert_eq!(after.count(ROCK), after.count(HOME));

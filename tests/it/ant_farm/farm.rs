@@ -47,7 +47,8 @@ pub fn mean(values: &[f64]) -> f64 {
 
 /// "mean (least to most)", for the printed figures.
 pub fn spread(values: &[f64]) -> String {
-    let (least, most) = values.iter().fold((f64::MAX, f64::MIN), |(least, most), &v| (least.min(v), most.max(v)));
+    let least = values.iter().copied().fold(f64::MAX, f64::min);
+    let most = values.iter().copied().fold(f64::MIN, f64::max);
     format!("{:.2} ({least:.2} to {most:.2}, n = {})", mean(values), values.len())
 }
 
@@ -107,7 +108,8 @@ pub struct Farm {
 impl Farm {
     pub fn new(pipeline: Loader, seed: u32) -> Self {
         let mut sim = start(gpu(), pipeline, seed).unwrap_or_else(|error| panic!("{error}"));
-        let (width, height) = (sim.value("width(cells)").unwrap() as i32, sim.value("height(cells)").unwrap() as i32);
+        let width = sim.value("width(cells)").unwrap() as i32;
+        let height = sim.value("height(cells)").unwrap() as i32;
         Self { sim, width, height }
     }
 

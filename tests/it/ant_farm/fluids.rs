@@ -48,7 +48,8 @@ fn viscosity_slows_a_liquid() {
 fn oil_floats_and_sand_sinks() {
     for seed in seeds(1, 20) {
         let mut farm = Farm::without_ants(shipped(32), seed);
-        let (water, oil) = (farm.id("water"), farm.id("oil"));
+        let water = farm.id("water");
+        let oil = farm.id("oil");
         farm.lay_out(farm.blank().fill(0..32, 8..16, SAND).fill(0..32, 16..24, water).fill(0..32, 24..32, oil), &[]);
         let cells = farm.run(1000).cells();
         for x in 0..32 {
@@ -85,7 +86,8 @@ fn a_wall_one_cell_thick_holds_liquid_and_gas() {
         for (shape, name) in
             shapes.iter().flat_map(|shape| ["water", "sand", "light", "heavy"].map(|name| (shape, name)))
         {
-            let (id, radius) = (farm.id(name), 12 + seed as i32 % 2);
+            let id = farm.id(name);
+            let radius = 12 + seed as i32 % 2;
             let out = |(x, y): Place| shape((x - 20).abs(), (y - 20).abs()) - radius;
             let mut cells = farm.blank();
             for (place, _) in farm.blank().iter().filter(|&(place, _)| out(place) <= 0) {

@@ -61,7 +61,8 @@ fn after_the_first_source(seed: u32, repellent: f64) -> Farm {
 fn ticks_to_move_on(seed: u32, repellent: f64) -> (f64, f64) {
     let mut farm = after_the_first_source(seed, repellent);
     let mut recruited = HashSet::new();
-    let (mut moved, mut fed) = (None, None);
+    let mut moved = None;
+    let mut fed = None;
     for tick in (20..=8000).step_by(20) {
         let ants = farm.run(20).ants();
         recruited.extend((0..ants.len()).filter(|&slot| ants[slot].cargo == FOOD && ants[slot].place.0 > 80));
@@ -110,7 +111,8 @@ fn bridge(seed: u32, ratio: f64, ticks: u32) -> (f64, [f64; 2]) {
     let mut farm = Farm::new(pipeline.set("ant_budget", 48), seed);
     hold_cells_still(&mut farm);
     let cells = farm.cells();
-    let (middle, axis) = (cells.width / 2, cells.centre_of(HOME).1.round() as i32);
+    let middle = cells.width / 2;
+    let axis = cells.centre_of(HOME).1.round() as i32;
     // The branches run between the two open cells on the axis that are nearest to the middle.
     let fork = (1..middle).find(|reach| cells.material((middle - reach, axis)) == AIR).unwrap();
     let steps = cells.steps_from(&[(middle - fork, axis)]);

@@ -74,7 +74,8 @@ fn no_ant_stays_inside_anything_beyond_200_ticks() {
             farm.sim.pointer(point, 1).unwrap();
             farm.sim.pointer(point, 0).unwrap();
         }
-        let (mut inside, mut longest) = ([0; 100], 0);
+        let mut inside = [0; 100];
+        let mut longest = 0;
         for _ in 0..450 {
             let cells = farm.run(1).cells();
             for (ticks, ant) in inside.iter_mut().zip(farm.ants()) {
@@ -151,7 +152,8 @@ fn ants_turn_away_from_a_crowd() {
         }
         mean(&pairs)
     };
-    let (without, with) = (crowding(0.0), crowding(0.3));
+    let without = crowding(0.0);
+    let with = crowding(0.3);
     println!("other ants within 3 cells: {with:.2}, and {without:.2} with no crowd avoidance");
     assert!(with < 0.95 * without);
 }

@@ -11,7 +11,8 @@ pub fn pile_angle(heights: &[i32]) -> f64 {
         let middle = |&(_, &height): &(i32, &i32)| (15 * top..=85 * top).contains(&(100 * height));
         let (xs, ys): (Vec<_>, Vec<_>) =
             (0..).zip(columns).filter(middle).map(|(x, &height)| (f64::from(x), f64::from(height))).unzip();
-        let (mean_x, mean_y) = (mean(&xs), mean(&ys));
+        let mean_x = mean(&xs);
+        let mean_y = mean(&ys);
         let covariance: f64 = xs.iter().zip(&ys).map(|(x, y)| (x - mean_x) * (y - mean_y)).sum();
         let variance: f64 = xs.iter().map(|x| (x - mean_x).powi(2)).sum();
         (covariance / variance).abs().atan().to_degrees()

@@ -64,7 +64,8 @@ fn faint_scent_fades_at_its_rate_and_ends_at_exactly_zero() {
         farm.set_scent(&Grid::filled(32, 32, [200, 200, 200, 0]));
         let scent = farm.run(500).scent();
         for (channel, rate) in decay.into_iter().enumerate() {
-            let (found, expected) = (scent.total(channel) as f64 / 1024.0, 200.0 * f64::powi(1.0 - rate, 500));
+            let found = scent.total(channel) as f64 / 1024.0;
+            let expected = 200.0 * f64::powi(1.0 - rate, 500);
             assert!((found / expected - 1.0).abs() < 0.03, "{}: {found}, not {expected}", CHANNELS[channel]);
         }
         farm.set_scent(&Grid::filled(32, 32, [u16::MAX, u16::MAX, u16::MAX, 0]));

@@ -204,7 +204,8 @@ impl Ant {
     }
 
     pub fn pack(self) -> [u32; 8] {
-        let (x, y) = (self.place.0 as u32, self.place.1 as u32);
+        let x = self.place.0 as u32;
+        let y = self.place.1 as u32;
         [
             x * 256 + 128,
             y * 256 + 128,

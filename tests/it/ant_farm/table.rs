@@ -20,7 +20,8 @@ fn no_shader_names_a_material_beyond_the_base_six() {
     let text = |folder: &str| -> String {
         files_under(Path::new(folder)).iter().map(|file| fs::read_to_string(file).unwrap()).collect()
     };
-    let (rows, shaders) = (text("materials/ant_farm"), text("shaders/ant_farm").to_uppercase());
+    let rows = text("materials/ant_farm");
+    let shaders = text("shaders/ant_farm").to_uppercase();
     let names: Vec<_> = rows.split("name: \"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert!(names.len() >= 20);
     for name in names {
@@ -44,7 +45,9 @@ fn adding_and_reordering_rows_changes_no_cell_or_cargo() {
         cells.fill(x..x + 12, 44..48, id);
     }
     farm.lay_out(&cells, &[Ant::forager((5, 2)).carrying(ids[0]), Ant::digger((9, 2)).carrying(ids[1])]);
-    let (cells, ants, amounts) = (farm.run(5).cells(), farm.ants(), farm.amounts());
+    let cells = farm.run(5).cells();
+    let ants = farm.ants();
+    let amounts = farm.amounts();
 
     project.write("materials/ant_farm/test.ron", &format!("[{}, {}]", rows[1], rows[0]));
     project.write("materials/ant_farm/a_first.ron", r##"[(name: "slime", behavior: Liquid, color: "#0f8")]"##);

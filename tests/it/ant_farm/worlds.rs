@@ -25,7 +25,8 @@ fn a_seed_makes_one_world_with_food_that_can_be_reached_from_home() {
 fn the_pool_starts_with_four_ants_at_home() {
     let mut farm = Farm::new(shipped(64), 1);
     assert_eq!((farm.stat("active_ants"), farm.stat("budget")), (4.0, 512.0));
-    let (cells, ants) = (farm.cells(), farm.ants());
+    let cells = farm.cells();
+    let ants = farm.ants();
     assert!(ants.iter().all(|ant| sides(ant.place).iter().any(|&side| cells.material(side) == HOME)));
     assert!(ants.windows(2).all(|pair| pair[0].personality != pair[1].personality));
     assert_eq!(Farm::new(shipped(64).set("ant_budget", 7).set("ants_start_count", 50), 1).ants().len(), 7);
@@ -94,7 +95,8 @@ fn skipping_work_changes_no_bit() {
 
 #[test]
 fn sleep_changes_no_bit_when_passes_are_moved_or_repeated() {
-    let (project, file) = (Project::new(), "pipelines/ant_farm.ron");
+    let project = Project::new();
+    let file = "pipelines/ant_farm.ron";
     let sand = r#"Compute(name: "more sand", shader: "sand.wgsl", overwrites: true,
         workgroups: ("width(calm)", "height(calm) / 2", 1), when: "tick % 3 == 0"),"#;
     let census = r#"Compute(name: "census","#;
@@ -170,7 +172,8 @@ fn sprites_show_heading_and_cargo() {
     };
     let ant = Ant::forager((16, 16));
     assert_eq!(picture(ant), []);
-    let (east, south) = (picture(ant.carrying(FOOD)), picture(Ant { heading: 0x4000, ..ant.carrying(FOOD) }));
+    let east = picture(ant.carrying(FOOD));
+    let south = picture(Ant { heading: 0x4000, ..ant.carrying(FOOD) });
     assert!(east.len() > 50 && east.iter().all(|&(x, _)| x > 76));
     assert!(south.len() > 50 && south.iter().all(|&(_, y)| y > 76));
 }

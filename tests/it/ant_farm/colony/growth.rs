@@ -26,7 +26,8 @@ fn four_workers_become_25_in_a_small_world() {
 /// The quick run starts from 100 workers in a small world, and asks for 110 and two chambers.
 #[test]
 fn a_colony_grows_in_chambers_that_it_dug_and_that_hold_stores_and_brood() {
-    let (least_workers, least_chambers) = quick_or_long((110, 2), (300, 5));
+    let least_workers = quick_or_long(110, 300);
+    let least_chambers = quick_or_long(2, 5);
     let runs = each_seed(1, 10, |seed| {
         let head_start = with_quick_brood(small_colony(128, 100).set("food_supply", 8).set("fertility", 2));
         let pipeline = quick_or_long(head_start, preset("founding"));
