@@ -45,6 +45,8 @@ mod graph;
 mod ids;
 mod layout;
 mod limits;
+#[cfg(feature = "cli")]
+mod lsp;
 mod model;
 mod plan;
 mod platform;

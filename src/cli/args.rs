@@ -77,6 +77,8 @@ pub enum Command {
     },
     /// List the adapters, the default first
     Adapters,
+    /// Serve an editor with the Language Server Protocol, on stdin and stdout
+    Lsp,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -51,6 +51,7 @@ pub fn main() -> ExitCode {
         Command::List => inspect::list(),
         Command::Library { file } => library::library(file.as_deref()),
         Command::Adapters => inspect::adapters(),
+        Command::Lsp => serve_editor(),
         Command::Completions { shell } => print_completions(shell),
     };
     let status = outcome.unwrap_or_else(|error| report_error(&error));
@@ -61,6 +62,12 @@ fn default_command() -> Command {
     let values = Values { preset: Some(DEFAULT_PRESET.into()), ..Values::default() };
     let target = Target { pipeline: DEFAULT_PIPELINE.into(), values };
     Command::Run(Box::new(Run { target, ..Run::default() }))
+}
+
+/// The protocol asks for a failure if the editor leaves without `shutdown`.
+fn serve_editor() -> Result<Status> {
+    let was_shut_down = crate::lsp::serve().map_err(Error::io(STDOUT.as_ref()))?;
+    Ok(if was_shut_down { Status::Success } else { Status::Failed })
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<Status> {

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use bits::{BitField, BitLayout, BitSelection, PackedWord};
 pub use env::{Builtin, Env, Input, ScreenView};
+pub use expr::functions::FUNCTIONS;
 pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
 pub use pass::*;
@@ -65,6 +66,8 @@ pub struct Model {
     pub computed: IndexMap<String, Formula>,
     /// The WGSL `const`s that the main file's expressions can name.
     pub consts: Vec<Arc<Consts>>,
+    /// The `bit_fields` of every file, without their `when`s.
+    pub bit_layouts: Vec<BitLayout>,
     /// Each place that names something, with the place that declares it.
     pub references: Vec<Reference>,
     /// For later builds to use again.

@@ -3,6 +3,7 @@
 use super::Loader;
 use super::description::{Description, describe};
 use crate::diagnostic::{Diagnostic, Location, Locator, Problems};
+use crate::model::Model;
 
 /// All that could be worked out about a pipeline: see [`Loader::analyse`].
 #[derive(Clone, Debug)]
@@ -44,5 +45,12 @@ impl Loader {
             }
         }
         analysis
+    }
+
+    /// As much of the model as can be built, and the diagnostics. Afterwards `self.sources` holds all that was read.
+    pub(crate) fn partial_model(&mut self) -> (Option<Model>, Vec<Diagnostic>) {
+        let mut problems = Problems::default();
+        let built = self.build(&mut problems);
+        (built.map(|(model, _)| model), problems.render(&self.sources))
     }
 }

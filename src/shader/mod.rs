@@ -27,7 +27,7 @@ use std::sync::{Arc, Mutex};
 
 pub use consts::Consts;
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
-pub use imports::Expansion;
+pub use imports::{Expansion, PIPELINE_IMPORT};
 use naga::valid::Capabilities;
 pub use program::Code;
 pub use split::with_workgroup_base;

@@ -1,34 +1,49 @@
 //! The words that may be typed at a place in a RON or WGSL file.
 //!
-//! The text is half written, so it is never parsed as it stands. A pipeline file's fields and keywords come from the
-//! real reader: the text is cut off at the cursor, given a name that cannot be right, and closed, and the reader's
-//! error says which names it would have taken. The names that a pipeline declares come from its last good build.
+//! The text is half written, so it is never parsed as it stands. A name that cannot be right is put at the cursor, and
+//! the file's outline says what stands around that. The names that a pipeline declares come from its [`Index`].
 
-use std::collections::BTreeSet;
+mod ron;
+mod wgsl;
 
-use super::tokens::{Language, Token, TokenKind, WGSL_KEYWORDS, tokenize};
-use super::{ron_edit, rows};
-use crate::diagnostic::Problems;
-use crate::model::table::Column;
-use crate::model::{Builtin, Model, Table};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::analysis::{File, FileCache, FileGraph, Index, Kind, Project, Symbol};
+use super::tokens::{Language, TokenKind};
 use crate::runtime::Pipeline;
-use crate::source::{FilePath, is_word};
-use crate::syntax::pipeline::PipelineDecl;
-use crate::syntax::read::Read;
+use crate::source::{FilePath, TextFile, is_word, library_files};
 
 /// No field or keyword has this name.
 const PROBE: &str = "zzzzzzzz";
 
-const WGSL_NAMES: &str = "abs acos all any array arrayLength asin atan atan2 atomic atomicAdd atomicAnd \
-    atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor \
-    binding bitcast bool builtin ceil clamp compute cos countOneBits cross degrees determinant distance dot dpdx dpdy \
-    exp exp2 extractBits f32 firstLeadingBit firstTrailingBit floor fma fract fragment fwidth global_invocation_id \
-    group i32 insertBits instance_index inverseSqrt length local_invocation_id local_invocation_index location log \
-    log2 mat2x2f mat3x3f mat4x4f max min mix normalize num_workgroups pack2x16float pack4x8unorm position pow radians \
-    reflect refract round sampler saturate select sign sin smoothstep sqrt step storageBarrier tan tanh texture_2d \
-    texture_2d_array texture_3d texture_storage_2d textureDimensions textureLoad textureSample textureSampleLevel \
-    textureStore transpose trunc u32 unpack2x16float unpack4x8unorm vec2f vec2i vec2u vec3f vec3i vec3u vec4f vec4i \
-    vec4u vertex vertex_index workgroup_id workgroup_size workgroupBarrier";
+/// Something that may be typed.
+pub struct Offer {
+    /// A field's name comes with its colon.
+    pub text: String,
+    pub symbol: Arc<Symbol>,
+}
+
+impl Offer {
+    fn of(symbol: &Arc<Symbol>) -> Self {
+        Self { text: symbol.own_name().into(), symbol: symbol.clone() }
+    }
+
+    fn field(symbol: &Arc<Symbol>) -> Self {
+        Self { text: format!("{}: ", symbol.name), symbol: symbol.clone() }
+    }
+
+    /// A word of which nothing more is known.
+    fn word(text: &str, kind: Kind) -> Self {
+        Self { text: text.into(), symbol: Arc::new(Symbol::new(text, kind)) }
+    }
+}
+
+impl AsRef<str> for Offer {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
 
 /// Where the word that ends at `cursor` starts.
 pub fn word_start(text: &str, cursor: usize) -> usize {
@@ -37,171 +52,75 @@ pub fn word_start(text: &str, cursor: usize) -> usize {
 
 /// The words that could stand at `start`, in order. `pipeline` is the last good build, if there has been one.
 pub fn candidates(path: &FilePath, text: &str, start: usize, pipeline: Option<&Pipeline>) -> Vec<String> {
-    let language = Language::of(path);
-    let place = Place::at_end_of(&text[..start], language);
-    let table = pipeline.and_then(|pipeline| Some((table_of(pipeline, path)?, pipeline.model())));
-    let words = match (language, place.inside, table) {
-        (_, TokenKind::Comment, _) | (Language::Wgsl, TokenKind::String, _) => BTreeSet::new(),
-        (Language::Wgsl, ..) => wgsl_words(text, start, pipeline),
-        (Language::Ron, _, Some((table, model))) => row_words(&place, table, model),
-        (Language::Ron, TokenKind::String, _) => pipeline.map(|it| string_words(&place, it)).unwrap_or_default(),
-        (Language::Ron, ..) => reader_words(&text[..start], &place),
+    let index = pipeline.map(index_of).unwrap_or_default();
+    let file = File::new(TextFile { path: path.clone(), identity: index.sources.identity(path), text: text.into() });
+    let open = [Arc::new(file)];
+    offers(Project { index: &index, open: &open }, &open[0], start).into_iter().map(|offer| offer.text).collect()
+}
+
+fn index_of(pipeline: &Pipeline) -> Index {
+    let mut sources = pipeline.loader().sources.clone();
+    let graph = FileGraph::of(&mut sources, &pipeline.loader().main, &mut FileCache::default());
+    Index::new(graph, &sources, Some(pipeline.model()), None)
+}
+
+/// All that could stand at `start`, in order.
+pub fn offers(project: Project, file: &File, start: usize) -> Vec<Offer> {
+    let (before, after) = file.text().split_at(start);
+    let line_before = before.rsplit('\n').next().unwrap_or_default();
+    let line_after = after.split('\n').next().unwrap_or_default();
+    // A string that has only just been opened would swallow the rest of the file.
+    let is_unclosed = line_before.matches('"').count() % 2 == 1 && line_after.matches('"').count() % 2 == 0;
+    let quote = if is_unclosed { "\"" } else { "" };
+    let probed = Arc::new(file.with_text(format!("{before}{PROBE}{quote}{}", after.trim_start_matches(is_word))));
+
+    let at = probed.token_from(start);
+    let offers = match probed.code().get(at) {
+        // It is in a comment or a number.
+        Some(token) if token.range.start > start || token.kind == TokenKind::Number => Vec::new(),
+        None => Vec::new(),
+        Some(_) if file.language() == Language::Wgsl => wgsl::offers(project, &probed, at, start),
+        Some(_) => ron::offers(project, &probed, start),
     };
-    words.into_iter().collect()
+    let mut distinct = BTreeMap::new();
+    for offer in offers.into_iter().filter(|offer| !offer.text.contains(PROBE)) {
+        distinct.entry(offer.text.clone()).or_insert(offer);
+    }
+    distinct.into_values().collect()
 }
 
 /// Those of `candidates` that start with `typed`, and then those that hold it. Letter case does not matter.
-pub fn matching<'a>(candidates: &'a [String], typed: &str) -> Vec<&'a String> {
-    let lower = typed.to_lowercase();
-    let mut matches: Vec<_> = candidates.iter().filter(|word| word.to_lowercase().contains(&lower)).collect();
-    matches.sort_by_key(|word| !word.to_lowercase().starts_with(&lower));
-    matches
-}
-
-/// A bracket that is open, with the last field that was named directly in it.
-struct Bracket<'a> {
-    closing: char,
-    field: Option<&'a str>,
-}
-
-/// What the text before the cursor says about the next word.
-struct Place<'a> {
-    /// The kind of token that the word would be part of.
-    inside: TokenKind,
-    /// The outermost first.
-    brackets: Vec<Bracket<'a>>,
-    /// Whether a field's name could come next.
-    expects_field: bool,
-}
-
-impl<'a> Place<'a> {
-    fn at_end_of(text: &'a str, language: Language) -> Self {
-        let mut tokens = tokenize(&format!("{text}{PROBE}"), language);
-        let inside = tokens.pop().map_or(TokenKind::Name, |probe| probe.kind);
-        let mut place = Self { inside, brackets: Vec::new(), expects_field: false };
-        for Token { kind, range } in tokens.into_iter().filter(|token| token.kind != TokenKind::Comment) {
-            let token = &text[range];
-            match token {
-                "(" => place.brackets.push(Bracket { closing: ')', field: None }),
-                "[" => place.brackets.push(Bracket { closing: ']', field: None }),
-                "{" => place.brackets.push(Bracket { closing: '}', field: None }),
-                ")" | "]" | "}" => _ = place.brackets.pop(),
-                _ => {}
-            }
-            let Some(innermost) = place.brackets.last_mut() else { continue };
-            if kind == TokenKind::Field {
-                innermost.field = Some(token);
-            }
-            place.expects_field = innermost.closing == ')' && matches!(token, "(" | ",");
-        }
-        place
-    }
-
-    /// The fields that lead to this place, the innermost first.
-    fn fields(&self) -> impl Iterator<Item = &'a str> {
-        self.brackets.iter().rev().filter_map(|bracket| bracket.field)
-    }
-}
-
-fn reader_words(before: &str, place: &Place) -> BTreeSet<String> {
-    let closing: String = place.brackets.iter().rev().map(|bracket| bracket.closing).collect();
-    let value = if place.expects_field { ": 0" } else { "" };
-    let mut problems = Problems::default();
-    if let Some(root) = ron_edit::parse(&format!("{before}{PROBE}{value}{closing}")) {
-        PipelineDecl::read(&root, &mut problems);
-    }
-    let colon = if place.expects_field { ": " } else { "" };
-    problems.expected_at(before.len()).iter().map(|word| format!("{word}{colon}")).collect()
-}
-
-/// What a string in a pipeline file may name.
-fn string_words(place: &Place, pipeline: &Pipeline) -> BTreeSet<String> {
-    let model = pipeline.model();
-    match place.fields().next() {
-        Some("doc" | "title" | "group" | "name" | "hint" | "shader" | "file" | "files" | "library") => BTreeSet::new(),
-        Some("entry" | "vertex" | "fragment") => declared_in_shaders(pipeline, &["fn"]),
-        Some("after") => model.passes.iter().map(|pass| pass.name.clone()).collect(),
-        Some("over" | "resource" | "targets") => model.resources.iter().map(|it| it.name.clone()).collect(),
-        _ => {
-            let mut words = pipeline_names(model);
-            for table in model.tables.iter() {
-                words.extend(table.live_names().cloned());
-            }
-            words
+pub fn matching<'a, T: AsRef<str>>(candidates: &'a [T], typed: &str) -> Vec<&'a T> {
+    let typed = typed.to_lowercase();
+    let mut starting = Vec::new();
+    let mut holding = Vec::new();
+    for candidate in candidates {
+        match candidate.as_ref().to_lowercase().find(&typed) {
+            Some(0) => starting.push(candidate),
+            Some(_) => holding.push(candidate),
+            None => {}
         }
     }
+    starting.extend(holding);
+    starting
 }
 
-fn pipeline_names(model: &Model) -> BTreeSet<String> {
-    let mut names: BTreeSet<_> = Builtin::names().collect();
-    names.extend(model.uniforms.iter().map(|uniform| uniform.name.clone()));
-    names.extend(model.computed.keys().cloned());
-    names.extend(model.resources.iter().map(|resource| resource.name.clone()));
-    names
+/// What the pipeline declares, of some kinds.
+fn declared(project: Project, file: &File, kinds: &[Kind]) -> Vec<Offer> {
+    let visible = project.index.visible(file, kinds).into_iter();
+    visible.map(|(name, symbol)| Offer { text: name.into(), symbol: symbol.clone() }).collect()
 }
 
-/// The table that reads its rows from a file.
-fn table_of<'a>(pipeline: &'a Pipeline, path: &FilePath) -> Option<&'a Table> {
-    pipeline.model().tables.iter().find(|table| {
-        let has_row_there = table.live_names().any(|row| rows::file_of(pipeline, table, row) == Some(path));
-        let files = || rows::user_files(pipeline, table).unwrap_or_default();
-        has_row_there || files().iter().any(|entry| entry == path || *entry == path.parent())
-    })
-}
-
-fn row_words(place: &Place, table: &Table, model: &Model) -> BTreeSet<String> {
-    let in_string = place.inside == TokenKind::String;
-    let names_field = place.expects_field && !in_string;
-    // The last field of the innermost record is finished if another's name comes next.
-    let finished = usize::from(names_field && place.brackets.last().is_some_and(|bracket| bracket.field.is_some()));
-    let path: Vec<_> = place.fields().skip(finished).collect();
-    let rule_set = table.rule_sets.iter().find(|set| path.contains(&set.name.as_str()));
-    let columns = rule_set.map_or(&table.columns, |set| &set.columns);
-    let options = |column: &Column| column.variable.options(&model.tables).into_iter().cloned().collect::<Vec<_>>();
-
-    let mut words = BTreeSet::new();
-    if names_field {
-        let common = if rule_set.is_some() { "with unless" } else { "name like doc group hidden" };
-        let written = columns.iter().filter(|column| column.formula().is_none()).map(|column| column.name.as_str());
-        words.extend(common.split(' ').chain(written).map(|name| format!("{name}: ")));
-    } else if let Some(column) = columns.iter().find(|column| path.first() == Some(&column.name.as_str())) {
-        words.extend(options(column));
-    } else if let Some(&field @ ("like" | "with" | "unless")) = path.first() {
-        words.extend(table.live_names().cloned());
-        if field != "like" {
-            words.extend(table.columns.iter().filter(|column| column.is_tags()).flat_map(options));
-        }
+/// The rest of each file's name that can follow `written`, the start of a path.
+fn file_names(project: Project, from: &File, written: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Offer> {
+    let (folder, stem) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+    let sources = &project.index.sources;
+    let mut names = sources.neighbours(&sources.beside(from.path(), &format!("{folder}{PROBE}")));
+    if folder.is_empty() {
+        names.extend(library_files().iter().map(FilePath::to_string));
     }
-    words
-}
-
-fn wgsl_words(text: &str, start: usize, pipeline: Option<&Pipeline>) -> BTreeSet<String> {
-    let mut words: BTreeSet<_> =
-        [WGSL_KEYWORDS, WGSL_NAMES].iter().flat_map(|list| list.split_whitespace()).map(String::from).collect();
-    for token in tokenize(text, Language::Wgsl) {
-        let is_name = matches!(token.kind, TokenKind::Name | TokenKind::Function | TokenKind::Type);
-        if is_name && token.range.start != start {
-            words.insert(text[token.range].into());
-        }
-    }
-    if let Some(pipeline) = pipeline {
-        words.extend(pipeline_names(pipeline.model()));
-        words.extend(declared_in_shaders(pipeline, &["fn", "const", "struct", "override", "alias"]));
-    }
-    words
-}
-
-/// The names that follow any of `keywords` in the pipeline's shaders.
-fn declared_in_shaders(pipeline: &Pipeline, keywords: &[&str]) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    for file in pipeline.loader().sources.texts().iter().filter(|file| Language::of(&file.path) == Language::Wgsl) {
-        let words: Vec<_> =
-            file.text.lines().flat_map(|line| line.split("//").take(1)).flat_map(str::split_whitespace).collect();
-        for pair in words.windows(2).filter(|pair| keywords.contains(&pair[0])) {
-            names.extend(pair[1].split(|letter| !is_word(letter)).take(1).map(String::from));
-        }
-    }
-    names
+    let wanted = names.iter().filter(|name| is_wanted(name));
+    wanted.filter_map(|name| Some(Offer::word(name.strip_prefix(stem)?, Kind::File))).collect()
 }
 
 #[cfg(test)]
@@ -243,9 +162,25 @@ mod tests {
             ("s.wgsl", "fn f(neighbors: u32) { neig", "neighbors"),
             ("s.wgsl", "fn f() { textureSt", "textureStore"),
             ("s.wgsl", "fn f() { params.gai", "gain"),
+            ("s.wgsl", "#import \"passgraph/pipeline.wgsl\"\nfn f() { cells_a", "cells_at"),
+            ("s.wgsl", "#import \"passgraph/ha", "hash.wgsl"),
+            ("s.wgsl", "struct A { b: vec2f } var<private> a: array<A, 2>; fn f() { let c = &a[1]; (*c).b.", "x"),
+            ("s.wgsl", "var<storage> ce", "cells"),
+            ("s.wgsl", "override T_W", "T_WATER"),
+            ("p.ron", "Pipeline(title: = 3 tick: [Clear(name: \"a\" val", "value: "),
+            ("p.ron", "(tick: [Compute(shader: \"s.wgsl\", bind: {\"c", "cells"),
+            ("p.ron", "(tick: [Compute(shader: \"s", "s.wgsl"),
+            ("p.ron", "(uniforms: {\"a\": Row(table: \"t\", default: \"", "water"),
         ] {
             assert_eq!(offered(file, text).first().map(String::as_str), Some(expected), "{text}");
         }
+    }
+
+    #[test]
+    fn a_local_is_offered_only_in_its_block() {
+        assert_eq!(offered("s.wgsl", "fn f() { for (var qq = 0; ; ) { let qqq = 1; qq"), ["qq", "qqq"]);
+        assert!(offered("s.wgsl", "fn f() { for (var qq = 0; ; ) { let qqq = 1; } qq").is_empty());
+        assert!(offered("s.wgsl", "fn f(qq: u32) {} fn g() { qq").is_empty());
     }
 
     #[test]

@@ -3,6 +3,7 @@
 //! The files stay the truth. Typing, dragging a pass and moving a slider in a form all become changes to a
 //! [`Document`]'s text, and unsaved text stands in for the stored file when the pipeline is loaded.
 
+pub mod analysis;
 pub mod completion;
 mod copy;
 mod document;

@@ -1,6 +1,7 @@
 //! Splits RON or WGSL into tokens, for colouring and completion. Unlike the parsers, it takes any text.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::source::{FilePath, is_word};
 
@@ -16,10 +17,15 @@ impl Language {
         if is_ron { Self::Ron } else { Self::Wgsl }
     }
 
-    fn keywords(self) -> &'static str {
+    fn is_keyword(self, word: &str) -> bool {
+        static IN_WGSL: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let mut keywords: Vec<_> = WGSL_KEYWORDS.split_whitespace().collect();
+            keywords.sort_unstable();
+            keywords
+        });
         match self {
-            Self::Ron => "true false None Some",
-            Self::Wgsl => WGSL_KEYWORDS,
+            Self::Ron => matches!(word, "true" | "false" | "None" | "Some"),
+            Self::Wgsl => IN_WGSL.binary_search(&word).is_ok(),
         }
     }
 }
@@ -91,7 +97,7 @@ fn word_kind(word: &str, after: &str, language: Language) -> TokenKind {
     let is_capitalised = word.starts_with(char::is_uppercase);
     match language {
         Language::Ron if after.starts_with(':') => TokenKind::Field,
-        _ if language.keywords().split_whitespace().any(|keyword| keyword == word) => TokenKind::Keyword,
+        _ if language.is_keyword(word) => TokenKind::Keyword,
         Language::Ron if is_capitalised => TokenKind::Type,
         Language::Wgsl if is_wgsl_type(word) || (is_capitalised && word.contains(char::is_lowercase)) => {
             TokenKind::Type
@@ -134,15 +140,28 @@ fn block_comment_length(text: &str) -> usize {
     text.len()
 }
 
+/// A string whose closing quote has not been typed yet ends with its line, before the brackets that close there.
+/// Otherwise it would turn the rest of the file inside out.
 fn string_length(text: &str) -> usize {
+    if let Some(length) = closed_string_length(text) {
+        let after = text[length..].trim_start();
+        let ends_value = after.is_empty() || after.starts_with([',', ':', ')', ']', '}', '/']);
+        if ends_value || !text[..length].contains('\n') {
+            return length;
+        }
+    }
+    text.lines().next().unwrap_or(text).trim_end_matches([' ', ',', ')', ']', '}']).len()
+}
+
+fn closed_string_length(text: &str) -> Option<usize> {
     let mut is_escaped = false;
     for (at, letter) in text.char_indices().skip(1) {
         if letter == '"' && !is_escaped {
-            return at + 1;
+            return Some(at + 1);
         }
         is_escaped = letter == '\\' && !is_escaped;
     }
-    text.len()
+    None
 }
 
 fn raw_string_length(text: &str) -> Option<usize> {
@@ -161,6 +180,14 @@ mod tests {
     fn tokens(text: &str, language: Language) -> Vec<(TokenKind, &str)> {
         let all = tokenize(text, language).into_iter().map(|token| (token.kind, &text[token.range]));
         all.filter(|(kind, _)| *kind != Symbol).collect()
+    }
+
+    #[test]
+    fn an_unclosed_string_ends_with_its_line() {
+        assert_eq!(
+            tokens("(a: \"open),\nb: \"two\nlines\")", Language::Ron),
+            [(Field, "a"), (String, "\"open"), (Field, "b"), (String, "\"two\nlines\"")]
+        );
     }
 
     #[test]

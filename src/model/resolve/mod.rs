@@ -160,6 +160,8 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     if !known.model.unoptimised && !known.model.incomplete && problems.errors() == 0 {
         super::optimise::optimise(&mut known.model);
     }
+    let bit_layouts = known.scopes.iter().flat_map(|(_, scope)| scope.bit_layouts.values());
+    known.model.bit_layouts = bit_layouts.filter_map(|layout| layout.value.clone()).collect();
     known.model.references = std::mem::take(&mut usage.references).into_list();
     Some(known.model)
 }

@@ -267,7 +267,7 @@ fn names(folder: &str, name: &str) -> bool {
 #[test]
 fn the_front_ends_reach_into_neither_plan_nor_gpu() {
     assert!(names("runtime", "plan::") && names("runtime", "gpu::"));
-    for front_end in ["cli", "viewer", "watch", "workspace"] {
+    for front_end in ["cli", "lsp", "viewer", "watch", "workspace"] {
         for inner in ["plan::", "gpu::", "crate::plan", "crate::gpu"] {
             assert!(!names(front_end, inner), "`{front_end}` uses `{inner}`");
         }
