@@ -35,5 +35,7 @@ fn text_of(sources: &mut Sources, file: &FilePath) -> Option<String> {
 /// Of the comment that a file starts with.
 fn first_sentence(text: &str) -> &str {
     let line = text.lines().next().unwrap_or_default().trim_start_matches(['/', ' ']);
-    line.split(". ").next().unwrap_or(line).trim_end_matches(['.', ':'])
+    let sentence = line.split(". ").next().unwrap_or(line);
+    let clause = sentence.split(": ").next().unwrap_or(sentence);
+    clause.trim_end_matches(['.', ':'])
 }

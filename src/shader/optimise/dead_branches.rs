@@ -13,13 +13,7 @@ pub fn drop_dead_branches(module: &mut Module) {
         return;
     }
     for (function, known) in ir::functions_mut(module).zip(known) {
-        ir::each_statement_mut(&mut function.body, &mut |statement, _| {
-            if let Statement::If { condition, accept, reject } = statement
-                && let Some(holds) = known[condition.index()]
-            {
-                *statement = Statement::Block(std::mem::take(if holds { accept } else { reject }));
-            }
-        });
+        keep_live_sides(&mut function.body, &known, false);
         drop_after_return(&mut function.body);
         // naga keeps whatever has a name.
         function.named_expressions.clear();
@@ -37,6 +31,26 @@ fn known_conditions(module: &Module, function: &Function) -> Vec<Option<bool>> {
         if let Expression::Literal(Literal::Bool(holds)) = *expression { Some(holds) } else { None }
     };
     function.expressions.iter().map(|(value, _)| known(value)).collect()
+}
+
+fn keep_live_sides(block: &mut Block, known: &[Option<bool>], is_in_loop: bool) {
+    for statement in block.iter_mut() {
+        if let Statement::If { condition, accept, reject } = statement
+            && let Some(holds) = known[condition.index()]
+        {
+            let [live, dead] = if holds { [accept, reject] } else { [reject, accept] };
+            let hides_the_rest = !Behavior::of_block(live).next && Behavior::of_block(dead).next;
+            *dead = Block::new();
+            // naga writes nothing after a plain `break`, though the loop's `continuing` may name values from there.
+            if !(is_in_loop && hides_the_rest) {
+                *statement = Statement::Block(std::mem::take(live));
+            }
+        }
+        let is_in_loop = is_in_loop || matches!(statement, Statement::Loop { .. });
+        for inner in ir::blocks_mut(statement) {
+            keep_live_sides(inner, known, is_in_loop);
+        }
+    }
 }
 
 /// Only a function's own body is cut short, since a loop's `continuing` may name what its body never reaches.

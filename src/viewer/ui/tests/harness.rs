@@ -187,7 +187,17 @@ impl Workbench {
         for (name, text) in [("p.ron", PIPELINE), ("kinds.ron", KINDS), ("sand.wgsl", SHADER)].iter().chain(files) {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let workspace = Workspace::new(Arc::new(Disk), Pipeline::file(folder.path().join("p.ron")));
+        let loader = Pipeline::file(folder.path().join("p.ron"));
+        Self::open(size, folder, loader)
+    }
+
+    /// Another pipeline, paused before its first tick.
+    pub fn of(loader: Loader) -> Self {
+        Self::open(SIZE, TempDir::new().unwrap(), loader)
+    }
+
+    fn open(size: [f32; 2], folder: TempDir, loader: Loader) -> Self {
+        let workspace = Workspace::new(Arc::new(Disk), loader);
         let launch = Launch::new(workspace.loader().clone()).record();
         let status = SharedStatus::new(|message| println!("{message}"), || {});
         let (sender, requests) = mpsc::channel();
@@ -359,8 +369,13 @@ impl Workbench {
 
     /// The middle of one of the sandbox's cells, while only the controls are open.
     pub fn cell(&self, x: u8, y: u8) -> Pos2 {
+        self.in_picture((f32::from(x) + 0.5) / 16.0, (f32::from(y) + 0.5) / 16.0)
+    }
+
+    /// A point of the picture, from (0, 0) to (1, 1), while only the controls are open.
+    pub fn in_picture(&self, x: f32, y: f32) -> Pos2 {
         let size = egui::Vec2::from(self.interface.state.view.screen.map(|side| side as f32));
-        self.screen.max - size + vec2(f32::from(x) + 0.5, f32::from(y) + 0.5) / 16.0 * size
+        self.screen.max - size + vec2(x, y) * size
     }
 }
 

@@ -3,6 +3,7 @@
 use egui::{Key, Modifiers};
 
 use super::harness::{SIZE, Workbench};
+use crate::Pipeline;
 
 /// The sandbox's cells, with a letter for each kind.
 fn picture(bench: &mut Workbench) -> Vec<String> {
@@ -106,4 +107,32 @@ fn a_palette_of_256_rows_is_searched_and_leaves_room_for_the_other_controls() {
     bench.key(Key::Enter);
     assert_eq!(bench.value("brush"), "kind 255".into());
     bench.wait_for("It weighs 255 grams");
+}
+
+#[test]
+fn the_built_in_simulations_offer_boxes_fill_and_the_eyedropper() {
+    let square = Pipeline::builtin("ant_farm").set("world_size", 64).set("seed_world", false);
+    let hexagonal = Pipeline::builtin("hex_physics").set("world_size", 64).set("fill", 0);
+    for loader in [square, hexagonal] {
+        let mut bench = Workbench::of(loader);
+        let inside = bench.in_picture(0.58, 0.58);
+        let middle = bench.in_picture(0.5, 0.5);
+        let choose = |bench: &mut Workbench, row: &str| bench.interface.state.set_uniform("brush", row.into());
+
+        choose(&mut bench, "wood");
+        bench.command(Key::Num3);
+        bench.drag(bench.in_picture(0.35, 0.35), bench.in_picture(0.65, 0.65));
+        choose(&mut bench, "water");
+        bench.command(Key::Num5);
+        bench.drag(inside, inside);
+        assert_eq!(bench.value("brush"), "wood".into());
+
+        choose(&mut bench, "water");
+        bench.command(Key::Num4);
+        bench.drag(middle, middle);
+        choose(&mut bench, "wood");
+        bench.command(Key::Num5);
+        bench.drag(inside, inside);
+        assert_eq!(bench.value("brush"), "water".into());
+    }
 }
