@@ -64,5 +64,6 @@ fn flight(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let flying = own_cells_in(FLYING);
     for (var rest = flying; !is_empty(rest); rest = without_first(rest)) { make_plan(first_own_cell(rest)); }
     workgroupBarrier();
+    storageBarrier();
     for (var rest = flying; !is_empty(rest); rest = without_first(rest)) { carry_out_plan(first_own_cell(rest)); }
 }

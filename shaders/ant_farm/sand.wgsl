@@ -157,6 +157,8 @@ fn find_awake_tiles(first: vec2u) -> u32 {
     return found;
 }
 
+// It skips sleeping tiles, whose two copies are equal.
+@diagnostic(off, passgraph.overwrites)
 @compute @workgroup_size(THREADS)
 fn sand(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let first = vec2u(group.x * tiles_per_group, group.y);

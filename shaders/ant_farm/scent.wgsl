@@ -14,7 +14,7 @@ struct Sample { pheromones: vec3u, fresh_air: u32, holds_scent: bool, holds_air:
 // Where this thread's colony has its scent.
 var<private> layer: u32;
 
-// Beyond the edge it is a neighbour's, and `sample_at` drops it.
+// Beyond the edge it is that of the block's other cell, and `sample_at` drops it.
 fn scent_at(place: vec2i) -> StoredScent { return scent[layer + index_of(nearest_inside(place))]; }
 
 fn sample_at(place: vec2i, words: StoredScent) -> Sample {
@@ -63,6 +63,7 @@ fn store(place: vec2i, pheromones: vec3u, fresh_air: u32) {
 fn spread_scent(@builtin(global_invocation_id) id: vec3u) {
     layer = layer_of(id.z);
     let corner = block_corner(id.xy);
+    if any(corner >= world_extent()) { return; }
     let places = array(corner, corner + vec2i(1, 0), corner + vec2i(0, 1), corner + 1);
     let stored = array(scent_at(places[0]), scent_at(places[1]), scent_at(places[2]), scent_at(places[3]));
     if all((stored[0] | stored[1] | stored[2] | stored[3]) == StoredScent()) { return; }

@@ -77,6 +77,7 @@ impl Driver {
     pub fn take_warnings(&mut self) -> Vec<String> {
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.extend(self.simulation.take_debug_warnings());
+        warnings.extend(self.simulation.take_until_warning());
         for loss in self.simulation.take_losses() {
             warnings.push(format!("state is lost: {loss}"));
         }

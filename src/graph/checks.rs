@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::flow::touches;
 use crate::diagnostic::Problems;
-use crate::model::{Check, External, Model, Pass, PassKind, ResourceId, Step, Var};
+use crate::model::{Check, Env, External, Formula, Model, Pass, PassKind, ResourceId, Step, Var};
 use crate::syntax::pipeline::Stage;
 
 /// The steps that write each resource in one stage, in running order.
@@ -37,12 +37,53 @@ impl Writers {
 }
 
 pub fn check(model: &Model, problems: &mut Problems) {
-    if model.checks.is_empty() {
+    if model.tests().next().is_none() {
         return;
     }
     let writers = Stage::ALL.map(|stage| Writers::of(model, stage));
     for check in &model.checks {
         check_fields(model, check, &writers, problems);
+    }
+    if let Some(until) = &model.until {
+        check_until(model, &until.formula, &writers, problems);
+    }
+}
+
+/// Warns if the first tick would end the run only because nothing has been measured yet.
+fn check_until(model: &Model, until: &Formula, writers: &[Writers; 4], problems: &mut Problems) {
+    let [init, tick, ..] = writers;
+    let mut unmeasured = None;
+    for var in until.expr.vars() {
+        let &Var::External(External::Field { ref name, buffer, offset, .. }) = var else { continue };
+        let resource = &model.resources[buffer];
+        let is_set_in_init =
+            resource.start.is_some() || resource.file.is_some() || init.last(model, buffer, offset).is_some();
+        let mut steps = tick.0.get(&buffer).into_iter().flatten();
+        if is_set_in_init || steps.any(|&step| runs_in_first_tick(model, step)) {
+            return;
+        }
+        unmeasured = Some(name);
+    }
+    let after_first_tick = Env { tick: 1, ..model.env.clone() };
+    if let Some(name) = unmeasured
+        && until.expr.holds(&after_first_tick, &|_| 0.0)
+    {
+        let message = format!("nothing measures `{name}` in the first tick, so it is 0 and `until` ends the run there");
+        problems
+            .warning(until.span, message)
+            .help("add the pass that measures it to `init` too, or test `tick` as well");
+    }
+}
+
+/// A `when` that may differ by round is taken to hold.
+fn runs_in_first_tick(model: &Model, step: Step) -> bool {
+    let (when, parent) = match step {
+        Step::Pass(id) => (&model.passes[id].when, model.passes[id].parent),
+        Step::Loop(id) => (&model.loops[id].when, model.loops[id].parent),
+    };
+    match parent {
+        Some(parent) => runs_in_first_tick(model, Step::Loop(parent)),
+        None => when.as_ref().is_none_or(|when| when.expr.holds(&model.env, &|_| f64::NAN)),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::{Loader, Readings, Simulation};
 use crate::error::{Error, Result};
-use crate::model::{Env, Model};
+use crate::model::{Env, External, Model, Var};
 
 #[derive(Clone, Default)]
 pub(super) struct Until {
@@ -15,6 +15,9 @@ pub(super) struct Until {
     reached_at: Option<u64>,
     /// Whether the run has yet to stop for that.
     is_pending: bool,
+    /// Whether a field that it reads has been NaN, which is told once.
+    has_met_nan: bool,
+    warning: Option<String>,
 }
 
 impl Until {
@@ -27,6 +30,20 @@ impl Until {
             self.is_pending = true;
         }
         self.holds = holds;
+        if holds || self.has_met_nan {
+            return;
+        }
+        for var in until.formula.expr.vars() {
+            if let Var::External(field @ External::Field { name, .. }) = var
+                && readings.get(field).is_nan()
+            {
+                self.has_met_nan = true;
+                self.warning = Some(format!(
+                    "`{name}` is NaN after {} ticks, so `{}` may never come true; `--debug` finds where a NaN is made",
+                    env.tick, until.text
+                ));
+            }
+        }
     }
 
     pub fn is_pending(&self) -> bool {
@@ -58,6 +75,10 @@ impl Simulation {
     /// Whether the latest tick made the pipeline's `until` true. [`Self::step`] returns just after such a tick.
     pub fn until_reached(&self) -> bool {
         self.checks.until.reached_at == Some(self.ticks())
+    }
+
+    pub(crate) fn take_until_warning(&mut self) -> Option<String> {
+        self.checks.until.warning.take()
     }
 
     /// Takes the run back to the tick that made `until` true, if there is one that it has not stopped for.

@@ -1,6 +1,7 @@
 // Where to put spoil down. It goes only where the ground is whole and gentle on both sides, so that it stays put and
 // rolls into no hole. `merge` tamps down what has cohesion.
 
+#import "../colony/brood.wgsl"
 #import "senses.wgsl"
 
 override fruit_plant: u32;
@@ -47,8 +48,15 @@ fn is_ground(place: vec2i) -> bool {
     return is_firm(grain_of(cell)) && (!is_edible(cell) || life.laden > 2u * search_ticks());
 }
 
+// Where there is no level ground, the dead are laid anywhere that is this far to the side of home.
+const MIDDEN_DISTANCE = 2 * APRON_FOR_LOOSE;
+
+fn is_at_the_midden() -> bool {
+    return life_cycle && ant.cargo == remains && life.laden > search_ticks() && abs(ant.home.x) > MIDDEN_DISTANCE;
+}
+
 fn is_place_for_spoil() -> bool {
-    if !has_gravity() { return true; }
+    if !has_gravity() || is_at_the_midden() { return true; }
     if here().y < HEADROOM || (life_cycle && is_under_plant()) { return false; }
     let is_tamped = is_packed(grain_of(ant.cargo));
     let apron = select(APRON_FOR_LOOSE, APRON, is_tamped);

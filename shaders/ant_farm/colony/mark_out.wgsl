@@ -200,6 +200,7 @@ fn is_rim(place: vec2i) -> bool {
 }
 
 // Where the steps overlap, their threads write the same word.
+@diagnostic(off, passgraph.race)
 fn mark_passage(work: Work, id: u32, step: i32) {
     let plot = owned_plot(PASSAGE, id) | select(0u, KEPT_OPEN, work.half_width == 0);
     for (var y = -PASSAGE_RADIUS; y <= PASSAGE_RADIUS; y++) {

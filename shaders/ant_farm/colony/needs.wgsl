@@ -16,6 +16,8 @@ fn is_due_to_be_dug(place: vec2i) -> bool {
 }
 
 // A grain that is put here stays here, and is in nobody's way.
+// `inspect` may be writing the plot below, but it changes none of the bits that count here while that cell is firm.
+@diagnostic(off, passgraph.race)
 fn is_free_floor(place: vec2i, cell: u32) -> bool {
     if material_of(cell) != MATERIALS_AIR { return false; }
     let below = place + vec2i(0, 1);

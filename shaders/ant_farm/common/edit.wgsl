@@ -6,8 +6,8 @@
 var<storage, read_write> cells: array<u32>;
 
 fn cell_at(place: vec2i) -> u32 {
-    let cell = cells[index_of(nearest_inside(place))];
-    return select(EDGE, cell, is_inside(place));
+    if !is_inside(place) { return EDGE; }
+    return cells[index_of(place)];
 }
 
 // Makes a cell of `material` in place of what is there, books both in the ledger, and wakes the tiles round it.

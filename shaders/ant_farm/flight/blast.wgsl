@@ -83,6 +83,7 @@ fn is_unbreakable(cell: u32) -> bool {
 
 // This looks into other tiles while they change. But this pass never makes, moves or breaks an unbreakable cell, so the
 // answer does not depend on when.
+@diagnostic(off, passgraph.race)
 fn is_sheltered(place: vec2i, offset: vec2i) -> bool {
     let length = abs(offset) / 2;
     var left = length;

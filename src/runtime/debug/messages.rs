@@ -162,7 +162,7 @@ impl Draft<'_> {
                 }
                 Some((FindingKind::Assert, deed))
             }
-            Check::Race { .. } | Check::Print { .. } | Check::Operation { .. } => None,
+            Check::Race { .. } | Check::Print { .. } | Check::Operation { .. } | Check::Shared => None,
         }
     }
 
@@ -307,19 +307,20 @@ impl Draft<'_> {
 
     /// Marks the operation that made the value, if the second run came to the same finding.
     fn add_origin(&mut self, record: &Record, store: &Site, explanation: Option<&Explanation>) -> Option<()> {
-        let Explanation { instrumented, outcome } = explanation?;
-        let again =
-            outcome.first_finding().filter(|it| it.dispatch == record.dispatch && it.thread == record.thread)?;
-        let origin = outcome.log.iter().find(|logged| Some(&logged.position) == again.payload.get(7))?;
-        let site = instrumented.site(origin)?;
-        let Check::Operation { operands, result } = site.check else { return None };
+        let explanation = explanation?;
+        let origin = explanation.origin_of(record)?;
+        let site = explanation.instrumented.site(origin)?;
+        let Check::Operation { operands, result, .. } = site.check else { return None };
         let show = |(ty, words): (&ValueType, &[u32])| ty.show(words);
         let inputs: Vec<_> = operands.iter().zip(origin.payload.chunks(4)).map(show).collect();
-        let result = result.show(origin.payload.get(8..)?);
-        let label = match inputs.is_empty() {
+        let result = result.show(origin.payload.get(8..12)?);
+        let mut label = match inputs.is_empty() {
             true => format!("it was already {result} when it was read here"),
             false => format!("this gave {result}, from {}", inputs.join(" and ")),
         };
+        if origin.thread != record.thread {
+            label += &format!(", in {}", self.thread_name(origin));
+        }
         self.values.extend(inputs);
         let frame = site.frames.iter().find(|frame| self.is_users(frame)).unwrap_or(&site.frames[0]);
         self.labels.retain(|(span, label)| *span != frame.span || label.starts_with("in "));

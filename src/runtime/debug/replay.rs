@@ -46,6 +46,43 @@ pub(super) struct Explanation {
     pub outcome: Outcome,
 }
 
+impl Explanation {
+    /// The operation that made the NaN or infinity of a finding, if this run came to the same finding. If the value
+    /// came through workgroup memory, it is that of the lowest traced thread which put one there.
+    pub fn origin_of(&self, finding: &Record) -> Option<&Record> {
+        let again = self.outcome.first_finding()?;
+        if again.dispatch != finding.dispatch || again.thread != finding.thread {
+            return None;
+        }
+        let origin = self.logged_at(*again.payload.get(7)?)?;
+        if !self.is_workgroup_load(origin) {
+            return Some(origin);
+        }
+        let stores = self.outcome.log.iter().filter(|record| matches!(self.check_of(record), Some(Check::Shared)));
+        let makers = stores.filter_map(|store| self.logged_at(*store.payload.first()?));
+        let makers = makers.filter(|maker| !self.is_workgroup_load(maker));
+        makers.min_by_key(|maker| (maker.order, maker.position)).or(Some(origin))
+    }
+
+    /// The workgroup, if another of its threads made the value of a finding.
+    fn group_to_trace(&self, finding: &Record) -> Option<u32> {
+        let load = self.origin_of(finding).filter(|origin| self.is_workgroup_load(origin))?;
+        load.payload.get(12).copied()
+    }
+
+    fn logged_at(&self, position: u32) -> Option<&Record> {
+        self.outcome.log.iter().find(|record| record.position == position)
+    }
+
+    fn check_of(&self, record: &Record) -> Option<&Check> {
+        self.instrumented.site(record).map(|site| site.check)
+    }
+
+    fn is_workgroup_load(&self, record: &Record) -> bool {
+        matches!(self.check_of(record), Some(Check::Operation { is_workgroup_load: true, .. }))
+    }
+}
+
 impl Simulation {
     /// Submits the uploaded recording, which holds `ticks` ticks, and waits for what its shaders find.
     pub(super) async fn submit_checked(
@@ -113,6 +150,23 @@ impl Simulation {
             }
             _ => return Ok(None),
         };
+        let explanation = self.run_variant(stage, failed, variant, watch).await?;
+        let Some(group) = explanation.as_ref().and_then(|explanation| explanation.group_to_trace(record)) else {
+            return Ok(explanation);
+        };
+        // A whole workgroup may fill the log before the thread that stores gets to it.
+        let wider = self.run_variant(stage, failed, variant, Watch { group, ..watch }).await?;
+        Ok(wider.filter(|wider| wider.origin_of(record).is_some()).or(explanation))
+    }
+
+    async fn run_variant(
+        &mut self,
+        stage: Stage,
+        failed: usize,
+        variant: Variant,
+        watch: Watch,
+    ) -> Result<Option<Explanation>> {
+        let dispatch = self.recorder.recording.debug.dispatches[failed].clone();
         let Some(kernel) = self.engine.compile_variant(self.pipeline.model(), dispatch.pass, variant).await else {
             return Ok(None);
         };

@@ -135,14 +135,21 @@ fn begin_print(site: u32, payload_words: u32) -> u32 {
     return record;
 }
 
+fn is_traced() -> bool { return order == parameters.watched_thread || group == parameters.watched_group; }
+
 // Returns the record of the operation that made a value a NaN or an infinity, given that of such an operand.
 fn trace(site: u32, is_made_here: bool, inherited: u32, first: vec4u, second: vec4u, result: vec4u) -> u32 {
-    if !is_made_here || order != parameters.watched_thread { return inherited; }
-    let record = begin_log_record(site, 12u);
+    if !is_made_here || !is_traced() { return inherited; }
+    let record = begin_log_record(site, 16u);
     put(record, 0u, first);
     put(record, 4u, second);
     put(record, 8u, result);
+    put(record, 12u, vec4u(group));
     return record;
+}
+
+fn share_origin(site: u32, is_bad: bool, origin: u32) {
+    if is_bad && is_traced() { put(begin_log_record(site, 4u), 0u, vec4u(origin)); }
 }
 
 fn carry_origin(is_bad: bool, origin: u32) {

@@ -35,6 +35,7 @@ impl Checker<'_> {
     pub fn check_stored_value(&mut self, out: &mut Emitter, place: &CheckedPlace, value: Value) {
         // An infinity is a usual start for a minimum, so only what outlasts the dispatch is checked.
         let target @ Target::Bound { .. } = self.target(place.root, &place.path_text) else {
+            self.share_origin(out, place.root, value);
             return self.carry_origin(out, value);
         };
         let at = place.element.into_iter().collect();
@@ -166,6 +167,19 @@ impl Checker<'_> {
         }
     }
 
+    /// Logs a value that goes into workgroup memory, where another thread may take it.
+    fn share_origin(&mut self, out: &mut Emitter, root: Root, old: Value) {
+        if self.traces()
+            && let Root::Global(global) = root
+            && self.context.module.global_variables[global].space == AddressSpace::WorkGroup
+            && let Some(is_bad) = self.has_not_finite(out, old)
+        {
+            let origin = self.origin(out, old);
+            let site = self.site(out, Check::Shared, None);
+            out.call("share_origin", &[site, is_bad, origin]);
+        }
+    }
+
     /// Gives a companion to an expression that has just been evaluated.
     pub fn trace_float(&mut self, out: &mut Emitter, old: Value) {
         if !self.traces() || ir::is_spelt_out(self.function, old) {
@@ -190,6 +204,10 @@ impl Checker<'_> {
             expression,
             Expression::Load { .. } | Expression::ImageLoad { .. } | Expression::ImageSample { .. }
         );
+        let is_workgroup_load = matches!(
+            *expression,
+            Expression::Load { pointer } if self.type_inner(pointer).pointer_space() == Some(AddressSpace::WorkGroup)
+        );
         let mut operands = if is_load { Vec::new() } else { ir::operands(expression) };
         let mut is_made_here = is_bad;
         let mut inherited = out.u32(0);
@@ -211,7 +229,7 @@ impl Checker<'_> {
             types.push(ty);
         }
         let Some(result) = types.pop() else { return };
-        let site = self.site(out, Check::Operation { operands: types, result }, None);
+        let site = self.site(out, Check::Operation { operands: types, result, is_workgroup_load }, None);
         let origin = out.evaluate("trace", &[site, is_made_here, inherited, values[0], values[1], values[2]]);
         self.origins.insert(old, origin);
     }

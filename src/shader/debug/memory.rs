@@ -101,7 +101,7 @@ pub struct Watch {
     pub thread: u32,
     pub region: u32,
     pub cell: u32,
-    /// The workgroup that raced on the cell, and how many barriers it had passed.
+    /// The workgroup whose floats are traced. Or that which raced on the cell, and how many barriers it had passed.
     pub group: u32,
     pub phase: u32,
 }
@@ -118,7 +118,7 @@ pub struct RegionPlace {
 }
 
 impl Watch {
-    pub const NOTHING: Self = Self { thread: u32::MAX, region: u32::MAX, cell: 0, group: 0, phase: 0 };
+    pub const NOTHING: Self = Self { thread: u32::MAX, region: u32::MAX, cell: 0, group: u32::MAX, phase: 0 };
 }
 
 impl Parameters {

@@ -78,7 +78,10 @@ pub enum Check {
     /// The value.
     Print { expression: String, ty: ValueType },
     /// The first two operands and the result, of an operation that made a NaN or an infinity. A load has no operands.
-    Operation { operands: Vec<ValueType>, result: ValueType },
+    /// Then the thread's workgroup.
+    Operation { operands: Vec<ValueType>, result: ValueType, is_workgroup_load: bool },
+    /// The position of the [`Self::Operation`] that made a value which is put in workgroup memory.
+    Shared,
 }
 
 #[derive(Clone, Debug)]

@@ -136,6 +136,11 @@ impl Running {
 
     /// Waits for it to end, and returns the rest of its output.
     pub fn wait(mut self) -> Outcome {
+        let started = std::time::Instant::now();
+        while self.child.try_wait().unwrap().is_none() {
+            assert!(started.elapsed() < PATIENCE, "it does not end: {}", self.said_so_far());
+            std::thread::sleep(Duration::from_millis(10));
+        }
         let code = self.child.wait().unwrap().code();
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|lines| lines.iter().map(|line| line + "\n").collect());
         Outcome { code, stdout, stderr }

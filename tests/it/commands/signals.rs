@@ -1,9 +1,11 @@
 //! Every polite way to stop a run acts as Ctrl-C does.
 
+use std::process::Command;
+
 use passgraph::Snapshot;
 
 use super::faults::{limited, slow_project};
-use super::process::{Running, counter, passgraph};
+use super::process::{BINARY, Running, counter, passgraph};
 use crate::inline::Project;
 
 const ENDLESS: &str = "run p.ron --headless --ticks 100000000 --rate 200 --json --every 1";
@@ -17,8 +19,11 @@ fn hidden_files(project: &Project) -> Vec<String> {
 fn each_polite_signal_still_writes_the_outputs() {
     for signal in ["INT", "TERM", "HUP", "USR1", "USR2", "XCPU"] {
         let project = counter();
-        let running =
-            Running::start(&mut passgraph(&project, &format!("{ENDLESS} --save s --video v.mp4 --size 16x16")));
+        // The tests themselves may run under `nohup`, which the program would inherit.
+        let mut command = Command::new("env");
+        command.current_dir(project.path("")).args(["--default-signal", BINARY]);
+        command.args(format!("{ENDLESS} --save s --video v.mp4 --size 16x16").split(' '));
+        let running = Running::start(&mut command);
         running.line();
         running.signal(signal);
         running.wait().expect(0, "");

@@ -5,8 +5,8 @@ use passgraph::{Loader, Pipeline, Simulation};
 use crate::support::gpu;
 
 /// With `is_exact`, the pipeline's state has only integers. Floats may be rounded differently around the checks.
-fn runs_clean(loader: Loader, is_exact: bool) {
-    let ticks = if std::env::var_os("PASSGRAPH_LONG").is_some() { 2_000 } else { 8 };
+fn runs_clean(loader: Loader, is_exact: bool, quick_ticks: u32) {
+    let ticks = if std::env::var_os("PASSGRAPH_LONG").is_some() { 2_000 } else { quick_ticks };
     let run = |debug: bool| {
         let mut simulation = Simulation::new(gpu(), loader.clone().debug(debug).load().unwrap(), 1).unwrap();
         simulation.step(ticks / 2).unwrap();
@@ -38,7 +38,7 @@ fn the_gallery_runs_clean() {
                 "cavity" => Pipeline::builtin(name).set("n", 37),
                 _ => Pipeline::builtin(name),
             };
-            runs_clean(loader, name == "life");
+            runs_clean(loader, name == "life", 8);
             count += 1;
         }
     }
@@ -47,10 +47,17 @@ fn the_gallery_runs_clean() {
 
 #[test]
 fn hexagonal_physics_runs_clean() {
-    runs_clean(Pipeline::builtin("hex_physics").set("world_size", 32), true);
+    runs_clean(Pipeline::builtin("hex_physics").set("world_size", 32), true, 8);
 }
 
 #[test]
 fn the_ants_run_clean() {
-    runs_clean(Pipeline::builtin("ant_farm").preset("colony").set("world_size", 96).set("ant_budget", 256), true);
+    // A colony's slower passes take some tens of ticks to come round.
+    for preset in ["colony", "demolition"] {
+        runs_clean(
+            Pipeline::builtin("ant_farm").preset(preset).set("world_size", 96).set("ant_budget", 256),
+            true,
+            128,
+        );
+    }
 }

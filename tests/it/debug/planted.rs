@@ -485,6 +485,18 @@ const GENERATED: &[Planted] = &[
         says: &["NaN", "thread (1, 0, 0)"],
     },
     Planted {
+        name: "a NaN that a Reduce folds in",
+        sections: r#"buffers: {"a": Buffer(count: 600, of: "f32")}, tick: [Reduce(name: "go", over: "a", op: Sum)]"#,
+        shader: "#import \"passgraph/pipeline.wgsl\"
+            fn go(i: i32) -> f32 {
+                let share = a_at(i) + f32(i != 300);
+                let surprise = log(share); // bug
+                return -share * surprise;
+            }",
+        kind: Kind::Nan,
+        says: &["this gave -inf, from 0.0, in thread (300, 0, 0)"],
+    },
+    Planted {
         name: "a local array in a Map",
         sections: SCATTERED,
         shader: "fn go(i: i32) -> u32 {

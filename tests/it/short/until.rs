@@ -64,3 +64,37 @@ fn the_command_line_says_which_ended_the_run() {
     expect(&project, "generated p.ron add", 0, "fn count_at(p: i32)");
     expect(&project, "generated p.ron sum", 2, "unknown pass `sum`");
 }
+
+#[test]
+fn ending_on_a_value_that_is_not_measured_yet_is_a_warning() {
+    let shader = "fn left(i: i32) -> f32 { return heat_at(i) + 1; }";
+    let reduce = |when: &str| format!(r#"Reduce(name: "left", over: "heat", op: Max, when: "{when}")"#);
+    let late = reduce("tick % 10 == 9");
+    for (stages, until, is_warned) in [
+        (format!("tick: [{late}]"), "left < 0.1", true),
+        (
+            format!(r#"tick: [Loop(name: "l", max: 1, when: "tick > 3", passes: [{}])]"#, reduce("true")),
+            "left < 0.1",
+            true,
+        ),
+        (format!("tick: [{late}]"), "tick >= 10 && left < 0.1", false),
+        (format!("tick: [{late}]"), "left > 0.1", false),
+        (format!("tick: [{}]", reduce("tick % 10 == 0")), "left < 0.1", false),
+        (format!("init: [{}], tick: [{late}]", reduce("true")), "left < 0.1", false),
+    ] {
+        let sections = format!(r#"buffers: {{"heat": Buffer(count: 4, of: "f32")}}, {stages}"#);
+        let pipeline = loader(&sections, shader).until(until).load().unwrap();
+        let warnings: String = pipeline.warnings().iter().map(ToString::to_string).collect();
+        assert_eq!(warnings.contains("nothing measures `left` in the first tick"), is_warned, "{stages}, {until}");
+    }
+}
+
+#[test]
+fn a_value_that_turns_nan_is_told_once() {
+    let sections = r#"buffers: {"root": Buffer(count: 1, of: "f32", readback: true)},
+        tick: [Map(name: "take", over: "root")], until: "root[0] > 9""#;
+    let shader = "#import \"passgraph/pipeline.wgsl\"\nfn take(i: i32) -> f32 { return sqrt(4 - f32(params.tick)); }";
+    let outcome =
+        expect(&Project::new(sections, shader), "run p.ron --headless --ticks 900", 0, "is NaN after 6 ticks");
+    assert_eq!(outcome.stderr.matches("is NaN").count(), 1);
+}

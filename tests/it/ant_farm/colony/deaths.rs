@@ -21,7 +21,7 @@ fn with_no_food_a_colony_dies_out() {
 fn the_old_die_and_are_carried_out() {
     for seed in seeds(1, 3) {
         let mut farm = Farm::new(timeless(small_colony(96, 60)), seed);
-        farm.run(quick_or_long(1500, 3000)).sim.set("ageing", 8).unwrap();
+        farm.run(3000).sim.set("ageing", 8).unwrap();
         farm.ticks_until(50, 3000, |farm| farm.ants().len() <= 45).expect("the oldest die");
         farm.sim.set("ageing", 0).unwrap();
         let remains = farm.id("remains");
@@ -34,10 +34,9 @@ fn the_old_die_and_are_carried_out() {
 
         let dead = 61 - farm.run(2000).ants().len();
         assert_eq!(farm.died_of(Cause::Age) as usize, dead);
-        assert!(
-            (dead * 3 / 4..=dead).contains(&(farm.amounts()[remains as usize] as usize)),
-            "a few may have rotted or been buried"
-        );
+        // A few may have rotted or been buried.
+        let left = farm.amounts()[remains as usize] as usize;
+        assert!((dead * 3 / 4..=dead).contains(&left), "seed {seed}: {left} of {dead} are left");
         assert!(indoors(&mut farm) <= dead / 10, "seed {seed}: {} of {dead} lie indoors", indoors(&mut farm));
     }
 }
