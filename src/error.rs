@@ -67,7 +67,7 @@ pub struct CheckFailure {
     /// What the pipeline's author says to do about it.
     pub hint: Option<String>,
     /// The pass that broke it, where running the tick again with fewer passes can tell.
-    pub pass: Option<String>,
+    pub pass: Option<Box<str>>,
 }
 
 fn when(ticks: u64) -> String {

@@ -257,7 +257,7 @@ impl Simulation {
         // On one tick, a failed check counts for more.
         self.checks.until.take_pending();
         self.checks.skip_untested();
-        failure.pass = self.name_culprit(&failure).await?;
+        failure.pass = self.name_culprit(&failure).await?.map(String::into_boxed_str);
         if self.env.tick > failure.ticks {
             self.go_back_to(failure.ticks).await?;
             let again = self.readings().await?;

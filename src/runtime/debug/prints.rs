@@ -4,6 +4,7 @@
 //! run again with the later threads silenced, until the first lines are sure to be there.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::replay::Outcome;
 use crate::diagnostic::{Location, Print, Problems, moment};
@@ -73,10 +74,10 @@ impl Simulation {
         let site = self.recorder.instrumented(pass)?.site(record)?;
         let Check::Print { expression, ty } = site.check else { return None };
         let span = site.frames[0].span;
-        if !locations.contains_key(&span) {
+        if let Entry::Vacant(entry) = locations.entry(span) {
             let mut problems = Problems::default();
             problems.warning(span, "");
-            locations.insert(span, problems.render(&self.pipeline.loader().sources).pop()?.spans.pop()?);
+            entry.insert(problems.render(&self.pipeline.loader().sources).pop()?.spans.pop()?);
         }
         let Location { file, line, .. } = &locations[&span];
         Some(Print {

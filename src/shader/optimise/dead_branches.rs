@@ -90,13 +90,14 @@ mod tests {
         }";
 
     fn functions_left(wide: bool, side: u32) -> String {
-        let validate = |module: &Module| Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module);
+        let validate =
+            |module: &Module| Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).unwrap();
         let module = naga::front::wgsl::parse_str(SHADER).unwrap();
-        let info = validate(&module).unwrap();
+        let info = validate(&module);
         let values = [("wide".into(), wide.into()), ("side".into(), side.into())].into_iter().collect();
         let mut module = process_overrides(&module, &info, None, &values).unwrap().0.into_owned();
         drop_dead_branches(&mut module);
-        naga::back::spv::write_vec(&module, &validate(&module).unwrap(), &Default::default(), None).unwrap();
+        naga::back::spv::write_vec(&module, &validate(&module), &Default::default(), None).unwrap();
         let names: Vec<_> = module.functions.iter().filter_map(|(_, function)| function.name.as_deref()).collect();
         names.join(" ")
     }
