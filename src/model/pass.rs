@@ -25,6 +25,7 @@ pub struct Pass {
     pub name: String,
     pub span: Span,
     pub stage: Stage,
+    /// With none, and no `parent`, the pass is sure to run, and the analyses rely on that.
     pub when: Option<Formula>,
     /// The loop that it is directly in.
     pub parent: Option<LoopId>,

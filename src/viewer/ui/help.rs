@@ -1,6 +1,6 @@
 //! The window that lists what the mouse and the keys do.
 
-use egui::{Align2, Grid, Key, Label, Ui, Window};
+use egui::{Align2, Grid, Key, KeyboardShortcut, Label, Ui, Window};
 
 use super::keys::{SHORTCUTS, with_command};
 use super::state::State;
@@ -39,7 +39,7 @@ pub fn show(ui: &Ui, status: &Status, state: &mut State) {
                 mouse.push(("Right".to_owned(), brush.right_button.as_deref().unwrap_or("As the pipeline says")));
                 for (keys, command) in SHORTCUTS {
                     if command.is_for_brush() && command.is_enabled(status, state) {
-                        painting.push((ui.ctx().format_shortcut(keys), command.description()));
+                        painting.push((key_label(ui, keys), command.description()));
                     }
                 }
                 painting.push(("Esc".to_owned(), "Call off a line or a box"));
@@ -49,7 +49,7 @@ pub fn show(ui: &Ui, status: &Status, state: &mut State) {
         mouse.extend(MOUSE.map(|(gesture, meaning)| (gesture.to_owned(), meaning)));
         let shortcut = |key| ui.ctx().format_shortcut(&with_command(key));
         let own = SHORTCUTS.iter().filter(|(_, command)| !command.is_for_brush());
-        let own = own.map(|(keys, command)| (ui.ctx().format_shortcut(keys), command.description())).collect();
+        let own = own.map(|(keys, command)| (key_label(ui, keys), command.description())).collect();
         let editor = vec![
             (shortcut(Key::Space), "Complete a word; Tab takes the offer"),
             (shortcut(Key::Enter), "Run the text as it is now"),
@@ -66,6 +66,12 @@ pub fn show(ui: &Ui, status: &Status, state: &mut State) {
         }
     });
     state.shows_help = is_open;
+}
+
+/// Punctuation is shown as it is printed on its key.
+fn key_label(ui: &Ui, keys: &KeyboardShortcut) -> String {
+    let key = keys.logical_key;
+    ui.ctx().format_shortcut(keys).replace(key.name(), key.symbol_or_name())
 }
 
 fn section(ui: &mut Ui, title: &str, rows: &[(String, &str)]) {

@@ -129,9 +129,9 @@ pub fn swatches(ui: &mut Ui, table: &Table, chosen: &mut String) -> bool {
 
 /// Returns the row that was clicked.
 fn grid<'a>(ui: &mut Ui, table: &'a Table, search: &Search, chosen: &str) -> Option<&'a Row> {
-    // A row that is chosen in some other way, as by the eyedropper, is brought into view.
+    // A row that is chosen in some other way, as by a preset or the eyedropper, is brought into view.
     let id = ui.scope_id().with("shown");
-    let is_news = ui.data(|data| data.get_temp::<String>(id)).is_some_and(|shown| shown != chosen);
+    let is_news = ui.data(|data| data.get_temp::<String>(id)).is_none_or(|shown| shown != chosen);
     ui.data_mut(|data| data.insert_temp(id, chosen.to_owned()));
 
     let columns = (ui.available_width() / (LEAST_SWATCH_WIDTH + SWATCH_GAP)).floor().max(1.0);
