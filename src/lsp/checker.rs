@@ -14,6 +14,7 @@ use super::discovery;
 use super::documents::{Documents, Overlay};
 use super::transport;
 use crate::diagnostic::{Diagnostic, Problems, Severity};
+use crate::model::Model;
 use crate::runtime::Pipeline;
 use crate::shader::{Expansion, Shader};
 use crate::source::{FilePath, Root, Sources};
@@ -21,7 +22,7 @@ use crate::threads::{DEEP_STACK, lock};
 use crate::workspace::analysis::{File, FileCache, FileGraph, Index};
 
 /// A burst of keys is over once there has been none for this long.
-const DEBOUNCE: Duration = Duration::from_millis(30);
+const DEBOUNCE: Duration = Duration::from_millis(10);
 /// A stream of keys delays a check by no more than this.
 const LONGEST_DEBOUNCE: Duration = Duration::from_millis(300);
 /// How often the files that are not open are looked at.
@@ -76,6 +77,8 @@ struct Build {
     shaders: Vec<Arc<Shader>>,
     /// Those of the last build with no errors, which mending a mistake is likely to bring back.
     sound_shaders: Vec<Arc<Shader>>,
+    /// While it lasts, so does the code of its passes, which the next build can take over.
+    _model: Option<Model>,
 }
 
 /// When a file was written, and its length.
@@ -160,7 +163,7 @@ impl Worker {
     }
 
     fn build(&mut self, main: &FilePath, earlier: Option<Build>) -> Build {
-        let mut loader = Pipeline::file(&main.path).files(self.documents.clone());
+        let mut loader = Pipeline::file(&main.path).files(self.documents.clone()).optimise(false);
         if let Some(earlier) = &earlier {
             let mut seen = HashSet::new();
             let shaders = earlier.shaders.iter().chain(&earlier.sound_shaders);
@@ -174,9 +177,9 @@ impl Worker {
         let graph = FileGraph::of(&mut sources, main, &mut self.cache);
         let index = Index::new(graph, &sources, model.as_ref(), earlier.as_ref().map(|earlier| &*earlier.index));
         index.outline_files();
-        let shaders = model.map(|model| model.shaders).unwrap_or_default();
+        let shaders = model.as_ref().map(|model| model.shaders.clone()).unwrap_or_default();
         let sound_shaders = earlier.map_or_else(|| shaders.clone(), |earlier| earlier.sound_shaders);
-        Build { sources, diagnostics, index: Arc::new(index), shaders, sound_shaders }
+        Build { sources, diagnostics, index: Arc::new(index), shaders, sound_shaders, _model: model }
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod wgsl;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Env, Expr, External, Formula, Resource, Table, ValueType, Variable};
 use crate::data::Contents;
@@ -22,6 +22,7 @@ pub struct BitLayout {
     pub name: String,
     pub span: Span,
     pub fields: Vec<BitField>,
+    declarations: OnceLock<Vec<wgsl::Declaration>>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +88,10 @@ impl BitField {
 }
 
 impl BitLayout {
+    pub fn new(name: String, span: Span, fields: Vec<BitField>) -> Self {
+        Self { name, span, fields, declarations: OnceLock::new() }
+    }
+
     pub fn field(&self, name: &str) -> Option<&BitField> {
         self.fields.iter().find(|field| field.name == name)
     }

@@ -5,6 +5,7 @@ use crate::model::ValueType;
 use crate::source::Span;
 
 /// One WGSL declaration. It names nothing outside itself, so a shader can get any of them without the others.
+#[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: String,
     /// The field or the layout that it is made from.
@@ -13,7 +14,12 @@ pub struct Declaration {
 }
 
 impl BitLayout {
-    pub fn wgsl_declarations(&self) -> Vec<Declaration> {
+    /// They are made once, since every shader asks for them.
+    pub fn wgsl_declarations(&self) -> &[Declaration] {
+        self.declarations.get_or_init(|| self.declare())
+    }
+
+    fn declare(&self) -> Vec<Declaration> {
         let mut declarations = vec![self.pack_function()];
         for field in &self.fields {
             declarations.push(getter(&self.name, field));

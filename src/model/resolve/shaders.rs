@@ -12,6 +12,7 @@ use crate::model::PassId;
 use crate::shader::generate::Outline;
 use crate::shader::{Expansion, Loaded, Shader};
 use crate::source::{FileId, Sources};
+use crate::threads::{DEEP_STACK, cores, in_parallel};
 
 /// Later code may assume that each file here has had its imports followed, or has problems that say why not.
 pub struct ShaderFiles {
@@ -99,7 +100,18 @@ pub fn read(pending: &Pending, sources: &mut Sources, problems: &mut Problems) -
         let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
         files.insert(file, ShaderFile { text, problems, outline: OnceCell::new(), own_errors: OnceCell::new() });
     }
+    outline_in_parallel(&files);
     ShaderFiles { files, by_pass, has_unreadable }
+}
+
+/// A shader that imports the pipeline is sure to need its outline.
+fn outline_in_parallel(files: &IndexMap<FileId, ShaderFile>) {
+    let wanting: Vec<_> = files.values().filter(|file| file.imports_pipeline()).collect();
+    let texts: Vec<_> = wanting.iter().filter_map(|file| file.text.as_deref()).collect();
+    let outlines = in_parallel(&texts, cores(), DEEP_STACK, |text| Outline::of(text));
+    for (file, outline) in wanting.into_iter().zip(outlines) {
+        file.outline.get_or_init(|| outline);
+    }
 }
 
 /// The shaders in `earlier` are used again where their text has not changed.

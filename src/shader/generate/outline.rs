@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::{Expression, TypeName};
 use crate::limits;
@@ -14,7 +15,7 @@ use crate::source::Span;
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     /// Every word, whatever it names.
-    words: HashSet<String>,
+    words: FxHashSet<String>,
     /// The names that are declared outside functions.
     declared: IndexSet<String>,
     /// The functions that are called and not declared, each with its first call.

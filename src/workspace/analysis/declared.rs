@@ -259,7 +259,7 @@ impl Describer<'_> {
             let signature = declaration.text.split(['{', ';']).next().unwrap_or_default().trim_end();
             let kind = if signature.starts_with("fn") { Kind::Function } else { Kind::Constant };
             let generated = Symbol {
-                name: declaration.name,
+                name: declaration.name.clone(),
                 kind,
                 signature: signature.into(),
                 ty: Some(signature.split_once("-> ").map_or("u32", |(_, result)| result).into()),

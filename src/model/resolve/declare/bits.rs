@@ -51,7 +51,7 @@ impl Declarer<'_> {
             check_overlap(&field, &fields, types.problems)?;
             fields.push(field);
         }
-        Some(BitLayout { name: name.value.clone(), span: name.span, fields })
+        Some(BitLayout::new(name.value.clone(), name.span, fields))
     }
 }
 

@@ -25,8 +25,8 @@ impl Declarations<'_> {
                 for declaration in layout.value.as_ref()?.wgsl_declarations() {
                     let is_wanted =
                         self.outline.mentions(&declaration.name) && !self.outline.declares(&declaration.name);
-                    if offered.insert(declaration.name) && is_wanted {
-                        generated.add(declaration.origin, declaration.text);
+                    if offered.insert(declaration.name.clone()) && is_wanted {
+                        generated.add(declaration.origin, declaration.text.clone());
                     }
                 }
             }
