@@ -16,7 +16,7 @@ use crate::runtime::{Loader, Prepared, Simulation, Snapshot};
 ///
 /// let script = Script::parse(r#"Script(version: 1, events: [Stroke(tick: 5, points: [(2, 2), (9, 2)])])"#)?;
 /// let loader = Pipeline::builtin("life").set("size", 16);
-/// let mut driver = Launch::new(loader).script(script).start(&Gpu::new()?).await?;
+/// let mut driver = Launch::new(loader).script(script).start(&Gpu::new()?)?;
 /// driver.step(10)?;
 /// # Ok::<(), passgraph::Error>(())
 /// ```

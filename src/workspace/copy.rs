@@ -1,13 +1,15 @@
 //! Copying a built-in pipeline into a folder, where it can be changed.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::Storage;
 use super::ron_edit::shader_folder;
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::runtime::Loader;
-use crate::source::{FilePath, Root, Sources};
+use crate::source::{Embedded, FilePath, Root, Sources};
 use crate::syntax::node::{Kind, Node};
 use crate::syntax::value::Value;
 
@@ -17,16 +19,23 @@ pub fn save_copy(loader: &Loader, extra: &[FilePath], storage: &dyn Storage, fol
         return Err(Error::Input(format!("`{}` is not empty", folder.display())));
     }
     let mut loader = loader.clone().reread();
-    // A pipeline with mistakes may not have named all of its files yet.
-    loader.load_and_remember().map_err(|error| match error {
-        Error::Invalid(_) => Error::Input("mend the pipeline's errors first, so that the copy is whole".into()),
-        other => other,
-    })?;
+    let has_errors = match loader.load_and_remember() {
+        Ok(_) => false,
+        Err(Error::Invalid(_)) => true,
+        Err(other) => return Err(other),
+    };
+    // A pipeline with mistakes may not have named all of its files, so those of the unedited one go along.
+    let mut unedited = loader.clone().reread();
+    if has_errors {
+        unedited.sources = unedited.sources.with_embedded(Arc::new(Embedded));
+        _ = unedited.load_and_remember();
+    }
     let Loader { mut sources, main, .. } = loader;
     let is_copied = |path: &&FilePath| path.root == Root::Embedded && !path.is_library();
-    let folders: Vec<_> = sources.folders().filter(is_copied).cloned().collect();
-    let files: Vec<_> = sources.files().chain(extra).filter(is_copied).cloned().collect();
-    let copied = [&folders[..], &files[..]].concat();
+    let folders: Vec<_> = sources.folders().chain(unedited.sources.folders()).filter(is_copied).cloned().collect();
+    let named: BTreeSet<_> = sources.files().chain(unedited.sources.files()).filter(is_copied).cloned().collect();
+    let files: BTreeSet<_> = named.iter().chain(extra).filter(is_copied).cloned().collect();
+    let copied: Vec<_> = folders.iter().chain(&files).cloned().collect();
     let stays_inside = |path: &FilePath| path.path.components().all(|part| matches!(part, Component::Normal(_)));
     if let Some(outside) = copied.iter().find(|path| !stays_inside(path)) {
         return Err(Error::Input(format!("`{outside}` would lie outside the copy")));
@@ -35,15 +44,22 @@ pub fn save_copy(loader: &Loader, extra: &[FilePath], storage: &dyn Storage, fol
     for path in &folders {
         storage.create_folder(&folder.join(&path.path))?;
     }
+    // The paths in a main file that has mistakes cannot all be found and changed, so it keeps its place.
+    let moved_text = if has_errors { None } else { with_paths_from_top(&mut sources, &main, &copied) };
+    let new_main = if moved_text.is_some() { folder.join("pipeline.ron") } else { folder.join(&main.path) };
     for path in files.iter().filter(|path| **path != main) {
+        // A new file that nothing names yet stays beside the main file.
+        let is_loose = !named.contains(path) && path.parent() == main.parent();
+        let target = if is_loose { new_main.with_file_name(path.file_name()) } else { folder.join(&path.path) };
         // A load also remembers the files that it looked for and did not find.
         if let Ok(bytes) = sources.data(path) {
-            storage.write(&folder.join(&path.path), &bytes)?;
+            storage.write(&target, &bytes)?;
         }
     }
-    let text = with_paths_from_top(&mut sources, &main, &copied).expect("the pipeline has just been loaded from it");
-    let new_main = folder.join("pipeline.ron");
-    storage.write(&new_main, text.as_bytes())?;
+    match moved_text {
+        Some(text) => storage.write(&new_main, text.as_bytes())?,
+        None => storage.write(&new_main, &sources.data(&main).map_err(Error::Input)?)?,
+    }
     Ok(new_main)
 }
 

@@ -116,6 +116,24 @@ fn a_builtin_is_edited_in_memory_and_saved_as_a_copy() {
 }
 
 #[test]
+fn a_builtin_with_a_mistake_is_saved_whole_and_a_new_file_stays_beside_the_pipeline() {
+    for mistake in ["", "oops("] {
+        let mut workspace = Workspace::new(Arc::new(Disk), Pipeline::builtin("hex_physics"));
+        let main = workspace.main().clone();
+        let document = workspace.open(&main).unwrap();
+        document.set_text(format!("{mistake}{}", document.text()), Grouping::Alone);
+        workspace.create(&workspace.beside_main("rain.wgsl"), "// Rain").unwrap();
+        let folder = TempDir::new().unwrap();
+        let copy = workspace.save_copy(folder.path()).unwrap();
+        assert_eq!(std::fs::read_to_string(copy.with_file_name("rain.wgsl")).unwrap(), "// Rain");
+
+        let text = std::fs::read_to_string(&copy).unwrap();
+        std::fs::write(&copy, text.strip_prefix(mistake).unwrap()).unwrap();
+        Pipeline::file(copy).load().unwrap();
+    }
+}
+
+#[test]
 fn each_template_loads_as_soon_as_it_is_added() {
     for name in builtin_names().iter().filter(|name| !["ant_farm", "hex_physics"].contains(&name.as_str())) {
         let mut workspace = Workspace::new(Arc::new(Disk), Pipeline::builtin(name));

@@ -101,6 +101,7 @@ impl Dialogs {
     fn open_pipeline(&mut self, loader: Loader, keep_state: bool, state: &mut State) {
         state.workspace = Workspace::new(state.workspace.storage().clone(), loader);
         self.recent.add(&state.workspace);
+        state.last_form_edit = None;
         state.view.plots.clear();
         if !keep_state {
             state.view.camera = Default::default();
@@ -162,6 +163,7 @@ impl Dialogs {
     ) -> bool {
         ui.label(theme::heading("Save as a copy").heading());
         ui.label("A built-in cannot be changed. Its files go into this new folder, with your edits.");
+        ui.weak("Undo and rewind start afresh there. The running world is not a file: F8 saves it as a snapshot.");
         let is_entered = enter_pressed(ui);
         ui.add(TextEdit::singleline(folder).desired_width(f32::INFINITY)).request_focus();
         let [saves, cancels] =
@@ -169,7 +171,7 @@ impl Dialogs {
         if !saves && !is_entered {
             return cancels;
         }
-        match state.workspace.save_copy(folder.trim().as_ref()) {
+        match state.workspace.save_copy(&typed_path(folder)) {
             Ok(main) => {
                 state.notices.push(format!("wrote {}", main.display()));
                 match then.clone() {
@@ -192,7 +194,7 @@ impl Dialogs {
             let typed = path.trim();
             let is_builtin = builtin_names().iter().any(|name| name == typed);
             let builtin = || is_builtin.then(|| Box::new(Pipeline::builtin(typed)));
-            chosen = pipeline_at(typed.as_ref(), &state.workspace).or_else(builtin);
+            chosen = pipeline_at(&typed_path(typed), &state.workspace).or_else(builtin);
             if chosen.is_none() {
                 self.error = Some(format!("`{typed}` is not a .ron file, a folder with a pipeline.ron, or a built-in"));
             }
@@ -245,6 +247,15 @@ fn list<T>(ui: &mut Ui, title: &str, height: f32, items: impl Iterator<Item = (S
     clicked
 }
 
+/// A leading `~` is the home folder, as in a shell.
+fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim());
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
 fn is_ron(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
@@ -265,7 +276,7 @@ fn pipeline_at(path: &Path, workspace: &Workspace) -> Option<Box<Loader>> {
 /// The folders and RON files in the folder that has been typed so far, each with its label.
 fn folder_entries(typed: &str, workspace: &Workspace) -> Vec<(String, PathBuf)> {
     let storage = workspace.storage();
-    let typed = Path::new(typed.trim());
+    let typed = &*typed_path(typed);
     let folder = if storage.list(typed).is_some() { typed } else { typed.parent().unwrap_or(typed) };
     let mut folders = storage.subfolders(folder);
     folders.retain(|name| !name.to_string_lossy().starts_with('.'));
@@ -281,4 +292,16 @@ fn folder_entries(typed: &str, workspace: &Workspace) -> Vec<(String, PathBuf)> 
     entries.extend(folders.iter().map(|name| (format!("{}/", name.display()), folder.join(name))));
     entries.extend(files.iter().map(|name| (name.display().to_string(), folder.join(name))));
     entries
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_leading_tilde_is_the_home_folder() {
+        assert_eq!(typed_path(" ~/my farm "), std::env::home_dir().unwrap().join("my farm"));
+        assert_eq!(typed_path("~farm"), Path::new("~farm"));
+        assert_eq!(typed_path("a/~/b"), Path::new("a/~/b"));
+    }
 }

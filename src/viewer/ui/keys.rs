@@ -13,6 +13,7 @@ use crate::driver::{BrushAction, Change};
 use crate::model::key_names;
 use crate::syntax::script::Event;
 use crate::viewer::protocol::{Request, Status};
+use crate::workspace::Document;
 
 /// Something that a key, a button or a menu can do.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,9 +133,11 @@ impl Command {
     pub fn is_enabled(self, status: &Status, state: &State) -> bool {
         let run = status.run.as_ref();
         let brush = run.and_then(|run| run.pipeline.model().ui.brush.as_ref());
+        let edited = state.undone_file();
+        let document = state.workspace.documents().find(|document| Some(document.path()) == edited.as_ref());
         match self {
-            Self::Undo => run.is_some_and(|run| run.undo.is_some()) || state.undone_file().is_some(),
-            Self::Redo => run.is_some_and(|run| run.redo.is_some()) || state.undone_file().is_some(),
+            Self::Undo => document.map_or(run.is_some_and(|run| run.undo.is_some()), Document::can_undo),
+            Self::Redo => document.map_or(run.is_some_and(|run| run.redo.is_some()), Document::can_redo),
             Self::BrushTool(tool) => brush.is_some_and(|brush| tool.is_offered_by(brush)),
             Self::GrowBrush | Self::ShrinkBrush => brush.is_some(),
             Self::SaveCopy => state.workspace.is_builtin(),

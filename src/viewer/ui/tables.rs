@@ -257,7 +257,14 @@ impl Form<'_> {
                 });
             });
         }
-        if ui.button("Add a rule").clicked() {
+        let was_added = ui.scope_id().with(("added", &set.name));
+        let button = ui.button("Add a rule");
+        // The new rule appears above the button in the next frame, and may push both out of sight.
+        if ui.data_mut(|data| data.remove_temp::<bool>(was_added)).is_some() {
+            button.scroll_to_me(None);
+        }
+        if button.clicked() {
+            ui.data_mut(|data| data.insert_temp(was_added, true));
             // A rule for the row itself is a harmless start, and the fields with no default must be there.
             let model = self.run.pipeline.model();
             let mut rule = format!("(with: {}", Value::from(self.row.name.as_str()));
