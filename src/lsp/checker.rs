@@ -171,7 +171,7 @@ impl Worker {
         }
         let (model, diagnostics) = loader.partial_model();
         let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        let earlier = earlier.filter(|_| has_errors);
+        let earlier = if has_errors { earlier } else { None };
 
         let mut sources = loader.sources;
         let graph = FileGraph::of(&mut sources, main, &mut self.cache);

@@ -157,7 +157,7 @@ pub fn add_pass(workspace: &mut Workspace, pipeline: &Pipeline, new: &NewPass) -
     }
     let main = workspace.main().clone();
     let stage = new.template.stage();
-    let backdrop = default_show(model).filter(|_| new.template == Template::Render);
+    let backdrop = if new.template == Template::Render { default_show(model) } else { None };
     workspace.edit_ron(&main, Grouping::Alone, |text, root| match backdrop {
         Some(show) if passes::list(root, stage).is_empty() => {
             let text = passes::with_pass(text, root, stage, &show)?;

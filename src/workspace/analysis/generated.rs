@@ -36,7 +36,10 @@ pub fn all(declared: &[Arc<Symbol>], graph: &FileGraph) -> Vec<Generated> {
             Kind::BitLayout => symbol.members.iter().filter(|member| member.kind != Kind::Field).cloned().collect(),
             _ => Vec::new(),
         };
-        let within = symbol.declared.as_ref().filter(|_| symbol.name.contains('/')).map(|place| &place.file.identity);
+        let within = match &symbol.declared {
+            Some(place) if symbol.name.contains('/') => Some(&place.file.identity),
+            _ => None,
+        };
         generated.extend(made.into_iter().map(|symbol| Generated { symbol, within: within.cloned() }));
     }
     generated

@@ -89,7 +89,10 @@ impl Project<'_> {
     /// The options or the rows that an atom of a pipeline can be, if it is the value of a uniform or a table's field.
     pub fn values_at(&self, file: &File, atom: &Atom) -> Vec<Arc<Symbol>> {
         let outline = file.ron();
-        let Some(key) = outline.key(atom).filter(|_| atom.role == Role::Value) else { return Vec::new() };
+        if atom.role != Role::Value {
+            return Vec::new();
+        }
+        let Some(key) = outline.key(atom) else { return Vec::new() };
         let rows_of = |table: &str| {
             let table = self.index.find(file, &[Kind::Table], table);
             table.map(|table| self.index.rows(&table.name).cloned().collect()).unwrap_or_default()
@@ -159,7 +162,11 @@ impl Project<'_> {
             let owner = find(&[Kind::Resource, Kind::Table], owner);
             return Some(owner.map(|owner| owner.members.clone()).unwrap_or_default());
         }
-        let subject = before.strip_suffix('\'').filter(|_| before.matches('\'').count() % 2 == 1)?;
+        let is_in_quotes = before.matches('\'').count() % 2 == 1;
+        if !is_in_quotes {
+            return None;
+        }
+        let subject = before.strip_suffix('\'')?;
         Some(match find(&[Kind::Uniform], subject.trim_end_matches([' ', '=', '!', ','])) {
             Some(uniform) => self.index.values_of(&uniform),
             None => self.index.visible(file, &[Kind::Row]).into_iter().map(|(_, row)| row.clone()).collect(),

@@ -128,7 +128,7 @@ fn each_scene_does_what_it_is_there_to_show() {
 
 #[test]
 fn every_jar_in_the_sandbox_has_its_own_material_and_label() {
-    let mut farm = Farm::new(preset("sandbox").set("ants_start_count", 0), 1);
+    let mut farm = Farm::new(preset("large_sandbox").set("ants_start_count", 0), 1);
     let cells = farm.cells();
     let mut middles = Vec::new();
     for row in shipped_rows().iter().filter(|row| !row.contains("hidden: true")) {
@@ -170,6 +170,16 @@ fn with_released_rows() -> Project {
     let project = Project::new();
     project.write("materials/ant_farm/rows.ron", &fs::read_to_string(format!("{RELEASED}/rows.ron")).unwrap());
     project
+}
+
+/// A snapshot names its preset, so another size there would resize the world that was saved.
+#[test]
+fn the_first_releases_presets_keep_their_sizes() {
+    for (name, width, height) in
+        [("colony", 640, 360), ("arena", 640, 360), ("double_bridge", 256, 144), ("sandbox", 480, 270)]
+    {
+        assert_eq!(Farm::new(preset(name), 1).cells().values.len(), width * height, "{name}");
+    }
 }
 
 #[test]

@@ -138,6 +138,17 @@ fn a_row_is_copied_tuned_given_a_rule_and_painted_with() {
 }
 
 #[test]
+fn a_rule_that_is_added_comes_into_view() {
+    let mut bench = Workbench::new(SIZE);
+    bench.command(Key::M);
+    for count in 1..=12 {
+        bench.click("Add a rule");
+        assert_eq!(bench.text_of("kinds.ron").matches("with:").count(), count);
+        assert!(bench.find("Add a rule").bottom() < SIZE[1], "with {count} rules");
+    }
+}
+
+#[test]
 fn leaving_asks_about_edits_and_a_builtin_goes_on_in_its_copy() {
     let mut bench = Workbench::new(SIZE);
     select(&mut bench, "p.ron", "Sandbox");
