@@ -118,7 +118,7 @@ pub fn bench(options: &Bench) -> Result<Status> {
         passes: pass_costs(&simulation, &profiles),
         readback,
         loops,
-        optimisations: simulation.pipeline().optimisations(),
+        optimisations: simulation.optimisations(),
         frame,
     };
     if options.json {

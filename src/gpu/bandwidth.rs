@@ -25,7 +25,6 @@ pub async fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
             "copy",
             &super::kernels::module(gpu, wgpu::ShaderSource::Wgsl(SHADER.into())),
             &[storage(true), storage(false)],
-            false,
         );
         let buffers =
             [(); 2].map(|()| memory::buffer(gpu, "copy", bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST));

@@ -80,7 +80,7 @@ impl Kernels {
         let outcomes = in_parallel(&model.passes.raw, threads, DEEP_STACK, |pass| {
             gpu.checked(|| compile(gpu, model, pass, Variant::Find))
         });
-        let mut kernels = Self { passes: IdVec::new(), compiled: 0, checked: None, unchecked: Vec::new() };
+        let mut kernels = Self::default();
         let mut checked = IdVec::new();
         for (pass, outcome) in model.passes.iter().zip(outcomes) {
             let name = &pass.name;

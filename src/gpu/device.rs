@@ -36,6 +36,9 @@ pub struct Gpu {
     /// Whether shaders treat an index that is out of range as Metal does.
     #[cfg(test)]
     pub(super) clamps_everything: bool,
+    /// Fuses every loop that can be, in the tiling that this number picks.
+    #[cfg(test)]
+    pub(crate) forced_tiling: Option<usize>,
 }
 
 impl Gpu {
@@ -61,6 +64,8 @@ impl Gpu {
             deadline: DEFAULT_DEADLINE,
             #[cfg(test)]
             clamps_everything: false,
+            #[cfg(test)]
+            forced_tiling: None,
         }
     }
 

@@ -379,6 +379,7 @@ impl Engine {
             (Some(ready), _) => Some(Ok(ready.built.clone())),
             (_, Kernel::Pass(id)) => self.kernels.passes[id].clone().map(Ok),
             (_, Kernel::SplitPass(id)) => self.split_job(model, id).map(|job| job.run(&self.gpu)),
+            (_, Kernel::FusedPass(id)) => self.kernels.fused.pipelines.get(&id).cloned().map(Ok),
             (_, Kernel::Internal(kernel)) => Some(internal::compile(&self.gpu, kernel)),
         };
         let built = built.expect("only passes with shaders are called")?;

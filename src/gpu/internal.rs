@@ -41,7 +41,7 @@ pub fn compile(gpu: &Gpu, kernel: Internal) -> Result<Arc<GpuPipeline>, String> 
         let parameters = (!matches!(kernel, Internal::ZeroWords { .. } | Internal::Count)).then_some(PARAMETERS);
         let entries: Vec<_> = parameters.into_iter().chain(bindings).map(|ty| (ShaderStages::COMPUTE, ty)).collect();
         let module = kernels::module(gpu, wgpu::ShaderSource::Wgsl(source.into()));
-        kernels::compute(gpu, &format!("{kernel:?}"), &module, &entries, false)
+        kernels::compute(gpu, &format!("{kernel:?}"), &module, &entries)
     })
 }
 

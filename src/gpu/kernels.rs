@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::context_lock::LockOnDrop;
+use super::fusion::FusedKernels;
 use super::guards::VulkanRules;
 use super::opengl::Adaptation;
 use super::render_state::RenderState;
@@ -15,7 +16,7 @@ use super::uniform_layout::StoredUniforms;
 use super::{Gpu, internal, loop_bounding};
 use crate::diagnostic::Problems;
 use crate::ids::IdVec;
-use crate::model::{Model, Pass, PassId, PassKind, Program};
+use crate::model::{Fusion, Model, Pass, PassId, PassKind, Program};
 use crate::shader::debug::Instrumented;
 use crate::shader::optimise::drop_dead_branches;
 use crate::shader::{catch_translator_panic, fingerprint, with_workgroup_base};
@@ -55,9 +56,10 @@ impl GpuPipeline {
 }
 
 /// Every pass's pipeline. Making it is the slow part of a reload, and needs no running state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Kernels {
     pub(super) passes: IdVec<PassId, Option<Arc<GpuPipeline>>>,
+    pub fused: FusedKernels,
     /// How many were not in the cache.
     pub compiled: usize,
     /// In a checked run, the checks that each pass's pipeline has.
@@ -96,7 +98,9 @@ impl Kernels {
             }
             passes.push(outcome.ok());
         }
-        Self { passes, compiled, checked: None, unchecked: Vec::new() }
+        let may_fuse = !model.unoptimised && problems.errors() == 0;
+        let fused = if may_fuse { FusedKernels::compile(gpu, model).await } else { FusedKernels::default() };
+        Self { passes, fused, compiled, checked: None, unchecked: Vec::new() }
     }
 }
 
@@ -112,7 +116,8 @@ pub(super) struct CompileJob<'a> {
     is_split: bool,
     unoptimised: bool,
     instrumented: Option<Arc<Instrumented>>,
-    key: u64,
+    fusion: Option<Arc<Fusion>>,
+    pub key: u64,
 }
 
 impl<'a> CompileJob<'a> {
@@ -141,6 +146,7 @@ impl<'a> CompileJob<'a> {
             is_split,
             unoptimised,
             instrumented: None,
+            fusion: None,
             key,
         })
     }
@@ -150,6 +156,13 @@ impl<'a> CompileJob<'a> {
         self.entries.extend(super::debug::bindings(&instrumented));
         self.key = fingerprint(&(self.key, instrumented.key));
         Self { instrumented: Some(instrumented), ..self }
+    }
+
+    /// The same pass, several steps at a time.
+    pub fn fused(mut self, fusion: Arc<Fusion>) -> Self {
+        self.entries.extend(super::fusion::bindings(&fusion));
+        self.key = fingerprint(&(self.key, fusion.code.key()));
+        Self { fusion: Some(fusion), ..self }
     }
 
     pub fn entries(&self) -> &Entries {
@@ -166,7 +179,13 @@ impl<'a> CompileJob<'a> {
             let Some(state) = &self.state else {
                 let whole = modules.swap_remove(0);
                 let code = if self.is_split { with_workgroup_base(&whole) } else { whole };
-                return Ok(compute(gpu, self.name, &self.shader_module(gpu, code), &self.entries, self.is_split));
+                let module = self.shader_module(gpu, code);
+                // A fused pass fills all of its workgroup memory before it reads any.
+                let options = wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: self.fusion.is_none(),
+                    ..Default::default()
+                };
+                return Ok(compute_with(gpu, self.name, &module, &self.entries, self.is_split, options));
             };
             let mut stages = [None, None];
             for code in modules {
@@ -187,9 +206,10 @@ impl<'a> CompileJob<'a> {
 
     /// Its stages, with the changes that the back end needs.
     fn modules(&self, gpu: &Gpu) -> Result<Vec<naga::Module>, String> {
-        let mut modules: Vec<_> = match &self.instrumented {
-            Some(instrumented) => instrumented.stages.iter().map(|stage| stage.module.clone()).collect(),
-            None => self.program.code.iter().map(|code| code.module.clone()).collect(),
+        let mut modules: Vec<_> = match (&self.instrumented, &self.fusion) {
+            (Some(instrumented), _) => instrumented.stages.iter().map(|stage| stage.module.clone()).collect(),
+            (None, Some(fusion)) => vec![fusion.code.module.clone()],
+            (None, None) => self.program.code.iter().map(|code| code.module.clone()).collect(),
         };
         for module in &mut modules {
             if !self.unoptimised {
@@ -221,7 +241,7 @@ impl Gpu {
         self.try_cached(key, || Ok(build()))
     }
 
-    fn evict(&self, key: u64) {
+    pub(super) fn evict(&self, key: u64) {
         let _context = self.context_lock.lock();
         lock(&self.cache).shift_remove(&key);
     }
@@ -278,12 +298,17 @@ pub(super) fn module(gpu: &Gpu, source: wgpu::ShaderSource) -> wgpu::ShaderModul
     gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }
 
-pub(super) fn compute(
+pub(super) fn compute(gpu: &Gpu, label: &str, module: &wgpu::ShaderModule, entries: &Entries) -> GpuPipeline {
+    compute_with(gpu, label, module, entries, false, Default::default())
+}
+
+fn compute_with(
     gpu: &Gpu,
     label: &str,
     module: &wgpu::ShaderModule,
     entries: &Entries,
     is_split: bool,
+    compilation_options: wgpu::PipelineCompilationOptions,
 ) -> GpuPipeline {
     with_layout(gpu, entries, is_split, |layout| {
         RawPipeline::Compute(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -291,7 +316,7 @@ pub(super) fn compute(
             layout: Some(layout),
             module,
             entry_point: None,
-            compilation_options: Default::default(),
+            compilation_options,
             cache: None,
         }))
     })

@@ -11,6 +11,7 @@ mod encoder;
 mod engine;
 mod errors;
 mod fit;
+mod fusion;
 mod guards;
 mod image;
 mod internal;

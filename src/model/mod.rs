@@ -23,6 +23,7 @@ pub use env::{Builtin, Env, Input, ScreenView};
 pub use expr::functions::FUNCTIONS;
 pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
+pub use optimise::{Fusion, Stencil, WorkgroupLimits};
 pub use pass::*;
 pub use resolve::{Reference, build, resolve_reading};
 pub use resource::*;

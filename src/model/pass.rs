@@ -156,7 +156,7 @@ pub enum BindingSource {
 }
 
 /// One number of a uniform block.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UniformScalar {
     pub offset: usize,
     pub scalar: Scalar,

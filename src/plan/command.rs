@@ -38,7 +38,7 @@ pub enum Place {
     Values,
     /// [`Recording::arguments`].
     Arguments,
-    /// What loops count, and the pass whose indirect count was too large.
+    /// What loops count, and the passes that had too large an indirect count or read beyond their `reach`.
     Control,
     /// Copies of what the checks read, one for each tick.
     History,
@@ -68,6 +68,8 @@ pub enum Kernel {
     Pass(PassId),
     /// The same with shifted ids, for one part of a dispatch that is too large.
     SplitPass(PassId),
+    /// Several rounds of the loop that holds only this pass.
+    FusedPass(PassId),
     Internal(Internal),
 }
 

@@ -74,6 +74,9 @@ impl StageRecorder<'_> {
             if resumed_round.is_none() {
                 self.count_fixed_rounds(id, max);
             }
+            if let Some(fusion) = self.fusion_of(id) {
+                return self.fused_rounds(&fusion, max);
+            }
             for round in rounds {
                 self.round(id, round)?;
             }

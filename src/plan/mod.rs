@@ -5,6 +5,7 @@ mod cubes;
 mod debug;
 mod diagram;
 mod export;
+mod fused;
 mod loops;
 mod passes;
 mod pause;

@@ -10,9 +10,9 @@ use crate::model::{
 };
 
 /// The places of a pass's uses, and the resources to swap after it.
-struct Placed {
-    places: Vec<Place>,
-    swaps: Vec<ResourceId>,
+pub struct Placed {
+    pub places: Vec<Place>,
+    pub swaps: Vec<ResourceId>,
 }
 
 impl StageRecorder<'_> {
@@ -27,8 +27,7 @@ impl StageRecorder<'_> {
             return Some(());
         }
         let first_command = self.recorder.recording.commands.len();
-        let parts: Vec<_> =
-            pass.uses.iter().map(|used| used.view.part(self.env, self.problems)).collect::<Option<_>>()?;
+        let parts = self.parts(pass)?;
         let groups = match &pass.kind {
             PassKind::Compute(program, size) => self.workgroups(program, size)?,
             _ => [1; 3],
@@ -64,8 +63,13 @@ impl StageRecorder<'_> {
         Some(())
     }
 
+    /// The mips and layers of each of its uses.
+    pub fn parts(&mut self, pass: &Pass) -> Option<Vec<Subresource>> {
+        pass.uses.iter().map(|used| used.view.part(self.env, self.problems)).collect()
+    }
+
     /// What comes after a pass's own work: swapping sides, zeroing caches, and probes.
-    fn finish_pass(&mut self, id: PassId, swaps: &[ResourceId]) {
+    pub fn finish_pass(&mut self, id: PassId, swaps: &[ResourceId]) {
         for &resource in swaps {
             let (slot, side) = self.slot(resource);
             self.recorder.sides[slot] = side.other();
@@ -103,7 +107,7 @@ impl StageRecorder<'_> {
     }
 
     /// Where a resource is both read and written, the reads get a copy, or the writes get the other side.
-    fn place_uses(&mut self, pass: &Pass, parts: &[Subresource]) -> Option<Placed> {
+    pub fn place_uses(&mut self, pass: &Pass, parts: &[Subresource]) -> Option<Placed> {
         let uses_of = |resource: ResourceId| pass.uses.iter().filter(move |used| used.view.resource == resource);
         let is_replaced = |resource| uses_of(resource).any(|used| used.replaces_resource());
         for used in &pass.uses {
@@ -136,7 +140,7 @@ impl StageRecorder<'_> {
         Some(Placed { places, swaps })
     }
 
-    fn call(&mut self, id: PassId, program: &Program, placed: &[Place]) -> Option<Call> {
+    pub fn call(&mut self, id: PassId, program: &Program, placed: &[Place]) -> Option<Call> {
         let first_offset = self.recorder.recording.offsets.len();
         for binding in &program.bindings {
             let BindingSource::Values { size, slots } = &binding.source else { continue };

@@ -1,6 +1,6 @@
 //! Walks a stage with the current values, and writes down the commands that run it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::{Plan, SlotId};
 use crate::diagnostic::Problems;
 use crate::ids::IdVec;
 use crate::limits;
-use crate::model::{Env, LoopId, Model, PassId, ResourceId, Role, SCREEN, Step, Subresource};
+use crate::model::{Env, Fusion, LoopId, Model, PassId, ResourceId, Role, SCREEN, Step, Subresource};
 use crate::shader::debug::Instrumented;
 use crate::syntax::pipeline::Stage;
 
@@ -56,6 +56,8 @@ pub struct Recorder {
     pub serials: [u32; 4],
     /// In a checked run, the checks that each pass's shaders have.
     pub checked: Option<IdVec<PassId, Option<Arc<Instrumented>>>>,
+    /// The loops that this adapter runs several rounds at a time.
+    pub fusions: HashMap<LoopId, Arc<Fusion>>,
     /// Whether steps run in the plan's order, and not the file's.
     pub(super) reorders: bool,
     pub(super) while_loops: WhileLoops,
@@ -125,6 +127,7 @@ impl Recorder {
             counts: vec![LoopCount::default(); model.loops.len()].into(),
             serials: [0; 4],
             checked: None,
+            fusions: HashMap::new(),
             reorders: false,
             while_loops: WhileLoops::Whole,
             expected_rounds: vec![FIRST_GUESS_OF_ROUNDS; model.loops.len()].into(),
@@ -267,7 +270,7 @@ impl<'a> StageRecorder<'a> {
         }
     }
 
-    fn should_run(&self, step: Step) -> bool {
+    pub fn should_run(&self, step: Step) -> bool {
         let Recorder { disabled, keep_dead, .. } = &*self.recorder;
         let is_skipped = match step {
             _ if !disabled.is_empty() => disabled.contains(&step),

@@ -11,6 +11,7 @@ use crate::plan::Place;
 impl Simulation {
     /// As [`Self::read`], but it never blocks.
     pub(crate) async fn read_async<T: Pod>(&mut self, resource: &str) -> Result<Vec<T>> {
+        self.check_fused_loops().await?;
         let bytes = self.contents(self.readable(resource)?, 0).await?.bytes;
         if size_of::<T>() == 0 || bytes.len() % size_of::<T>() != 0 {
             let total = bytes.len();

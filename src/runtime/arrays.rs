@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 impl Simulation {
     /// As [`Self::read_array`], but it never blocks.
     pub async fn read_array_async(&mut self, resource: &str) -> Result<Array> {
+        self.check_fused_loops().await?;
         Ok(self.contents(self.readable(resource)?, 0).await?.into_array())
     }
 

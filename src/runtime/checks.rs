@@ -177,6 +177,7 @@ impl Simulation {
     /// As [`Self::value`], but it never blocks.
     pub(crate) async fn value_async(&mut self, expression: &str) -> Result<f64> {
         let reading = resolve_reading(self.model(), expression).map_err(Error::Input)?;
+        self.check_fused_loops().await?;
         let readings = self.readings().await?;
         Ok(reading.formula.expr.read_out(&self.env, &|it| readings.get(it)))
     }

@@ -11,7 +11,10 @@ mod checkpoint;
 mod checks;
 mod debug;
 pub mod description;
+mod faults;
 mod frame;
+#[cfg(test)]
+mod fusion_tests;
 mod idle_files;
 mod init;
 mod inputs;
@@ -138,6 +141,7 @@ impl Simulation {
             None => Recorder::optimising(model, plan, engine.limits()),
         };
         recorder.checked = checked;
+        recorder.fusions = engine.kernels().fused.fusions.clone();
         Ok(Self {
             recorder,
             debugger: Debugger::new(engine.kernels().unchecked.clone()),

@@ -8,7 +8,7 @@ use super::Simulation;
 use crate::data::Contents;
 use crate::error::Result;
 use crate::layout::Scalar;
-use crate::model::{LoopId, Model, PassId};
+use crate::model::{LoopId, Model};
 use crate::plan::{CONTROL_WORDS_PER_LOOP, LoopCount, Place};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::value::Value;
@@ -116,20 +116,11 @@ impl Simulation {
         self.loops_of(&control[0])
     }
 
-    /// Decodes [`Place::Control`]. That is also where an indirect count that was too large shows.
+    /// Decodes [`Place::Control`], and fails if it holds a fault.
     pub(super) fn loops_of(&self, control: &[u8]) -> Result<IndexMap<String, LoopReport>> {
-        let (model, records): (_, Vec<Record>) = (self.model(), bytemuck::pod_collect_to_vec(control));
-        if let [pass, count @ 1..=u32::MAX, ..] = records[0] {
-            let pass = &model.passes[PassId(pass as usize)];
-            let limit = self.engine.limits().workgroups;
-            let message = format!(
-                "pass \"{}\" was skipped: its indirect count of {count} is over this adapter's limit of {limit}",
-                pass.name
-            );
-            self.pipeline.reporting(|problems| {
-                _ = problems.error(pass.span, message).help("spread the workgroups over two axes")
-            })?;
-        }
+        let model = self.model();
+        let records: Vec<Record> = bytemuck::pod_collect_to_vec(control);
+        self.fail_on_faults(records[0])?;
         let report = |id: LoopId| {
             let [rounds, hit_max, counted, _] = records[id.0 + 1];
             let count = self.recorder.counts[id];

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::directives::{Directives, check_rule_names, directive_length, precede_function};
-use super::generate::{Generated, Link, type_declarations};
+use super::generate::{Generated, Link, MapParts, type_declarations};
 use super::tokens::{Kind, Token, text_at, tokenize};
 use crate::diagnostic::{Problems, nearest};
 use crate::limits;
@@ -23,8 +23,10 @@ pub struct Expansion {
     pub imports_pipeline: bool,
     /// What fills each generated global and override.
     pub links: HashMap<String, Link>,
+    /// By entry point, each `Map` that returns its element.
+    pub(super) maps: HashMap<String, MapParts>,
     /// What the private names of the generated text start with, if there is any.
-    private_prefix: Option<String>,
+    pub(super) private_prefix: Option<String>,
     main: FileId,
     /// Where the generated text lies in `wgsl`. It comes before the files, so that an unclosed brace cannot swallow it.
     generated: Range<usize>,
@@ -92,6 +94,7 @@ impl Expansion {
             directives: Directives::default(),
             imports_pipeline: false,
             links: HashMap::new(),
+            maps: HashMap::new(),
             private_prefix: None,
             main,
             generated: 0..0,
@@ -104,6 +107,7 @@ impl Expansion {
     pub fn with(&self, generated: &Generated) -> Self {
         let mut joined = self.clone();
         joined.links.extend(generated.links().clone());
+        joined.maps.extend(generated.maps().clone());
         joined.private_prefix = Some(generated.prefix().into());
         let files = joined.wgsl.split_off(self.generated.end);
         let file_pieces = joined.pieces.split_off(self.pieces.partition_point(|(at, _)| *at < self.generated.end));
@@ -118,6 +122,19 @@ impl Expansion {
         joined.pieces.extend(file_pieces.into_iter().map(|(at, span)| (at + shift, span)));
         joined.wgsl.push_str(&files);
         joined
+    }
+
+    /// The same shader, in which a generated function is declared under another name. Calls of it are left alone.
+    pub fn with_function_renamed(&self, old: &str, new: &str) -> Option<Self> {
+        let start = self.generated.start + self.generated_text().find(&format!("fn {old}("))? + "fn ".len();
+        let mut renamed = self.clone();
+        renamed.wgsl.replace_range(start..start + old.len(), new);
+        let shifted = |at: usize| if at > start { at + new.len() - old.len() } else { at };
+        renamed.generated.end = shifted(self.generated.end);
+        for (at, _) in &mut renamed.pieces {
+            *at = shifted(*at);
+        }
+        Some(renamed)
     }
 
     /// The same shader with only the structs, aliases and constants that `names` need.

@@ -6,6 +6,7 @@ pub mod debug;
 mod directives;
 mod early_reads;
 mod entry;
+mod fuse;
 pub mod generate;
 mod ids;
 mod imports;
@@ -27,6 +28,7 @@ use std::sync::{Arc, Mutex};
 
 pub use consts::Consts;
 pub use entry::{Entry, Global, GlobalKind, Override, Varying};
+pub use fuse::{FuseRequest, MOST_ROUND_VALUES, UniformWord};
 pub use imports::{Expansion, PIPELINE_IMPORT};
 use naga::valid::Capabilities;
 pub use program::Code;
@@ -57,6 +59,9 @@ pub const OPTIONAL_FEATURES: Features = Features::SHADER_F16
     .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::RG11B10UFLOAT_RENDERABLE)
     .union(Features::INDIRECT_FIRST_INSTANCE);
+
+/// How many of a shader's entry points are looked at before any pass asks for them.
+const ENTRIES_IN_ADVANCE: usize = 8;
 
 /// A shader that naga has parsed and validated. Later code may assume that it is well typed, and that an adapter
 /// with all of [`OPTIONAL_FEATURES`] can run it.
@@ -112,14 +117,19 @@ impl Shader {
 
     fn parse(text: Arc<Expansion>, problems: &mut Problems) -> Option<Arc<Self>> {
         let mut warnings = Problems::default();
-        let module = match catch_translator_panic(|| checked_module(&text, problems, &mut warnings)) {
+        let module = match catch_translator_panic(|| checked_module(&text, None, problems, &mut warnings)) {
             Ok(module) => module?,
             Err(panic) => {
                 panic.report(text.start(), problems);
                 return None;
             }
         };
-        Some(Arc::new(Self { module, text, warnings, entries: Mutex::default() }))
+        let shader = Self { module, text, warnings, entries: Mutex::default() };
+        // Shaders are parsed side by side, so this is the time to look at their entry points. Errors show again later.
+        for entry in shader.module.entry_points.iter().take(ENTRIES_IN_ADVANCE) {
+            shader.entry(&entry.name, &mut Problems::default());
+        }
+        Some(Arc::new(shader))
     }
 
     #[cfg(test)]
@@ -190,8 +200,14 @@ fn all_capabilities() -> Capabilities {
     wgpu_naga_bridge::features_to_naga_capabilities(OPTIONAL_FEATURES, DownlevelFlags::all())
 }
 
-/// Parses a shader into a valid module, in a form that every back end handles.
-fn checked_module(text: &Expansion, problems: &mut Problems, warnings: &mut Problems) -> Option<naga::Module> {
+/// Parses a shader into a valid module, in a form that every back end handles. With `only`, the other entry points
+/// are left out.
+fn checked_module(
+    text: &Expansion,
+    only: Option<&str>,
+    problems: &mut Problems,
+    warnings: &mut Problems,
+) -> Option<naga::Module> {
     let mut browser = browser::Warnings::new(text, warnings);
     let tokens = tokens::tokenize(&text.wgsl);
     size::check_text(text, &tokens, problems)?;
@@ -199,6 +215,7 @@ fn checked_module(text: &Expansion, problems: &mut Problems, warnings: &mut Prob
     drop(tokens);
 
     let mut module = messages::parse(text, problems)?;
+    module.entry_points.retain(|entry| only.is_none_or(|name| entry.name == name));
     size::check_module(&module, text, problems)?;
     mend::number_bindings(&mut module);
     generate::accept_unsigned_indices(&mut module, text);

@@ -12,6 +12,7 @@ use naga::valid::Capabilities;
 use super::entry::Entry;
 use super::ids::IdUse;
 use super::imports::Expansion;
+use super::optimise::FixedSizes;
 use super::translator::{catch_translator_panic, try_translation};
 use super::{fingerprint, messages};
 use crate::diagnostic::Problems;
@@ -25,6 +26,10 @@ pub struct Code {
     pub span: Span,
     pub ids: IdUse,
     pub(super) text: Arc<Expansion>,
+    /// The overrides that were filled in, by name.
+    pub(super) constants: Vec<(String, f64)>,
+    /// What has been compiled in since.
+    pub(super) sizes: FixedSizes,
     key: OnceLock<u64>,
     /// Capabilities that have been found to be enough for it.
     enough: OnceLock<Capabilities>,
@@ -49,6 +54,11 @@ impl Entry {
         Some(code)
     }
 
+    /// Whether it has never been specialised.
+    pub fn is_new(&self) -> bool {
+        !self.translates.load(Ordering::Relaxed)
+    }
+
     /// naga knows an override by its `@id` if it has one, and otherwise by its name.
     fn override_key(&self, name: &str) -> String {
         let declared = self.module.overrides.iter().find(|(_, it)| it.name.as_deref() == Some(name));
@@ -58,7 +68,7 @@ impl Entry {
         }
     }
 
-    fn code(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
+    pub(super) fn code(&self, constants: &[(&str, f64)], bindings: &[&str], problems: &mut Problems) -> Option<Code> {
         let values = constants.iter().map(|&(name, value)| (self.override_key(name), value)).collect();
         let fill = || process_overrides(&self.module, &self.info, None, &values).map_err(Box::new);
         let (mut module, info) = match catch_translator_panic(fill) {
@@ -90,6 +100,8 @@ impl Entry {
             span: self.span,
             ids: self.ids,
             text: self.text.clone(),
+            constants: constants.iter().map(|&(name, value)| (name.into(), value)).collect(),
+            sizes: FixedSizes::default(),
             key: OnceLock::new(),
             enough: OnceLock::new(),
             variants: Mutex::default(),
@@ -121,13 +133,15 @@ impl Code {
         &self.module.entry_points[0]
     }
 
-    /// The same entry point, with `module` in the place of its own.
-    pub(super) fn variant(self: &Arc<Self>, module: naga::Module) -> Self {
+    /// The same entry point, with `module` in the place of its own. That has `sizes` compiled in.
+    pub(super) fn variant(self: &Arc<Self>, module: naga::Module, sizes: &FixedSizes) -> Self {
         Self {
             module,
             span: self.span,
             ids: self.ids,
             text: self.text.clone(),
+            constants: self.constants.clone(),
+            sizes: sizes.clone(),
             key: OnceLock::new(),
             enough: OnceLock::new(),
             variants: Mutex::default(),

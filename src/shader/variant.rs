@@ -16,7 +16,7 @@ impl Code {
             return known;
         }
         let code = match sizes.compiled_into(&self.module) {
-            Some(module) => Arc::new(self.variant(module)),
+            Some(module) => Arc::new(self.variant(module, sizes)),
             None => self.clone(),
         };
         variants.retain(|_, variant| variant.strong_count() > 0);

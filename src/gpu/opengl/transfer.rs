@@ -77,7 +77,6 @@ pub fn read_band(encoder: &mut Encoder, from: Level, band: Band, buffer: &wgpu::
             "read texels",
             &kernels::module(gpu, source),
             &entries.map(|ty| (ShaderStages::COMPUTE, ty)),
-            false,
         )
     })?;
     let RawPipeline::Compute(pipeline) = &*kernel.raw else { return Ok(()) };

@@ -12,7 +12,8 @@ fn main() {
     var counts = vec3u(words[p.first], words[p.first + 1u], words[p.first + 2u]);
     let largest = max(counts.x, max(counts.y, counts.z));
     if largest > p.limit {
-        control[0] = vec4u(p.pass_id, largest, 0u, 0u);
+        control[0].x = p.pass_id;
+        control[0].y = largest;
         counts = vec3u(0u);
     }
     arguments[p.argument] = vec4u(counts, 0u);

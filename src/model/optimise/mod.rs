@@ -1,6 +1,11 @@
 //! Gives the passes of a finished model faster code. No integer result changes, and no float beyond rounding.
 
+mod fusion;
 mod sizes;
+mod tiling;
+
+pub use fusion::Fusion;
+pub use tiling::{Stencil, WorkgroupLimits};
 
 use super::Model;
 

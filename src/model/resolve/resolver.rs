@@ -68,6 +68,12 @@ enum Narrowing {
 }
 
 impl<'a> Resolver<'a> {
+    /// One for the same phase that adds to other records.
+    pub fn with_records<'b>(&'b self, usage: &'b mut Usage, problems: &'b mut Problems) -> Resolver<'b> {
+        let Self { model, scopes, broken, .. } = *self;
+        Resolver { model, scopes, broken, usage, problems, computed: ComputedCache::default(), includes: Vec::new() }
+    }
+
     /// Call this before resolving a pass. An instance may be included at different loop depths in different stages,
     /// which changes what `round` means in its `Include`'s `bind`.
     pub fn enter(&mut self, context: &PassContext) {

@@ -1,8 +1,23 @@
 //! The entry point of a `Map`.
 
-use super::{Callee, Extent, Generated, Grid, Link, Subject, index_type};
+use super::{Callee, Extent, Generated, Grid, Link, Names, Subject, index_type};
+use crate::syntax::resource::Edges;
 
 const GROUP_AXES: [&str; 3] = ["groupx", "groupy", "groupz"];
+
+/// What a `Map`'s entry point is made of, for making another that runs several steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapParts {
+    pub(super) names: Names,
+    pub(super) edges: Edges,
+    /// An expression for the size of the grid.
+    pub(super) size: String,
+    pub(super) element: String,
+    /// The function that returns an element's new value.
+    pub forwarder: String,
+    /// A statement that puts `value` at `cell`.
+    pub(super) store: String,
+}
 
 impl Generated {
     /// Declares an entry point that calls `callee` for each element, and returns its name. With an `output`, what the
@@ -28,12 +43,14 @@ impl Generated {
             format!("    let p = {}({id});", index_type(extent.rank, "i32")),
             format!("    if {} {{ return; }}", extent.is_outside()),
         ];
-        match output {
-            Some(grid) => {
+        match output.zip(element) {
+            Some((grid, element)) => {
                 let global = self.declare_output(&names, Subject::Over, grid, origin);
                 lines.push("    let cell = p;".into());
                 lines.push(format!("    let value = {forwarder}(p);"));
-                lines.push(format!("    {}", grid.store(&global)));
+                let store = grid.store(&global);
+                lines.push(format!("    {store}"));
+                self.maps.insert(entry.clone(), MapParts { names, edges: grid.edges, size, element, forwarder, store });
             }
             None => lines.push(format!("    {forwarder}(p);")),
         }

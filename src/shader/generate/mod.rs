@@ -5,6 +5,7 @@
 //! the generated globals and overrides as their [`Link`]s say.
 
 mod expression;
+mod fused;
 mod grid;
 mod indices;
 mod map;
@@ -18,8 +19,10 @@ mod type_name;
 use std::collections::{HashMap, HashSet};
 
 pub use expression::Expression;
+pub use fused::Tiling;
 pub use grid::{Accessor, Extent, Grid, Storage};
 pub(super) use indices::accept_unsigned_indices;
+pub(super) use map::MapParts;
 pub(super) use outline::type_declarations;
 pub use outline::{Outline, Signature};
 pub use params::Param;
@@ -89,6 +92,8 @@ pub struct Generated {
     /// Each piece of text, with the place in the user's files that stands for it in messages.
     pieces: Vec<(Span, String)>,
     links: HashMap<String, Link>,
+    /// By entry point, each `Map` that returns its element.
+    maps: HashMap<String, MapParts>,
     /// The private names that several pieces may ask for, once they are declared.
     shared: HashSet<String>,
     /// How many entry points call each of the shader's functions.
@@ -96,7 +101,7 @@ pub struct Generated {
 }
 
 /// Makes the private names that belong to one resource or one entry point, such as `pg_width_dish`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Names {
     prefix: String,
     owner: String,
@@ -129,6 +134,7 @@ impl Generated {
             prefix: outline.free_prefix(),
             pieces: Vec::new(),
             links: HashMap::new(),
+            maps: HashMap::new(),
             shared: HashSet::new(),
             callers: HashMap::new(),
         }
@@ -140,6 +146,10 @@ impl Generated {
 
     pub(super) fn links(&self) -> &HashMap<String, Link> {
         &self.links
+    }
+
+    pub(super) fn maps(&self) -> &HashMap<String, MapParts> {
+        &self.maps
     }
 
     pub(super) fn prefix(&self) -> &str {

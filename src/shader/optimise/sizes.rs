@@ -14,7 +14,7 @@ use crate::shader::ir::{self, FunctionBuilder, Place, Rewrite, Root, Step, Value
 const MOST_EXPRESSIONS: usize = 1000;
 
 /// What is known of a program's bindings, by their numbers.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct FixedSizes {
     /// The bits of 32-bit integers in uniform blocks, by binding and then by offset in bytes.
     pub integers: BTreeMap<(u32, u32), u32>,

@@ -131,6 +131,7 @@ impl Runner {
         let shared = (view.shared_device == Some(context.device.id)).then_some(&context.device);
         let picture = self.display.pictures.draw(simulation, view.screen, shared).await?;
         let readings = Readings { ticks_per_second: self.clock.ticks_per_second(), ..simulation.readings().await? };
+        simulation.check_fused_loops().await?;
         let loops = if view.times_passes { simulation.loops().await? } else { Default::default() };
         self.display.drawing_time = started.elapsed();
 

@@ -50,6 +50,13 @@ pub struct BoundProgram {
     pub globals: Option<BoundGlobals>,
 }
 
+impl BoundProgram {
+    /// In the order of their binding numbers.
+    pub fn binding_names(&self) -> Vec<&str> {
+        self.globals.iter().flat_map(|globals| &globals.bindings).map(|binding| &*binding.name).collect()
+    }
+}
+
 pub struct BoundGlobals {
     pub bindings: Vec<Binding>,
     pub uses: Vec<Use>,

@@ -56,6 +56,7 @@ pub fn resolve(
 ) -> ResolvedPasses {
     let mut resolved =
         ResolvedPasses { passes: Vec::new(), maps: Vec::new(), loop_flags: Vec::new(), incomplete: false };
+    let _code = overrides::specialise_in_advance(resolver, pending, &programs);
     let mut named_constants = NamedConstants::default();
     for pending in &pending.passes {
         let context = &pending.context;

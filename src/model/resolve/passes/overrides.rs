@@ -1,15 +1,22 @@
 //! Fills the `override`s of a pass's entry points.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
 use super::PassResolver;
-use super::named_constants::constant_names;
-use crate::diagnostic::all;
+use super::named_constants::{NamedConstants, constant_names};
+use crate::diagnostic::{Problems, all};
 use crate::layout::Scalar;
 use crate::model::resolve::bind::{BoundGlobals, BoundProgram};
 use crate::model::resolve::expr::{Purpose, Site};
+use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::FoundUniform;
-use crate::model::{Formula, Program, UniformId, Use, Var};
-use crate::shader::{Override, Shader};
+use crate::model::resolve::steps::Pending;
+use crate::model::resolve::usage::Usage;
+use crate::model::{Formula, PassId, Program, UniformId, Use, Var};
+use crate::shader::{Code, Override, Shader};
 use crate::source::Span;
+use crate::threads::{DEEP_STACK, cores, in_parallel};
 
 /// What an override gets.
 enum Filling {
@@ -17,6 +24,37 @@ enum Filling {
     Value(f64, Option<Span>),
     /// It keeps the default that the shader gives it.
     Default,
+}
+
+/// The code of all of `programs`, made side by side. It is found again for as long as the result is held. Nothing is
+/// reported or counted as used, since [`PassResolver::fill_overrides`] goes over the same ground.
+pub(super) fn specialise_in_advance(
+    resolver: &Resolver,
+    pending: &Pending,
+    programs: &HashMap<PassId, BoundProgram>,
+) -> Vec<Option<Arc<Code>>> {
+    let mut usage = Usage::default();
+    let mut problems = Problems::default();
+    let resolver = &mut resolver.with_records(&mut usage, &mut problems);
+    let named_constants = &mut NamedConstants::default();
+    let mut seen = HashSet::new();
+    let mut jobs = Vec::new();
+    for pending in &pending.passes {
+        let Some(program) = programs.get(&pending.id) else { continue };
+        let context = &pending.context;
+        resolver.enter(context);
+        let pass = &resolver.model.passes[pending.id];
+        let mut pass_resolver = PassResolver { resolver, named_constants, pass, context, pending };
+        // Most of the work is done once for an entry point, however many passes run it.
+        for entry in program.entries.iter().filter(|entry| entry.is_new() && seen.insert(Arc::as_ptr(entry))) {
+            if let Some(values) = pass_resolver.override_values(&entry.overrides, &program.shader) {
+                jobs.push((entry, values, program.binding_names()));
+            }
+        }
+    }
+    in_parallel(&jobs, cores(), DEEP_STACK, |(entry, values, bindings)| {
+        entry.specialise(values, bindings, &mut Problems::default())
+    })
 }
 
 impl PassResolver<'_, '_> {
@@ -29,8 +67,7 @@ impl PassResolver<'_, '_> {
                 keys.mark_used(constant.key.span);
             }
         }
-        let bindings = program.globals.iter().flat_map(|globals| &globals.bindings);
-        let binding_names: Vec<_> = bindings.map(|binding| &*binding.name).collect();
+        let binding_names = program.binding_names();
         let code = all(program.entries.iter().map(|entry| {
             let values = self.override_values(&entry.overrides, &program.shader)?;
             entry.specialise(&values, &binding_names, self.resolver.problems)
