@@ -82,7 +82,7 @@ fn choose_tiling(gpu: &Gpu, stencil: &Stencil) -> Result<Tiling, &'static str> {
     if let Some(choice) = gpu.forced_tiling {
         return Ok(tilings[choice % tilings.len()]);
     }
-    if gpu.is_software() && std::env::var("TILING").is_err() {
+    if gpu.is_software() {
         return Err("that is slower on a software adapter");
     }
     stencil.best_tiling(&limits).ok_or("that is unlikely to be faster")

@@ -62,6 +62,10 @@ pub struct Resumption {
 }
 
 impl Recorder {
+    pub fn pause_in_long_loops(&mut self, pauses: bool) {
+        self.while_loops = if pauses { WhileLoops::InChunks } else { WhileLoops::Whole };
+    }
+
     /// Whether the last recording stopped in a loop. The run of the stage is then unfinished.
     pub fn is_paused(&self) -> bool {
         self.pause.is_some()

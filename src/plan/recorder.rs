@@ -161,12 +161,12 @@ impl Recorder {
         let sides_before = self.sides.clone();
         self.pause = None;
         env.rounds.clear();
+        self.note_stage_start();
         if let Some(Resumption { path, written, .. }) = self.resumption.take().filter(|paused| paused.stage == stage) {
             let mut rest =
                 StageRecorder { resume_path: path, written, ..self.begin(model, plan, stage, env, problems) };
             rest.steps(None);
         } else {
-            self.note_stage_start();
             self.serials[stage as usize] = self.serials[stage as usize].wrapping_add(1);
             self.begin(model, plan, stage, env, problems).whole_stage();
             if self.is_paused() && problems.errors() == errors_before {

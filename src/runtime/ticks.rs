@@ -110,6 +110,9 @@ impl Simulation {
 
     /// Submits at most `most` ticks.
     pub(super) async fn run_batch(&mut self, most: u64) -> Result<()> {
+        if self.checks_in_chunks() {
+            return self.run_checked_tick().await;
+        }
         let batch = self.record_batch(most)?;
         if self.is_debugging() {
             return self.run_checked_batch(batch).await;
@@ -165,7 +168,7 @@ impl Simulation {
         self.engine.submit(model, recording, start..recording.commands.len(), name, 1).await
     }
 
-    fn record_batch(&mut self, most: u64) -> Result<Batch> {
+    pub(super) fn record_batch(&mut self, most: u64) -> Result<Batch> {
         let mut batch = Batch { first: self.env.tick, ticks: 0, new_work: None, error: None };
         self.recorder.recording.clear();
         while u64::from(batch.ticks) < most {

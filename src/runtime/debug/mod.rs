@@ -5,6 +5,7 @@
 //! finding, and once up to the failed pass, where the run stops. The copy is then that of the start of the failed tick,
 //! to which the run returns before it goes on.
 
+mod chunks;
 mod messages;
 mod prints;
 mod replay;

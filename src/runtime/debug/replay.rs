@@ -228,8 +228,7 @@ impl Simulation {
         Ok(slots.into_iter().map(|slot| (slot, sides[slot])).collect())
     }
 
-    /// Puts the backup back, and runs the recording up to a command.
-    pub(super) async fn run_again(&mut self, stage: Stage, end: usize) -> Result<()> {
+    pub(super) async fn restore_backup(&mut self) -> Result<()> {
         if let Some(backup) = &mut self.debugger.backup {
             let pairs: Vec<_> = backup.places.iter().map(|&place| [place; 2]).collect();
             self.engine.copy_from(&mut backup.engine, &pairs).await?;
@@ -237,6 +236,12 @@ impl Simulation {
                 trace.truncate(backup.trace_lines);
             }
         }
+        Ok(())
+    }
+
+    /// Puts the backup back, and runs the recording up to a command.
+    pub(super) async fn run_again(&mut self, stage: Stage, end: usize) -> Result<()> {
+        self.restore_backup().await?;
         // Loops have zeroed some of the arguments, so those are uploaded again too.
         self.engine.upload(self.pipeline.model(), &self.recorder.recording)?;
         self.engine.write(Place::Debug, &[0; 4 * HEADER_WORDS])?;

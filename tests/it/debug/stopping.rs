@@ -63,15 +63,24 @@ fn a_check_that_fails_in_an_earlier_tick_comes_first() {
 
 #[test]
 fn a_finding_in_a_while_loop_stops_in_its_round() {
-    let sections = r#"buffers: {"s": Buffer()},
-        tick: [Loop(name: "l", max: 9, while: "s.again", passes: [Compute(name: "go", threads: 1)])]"#;
     let shader = "#import \"passgraph/debug.wgsl\"
         struct S { again: u32, rounds: u32 }
         var<storage, read_write> s: S;
-        @compute @workgroup_size(1) fn go() { s.rounds++; s.again = s.rounds % 3u; assert(s.rounds != 8u); }";
-    let mut simulation = start_on(gpu(), checked(sections, shader));
-    assert_eq!(finding(simulation.step(10)).tick, 2);
-    assert_eq!(words(&mut simulation, "s")[1], 7);
+        @compute @workgroup_size(1) fn go() { s.rounds++; s.again = s.rounds % 30u; assert(s.rounds != 80u); }";
+    // The longer loop is run in chunks.
+    for max in [30, 900] {
+        let sections = format!(
+            r#"buffers: {{"s": Buffer()}},
+            tick: [Loop(name: "l", max: {max}, while: "s.again", passes: [Compute(name: "go", threads: 1)])]"#
+        );
+        let mut simulation = start_on(gpu(), checked(&sections, shader));
+        simulation.step(1).unwrap();
+        assert_eq!(simulation.report().unwrap().loops["l"].rounds, 30);
+        for _ in 0..2 {
+            assert_eq!(finding(simulation.step(10)).tick, 2);
+            assert_eq!(words(&mut simulation, "s")[1], 79);
+        }
+    }
 }
 
 #[test]
