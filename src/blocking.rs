@@ -42,6 +42,11 @@ impl Simulation {
         block_on(self.set_debug_async(on))
     }
 
+    /// Makes [`Self::step`] end after the next tick on which `expression` holds; or with `None`, the pipeline's own `until`.
+    pub fn set_until(&mut self, expression: Option<&str>) -> Result<()> {
+        block_on(self.set_until_async(expression))
+    }
+
     /// Starts again from `init`, with the uniforms as they are now.
     pub fn reset(&mut self, seed: u32) -> Result<()> {
         block_on(self.reset_async(seed))

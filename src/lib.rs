@@ -53,18 +53,20 @@ mod platform;
 mod runtime;
 mod shader;
 mod source;
+#[cfg(not(target_family = "wasm"))]
+mod sweep;
 mod syntax;
 mod threads;
-#[cfg(feature = "cli")]
+#[cfg(feature = "page")]
 mod viewer;
 #[cfg(feature = "cli")]
 mod watch;
-#[cfg(feature = "cli")]
+#[cfg(feature = "page")]
 mod workspace;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as cli_main;
+pub use cli::{main as cli_main, main_with as cli_main_with};
 pub use data::{Array, Element, ElementType, RecordField};
 pub use diagnostic::{Diagnostic, Finding, FindingKind, Location, Print, Severity};
 pub use driver::{Driver, Launch, Script};
@@ -72,7 +74,13 @@ pub use error::{CheckFailure, Error, Result};
 pub use gpu::Gpu;
 pub use runtime::{Analysis, Loader, LoopReport, Pipeline, Reference, Report, Simulation, Snapshot, description};
 pub use source::{Disk, Files};
+#[cfg(not(target_family = "wasm"))]
+pub use sweep::{Sweep, SweepRow, SweepSettings};
 pub use syntax::value::Value;
+/// What `crates/web` is made of. It changes with the site, so other programs should not rely on it.
+#[cfg(feature = "page")]
+#[doc(hidden)]
+pub use viewer::page;
 /// The version of wgpu that [`Gpu::from_wgpu`] and [`Simulation::render`] take.
 pub use wgpu;
 

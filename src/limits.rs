@@ -73,6 +73,12 @@ pub const RULES_PER_PAIR: usize = 64;
 pub const READBACK_BYTES: u64 = 16 << 20;
 /// Bytes of all textures and buffers together.
 pub const GPU_BYTES: u64 = 64 << 30;
+/// Bytes of a project's archive, and of all that it unpacks to.
+pub const ARCHIVE_BYTES: usize = 64 << 20;
+/// Files in it, and files that a link edits.
+pub const ARCHIVE_FILES: usize = 4_096;
+/// Runs in one sweep.
+pub const SWEEP_RUNS: usize = 1_000_000;
 /// Errors and warnings shown for one pipeline.
 pub const DIAGNOSTICS: usize = 200;
 /// Lines that `print` shows for one run of a stage.

@@ -21,3 +21,6 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
         thread.join().ok()
     })
 }
+
+/// How much memory rewinding may take, and undoing as much again. A page has at most 4 GiB, and on a phone far less.
+pub const HISTORY_BYTES: usize = if IS_BROWSER { 128 << 20 } else { 1 << 30 };

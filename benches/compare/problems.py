@@ -68,7 +68,9 @@ class Result:
     note: str = ""
 
 
-def measure(problem: Problem, run_batch: Callable[[], object], read: Callable[[], State], wait: Callable[[], object]) -> Result:
+def measure(
+    problem: Problem, run_batch: Callable[[], object], read: Callable[[], State], wait: Callable[[], object]
+) -> Result:
     """Times a peer as `passgraph bench` times a pipeline: by the median of nine samples, after one to warm up."""
     run_batch()
     state = read()

@@ -34,6 +34,10 @@ def run_with(problem: Problem, command: str, uniforms: dict[str, int], steps_per
         np.save(first, problem.first_state())
         target = [str(Path(__file__).with_name(f"{problem.kernel.value}.ron")), f"--file={resource}={first}"]
         target += [f"--set={name}={value}" for name, value in uniforms.items()]
-        subprocess.check_output([command, "run", *target, "--headless", f"--ticks={ticks_per_batch}", f"--dump={resource}={last}"])
-        figures = subprocess.check_output([command, "bench", *target, "--json", f"--warmup={sample}", f"--ticks={9 * sample}"])
+        subprocess.check_output(
+            [command, "run", *target, "--headless", f"--ticks={ticks_per_batch}", f"--dump={resource}={last}"]
+        )
+        figures = subprocess.check_output(
+            [command, "bench", *target, "--json", f"--warmup={sample}", f"--ticks={9 * sample}"]
+        )
         return Result(1e3 * json.loads(figures)["ms_per_tick"] / steps_per_tick, np.load(last))

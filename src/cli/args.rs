@@ -10,7 +10,6 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::data::BitDepth;
 use crate::model::ScreenView;
 use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
-use crate::source::builtin_names;
 use crate::syntax::value::Value;
 
 const EXAMPLES: &str = "\
@@ -53,6 +52,8 @@ pub enum Command {
     },
     /// Time a pipeline's ticks and each of its passes
     Bench(Bench),
+    /// Run a pipeline for every combination of some values, and write a row of measures for each run
+    Sweep(super::sweep::Arguments),
     /// Find the first difference between two snapshots or two traces
     Diff {
         a: PathBuf,
@@ -67,6 +68,13 @@ pub enum Command {
         /// The built-in pipeline to copy
         #[arg(long, value_name = "BUILTIN", default_value = "heat")]
         from: String,
+    },
+    /// Put a pipeline and every file that it reads into a zip file, which the site can open
+    Pack {
+        #[arg(value_name = "FILE|BUILTIN")]
+        pipeline: PathBuf,
+        #[arg(value_name = "NAME.zip")]
+        archive: PathBuf,
     },
     /// List the built-in pipelines
     List,
@@ -270,7 +278,7 @@ impl Values {
     pub fn loader(&self, pipeline: &Path) -> Loader {
         warn_of_repeats("--set", self.set.iter().map(|(name, _)| name));
         warn_of_repeats("--file", self.file.iter().map(|(name, _)| name));
-        let mut loader = locate(pipeline).optimise(!self.no_optimise);
+        let mut loader = Pipeline::find(pipeline).optimise(!self.no_optimise);
         if let Some(preset) = &self.preset {
             loader = loader.preset(preset);
         }
@@ -282,24 +290,6 @@ impl Values {
         }
         loader
     }
-}
-
-/// Finds the pipeline that an argument names. A file wins over a built-in of the same name.
-fn locate(pipeline: &Path) -> Loader {
-    let in_folder = pipeline.join("pipeline.ron");
-    if in_folder.is_file() {
-        return Pipeline::file(in_folder);
-    }
-    if pipeline.is_file() {
-        return Pipeline::file(pipeline);
-    }
-    let name = pipeline.to_string_lossy().replace('-', "_");
-    // A bare word that names nothing is taken for a misspelt built-in, so that the error suggests one.
-    let is_bare_word = !name.contains(['.', '/', '\\']);
-    if builtin_names().contains(&name) || (is_bare_word && !pipeline.exists()) {
-        return Pipeline::builtin(&name);
-    }
-    Pipeline::file(pipeline)
 }
 
 impl Target {
@@ -333,7 +323,7 @@ fn warn_of_repeats<'a>(flag: &str, names: impl Iterator<Item = &'a String>) {
     }
 }
 
-fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), String> {
+pub fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), String> {
     let (name, value) = text.split_once('=').ok_or("it needs an `=`")?;
     Ok((name.trim().into(), value.into()))
 }

@@ -11,7 +11,9 @@ mod launch;
 mod library;
 mod new;
 mod outputs;
+mod pack;
 mod signals;
+mod sweep;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -39,15 +41,22 @@ enum Status {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command.unwrap_or_else(default_command) {
+    ExitCode::from(main_with(std::env::args_os().collect()))
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit code. It may end the process.
+pub fn main_with(arguments: Vec<std::ffi::OsString>) -> u8 {
+    let outcome = match Cli::parse_from(arguments).command.unwrap_or_else(default_command) {
         Command::Run(run) if run.headless => headless::run(&run),
         Command::Run(run) => launch::window(&run),
         Command::Check(check) => inspect::check(&check),
         Command::Graph { target, format } => inspect::graph(&target, format),
         Command::Generated { target, pass } => generated::generated(&target, pass.as_deref()),
         Command::Bench(options) => bench::bench(&options),
+        Command::Sweep(options) => sweep::sweep(&options),
         Command::Diff { a, b, tolerance } => diff::diff([&a, &b], tolerance),
         Command::New { dir, from } => new::new(&dir, &from),
+        Command::Pack { pipeline, archive } => pack::pack(&pipeline, &archive),
         Command::List => inspect::list(),
         Command::Library { file } => library::library(file.as_deref()),
         Command::Adapters => inspect::adapters(),
@@ -55,7 +64,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
     };
     let status = outcome.unwrap_or_else(|error| report_error(&error));
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn default_command() -> Command {

@@ -16,7 +16,7 @@ use crate::syntax::script::{Event, Script, Timed};
 use crate::syntax::value::Value;
 
 const MOST_STEPS: usize = 50;
-const MOST_BYTES: usize = 1 << 30;
+const MOST_BYTES: usize = crate::platform::HISTORY_BYTES;
 
 /// Something that can be undone.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -76,11 +76,7 @@ impl Driver {
     /// What was doubtful about the launch, and what state has been lost, since the last call.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let mut warnings = std::mem::take(&mut self.warnings);
-        warnings.extend(self.simulation.take_debug_warnings());
-        warnings.extend(self.simulation.take_until_warning());
-        for loss in self.simulation.take_losses() {
-            warnings.push(format!("state is lost: {loss}"));
-        }
+        warnings.extend(self.simulation.take_warnings());
         warnings
     }
 

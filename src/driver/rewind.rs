@@ -9,7 +9,7 @@ use crate::gpu::Gpu;
 use crate::runtime::{Simulation, Snapshot};
 
 const MOST_MARKS: usize = 120;
-const MOST_BYTES: usize = 1 << 30;
+const MOST_BYTES: usize = crate::platform::HISTORY_BYTES;
 
 /// A moment that the run can go back to.
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ use super::context_lock::ContextLock;
 use super::deadline::Watchdog;
 use super::errors::Fault;
 use super::kernels::Cache;
+use super::outbox::Outbox;
 use super::waiting::Waiters;
 use crate::error::{Error, Result};
 use crate::shader::OPTIONAL_FEATURES;
@@ -20,7 +21,7 @@ const DEFAULT_DEADLINE: Duration = Duration::from_secs(60);
 #[derive(Clone, Debug)]
 pub struct Gpu {
     /// `None` for a device of the host's.
-    instance: Option<wgpu::Instance>,
+    pub(super) instance: Option<wgpu::Instance>,
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
@@ -29,6 +30,8 @@ pub struct Gpu {
     pub(super) context_lock: ContextLock,
     pub(super) fault: Arc<OnceLock<Fault>>,
     pub(super) waiters: Waiters,
+    /// `None` unless submissions are shared.
+    pub(super) outbox: Option<Arc<Mutex<Outbox>>>,
     pub(super) watchdog: Arc<Mutex<Watchdog>>,
     pub(super) deadline: Duration,
     /// Whether the back end may stop a pass and not say so.
@@ -60,6 +63,7 @@ impl Gpu {
             cache: Arc::default(),
             fault: Arc::default(),
             waiters: Waiters::default(),
+            outbox: None,
             watchdog: Arc::default(),
             deadline: DEFAULT_DEADLINE,
             #[cfg(test)]
@@ -76,6 +80,11 @@ impl Gpu {
     #[must_use]
     pub fn with_deadline(self, deadline: Duration) -> Self {
         Self { deadline, ..self }
+    }
+
+    /// Whether the device has been lost or given up, so that only a new one can run anything.
+    pub fn is_lost(&self) -> bool {
+        self.health().is_err()
     }
 
     /// The wgpu device, for making textures to [render](crate::Simulation::render) into.

@@ -2,6 +2,7 @@
 
 use super::context_lock::LockOnDrop;
 use super::image::{Band, Level, extent};
+use super::outbox::Receipt;
 use super::pass_counter::PassCounter;
 use super::{Gpu, memory, opengl};
 
@@ -56,7 +57,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Submits the rest. `what` names the work for messages, and `done` is called once the GPU has finished it.
-    pub fn submit(mut self, what: &str, done: impl FnOnce() + Send + 'static) -> wgpu::SubmissionIndex {
+    pub fn submit(mut self, what: &str, done: impl FnOnce() + Send + 'static) -> Receipt {
         if self.pass_counter.is_some() {
             self.compute(None, |_| {});
         }
@@ -64,7 +65,7 @@ impl<'a> Encoder<'a> {
             counter.check(self.gpu, &mut self.raw, what);
         }
         self.raw.on_submitted_work_done(done);
-        self.gpu.queue.submit([self.raw.finish()])
+        self.gpu.submit(self.raw.finish())
     }
 
     fn count_pass(&mut self) {

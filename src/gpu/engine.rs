@@ -14,6 +14,7 @@ use super::memory::{self, Memory, Object};
 use super::opengl::{StandIn, StandIns};
 use super::submissions::Submissions;
 use super::uniform_layout::may_bind_as_storage;
+use super::waiting::yield_once;
 use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
@@ -280,7 +281,8 @@ impl Engine {
     pub async fn submit_frame(&mut self, model: &Model, recording: &Recording) -> Result<()> {
         let all = 0..recording.commands.len();
         self.submissions.wait_to_submit(&self.gpu).await?;
-        self.submit_now("`frame`".into(), 0, |engine, encoder| engine.encode(model, recording, all, encoder, None))
+        self.submit_now("`frame`".into(), 0, |engine, encoder| engine.encode(model, recording, all, encoder, None))?;
+        self.submissions.flush(&self.gpu)
     }
 
     /// Submits what `encode` records, and then waits if too much is in flight.
@@ -292,6 +294,10 @@ impl Engine {
     ) -> Result<()> {
         self.submissions.wait_to_submit(&self.gpu).await?;
         self.submit_now(what, ticks, encode)?;
+        if self.submissions.awaits_flush() {
+            yield_once().await;
+            self.submissions.flush(&self.gpu)?;
+        }
         self.submissions.throttle(&self.gpu).await
     }
 

@@ -21,6 +21,7 @@ pub mod like_metal;
 mod loop_bounding;
 mod memory;
 mod opengl;
+mod outbox;
 mod pacing;
 mod pass_counter;
 mod render_state;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Gpu;
 use super::deadline::Submission;
 use super::encoder::{EncodeResult, Encoder};
+use super::outbox::Receipt;
 use super::pacing::Pacing;
 use super::pass_counter::PassCounter;
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::platform::Instant;
 const MOST_IN_FLIGHT: usize = 4;
 
 struct InFlight {
-    index: wgpu::SubmissionIndex,
+    receipt: Receipt,
     submission: Arc<Submission>,
     submitted: Instant,
     /// Whether its time says anything about the ticks to come.
@@ -84,19 +85,34 @@ impl Submissions {
             let encoded = encode(&mut encoder);
             let finished = submission.clone();
             let waiters = gpu.waiters.clone();
-            let index = encoder.submit(&submission.what, move || {
+            let receipt = encoder.submit(&submission.what, move || {
                 _ = finished.done.set(Instant::now());
                 waiters.wake_all();
             });
-            encoded.map(|()| index)
+            encoded.map(|()| receipt)
         });
         if outcome.is_err() {
             // It will never call back, and must not be blamed for the time of later work.
             _ = submission.done.set(submitted);
         }
-        let index =
+        let receipt =
             outcome?.map_err(|cause| Error::Gpu(format!("the GPU failed: {cause} during {}", submission.what)))?;
-        self.in_flight.push_back(InFlight { index, submission, submitted, is_typical: true });
+        self.in_flight.push_back(InFlight { receipt, submission, submitted, is_typical: true });
+        Ok(())
+    }
+
+    /// Whether the latest one is still in the outbox.
+    pub fn awaits_flush(&self) -> bool {
+        self.in_flight.back().is_some_and(|latest| matches!(latest.receipt, Receipt::Waiting(_)))
+    }
+
+    pub fn flush(&mut self, gpu: &Gpu) -> Result<()> {
+        if let Some(latest) = self.in_flight.back_mut()
+            && let Receipt::Waiting(count) = latest.receipt
+            && let Some(index) = gpu.guarded(&latest.submission.what, || gpu.flush_outbox(count))?
+        {
+            latest.receipt = Receipt::Submitted(index);
+        }
         Ok(())
     }
 
@@ -114,7 +130,8 @@ impl Submissions {
                     break;
                 }
                 let since = Instant::now();
-                gpu.wait(Some(oldest.index.clone()), what, || done.get().is_some()).await?;
+                let index = if let Receipt::Submitted(index) = &oldest.receipt { Some(index.clone()) } else { None };
+                gpu.wait(index, what, || done.get().is_some()).await?;
                 self.waited += since.elapsed();
             }
             if *ticks > 0 {

@@ -78,7 +78,7 @@ struct Build {
     /// Those of the last build with no errors, which mending a mistake is likely to bring back.
     sound_shaders: Vec<Arc<Shader>>,
     /// While it lasts, so does the code of its passes, which the next build can take over.
-    _model: Option<Model>,
+    model: Option<Model>,
 }
 
 /// When a file was written, and its length.
@@ -168,6 +168,7 @@ impl Worker {
             let mut seen = HashSet::new();
             let shaders = earlier.shaders.iter().chain(&earlier.sound_shaders);
             loader.settings.shaders = shaders.filter(|shader| seen.insert(Arc::as_ptr(shader))).cloned().collect();
+            loader.settings.shader_files = earlier.model.iter().flat_map(|model| model.shader_files.clone()).collect();
         }
         let (model, diagnostics) = loader.partial_model();
         let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
@@ -179,7 +180,7 @@ impl Worker {
         index.outline_files();
         let shaders = model.as_ref().map(|model| model.shaders.clone()).unwrap_or_default();
         let sound_shaders = earlier.map_or_else(|| shaders.clone(), |earlier| earlier.sound_shaders);
-        Build { sources, diagnostics, index: Arc::new(index), shaders, sound_shaders, _model: model }
+        Build { sources, diagnostics, index: Arc::new(index), shaders, sound_shaders, model }
     }
 }
 

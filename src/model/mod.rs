@@ -25,7 +25,7 @@ pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
 pub use optimise::{Fusion, Stencil, WorkgroupLimits};
 pub use pass::*;
-pub use resolve::{Reference, build, resolve_reading};
+pub use resolve::{Reference, ShaderFile, build, resolve_reading};
 pub use resource::*;
 pub use settings::{Settings, Tuned};
 pub use start_file::StartFile;
@@ -71,8 +71,9 @@ pub struct Model {
     pub bit_layouts: Vec<BitLayout>,
     /// Each place that names something, with the place that declares it.
     pub references: Vec<Reference>,
-    /// For later builds to use again.
+    /// These two are for later builds to use again.
     pub shaders: Vec<Arc<Shader>>,
+    pub shader_files: Vec<Arc<ShaderFile>>,
     /// Whether an override depends on the kind of adapter.
     pub is_tuned: bool,
     /// Whether every optimisation is off.

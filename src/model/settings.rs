@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::Pins;
+use super::{Pins, ShaderFile};
 use crate::layout::Layout;
 use crate::shader::Shader;
 use crate::syntax::value::Value;
@@ -24,13 +24,14 @@ pub struct Settings {
     pub until: Option<String>,
     /// Whether a pipeline with no `frame` gets one. A run that draws nothing need not pay for that.
     pub default_view: bool,
-    /// This field and the four below it are what an earlier build of the same run hands on. None of them can cause an
+    /// This field and the five below it are what an earlier build of the same run hands on. None of them can cause an
     /// error by no longer fitting the files.
     pub kept_preset: Option<String>,
     pub tuned: IndexMap<String, Tuned>,
     pub pins: Pins,
     pub layouts: HashMap<String, Layout>,
     pub shaders: Vec<Arc<Shader>>,
+    pub shader_files: Vec<Arc<ShaderFile>>,
     /// Whether the adapter runs on the CPU, once that is known.
     pub software: bool,
     /// Whether to run the passes exactly as they are written.

@@ -26,6 +26,8 @@ pub struct Description {
     pub passes: Vec<Pass>,
     /// With their rows.
     pub tables: Vec<Table>,
+    /// The expression that ends a run.
+    pub until: Option<String>,
 }
 
 /// A value that users tune.
@@ -190,6 +192,7 @@ pub(super) fn describe(model: &Model, plan: &Plan) -> Description {
         resources: model.resource_ids().map(|id| describe_resource(model, plan, id)).collect(),
         passes: Stage::ALL.into_iter().flat_map(|stage| describe_stage(model, stage)).collect(),
         tables: model.tables.iter().map(describe_table).collect(),
+        until: model.until.as_ref().map(|until| until.text.clone()),
     }
 }
 

@@ -221,11 +221,17 @@ impl Simulation {
             return self.rebuild(loader).await;
         }
         for (id, value) in changes {
-            self.env.uniforms[id] = model.uniforms[id].variable.lanes(&value, &model.tables);
-            self.values[id] = value;
-            self.recorder.caches_are_stale = true;
+            self.store_value(id, value);
         }
         Ok(Effect::Continued)
+    }
+
+    /// The value is in its checked form.
+    pub(super) fn store_value(&mut self, id: UniformId, value: Value) {
+        let model = self.pipeline.model();
+        self.env.uniforms[id] = model.uniforms[id].variable.lanes(&value, &model.tables);
+        self.values[id] = value;
+        self.recorder.caches_are_stale = true;
     }
 
     async fn rebuild(&mut self, loader: Loader) -> Result<Effect> {

@@ -61,7 +61,7 @@ use crate::error::Result;
 pub(crate) use crate::gpu::block_on;
 use crate::gpu::{Engine, Gpu};
 use crate::ids::IdVec;
-use crate::model::{CameraPose, Env, Model, Role, UniformId};
+use crate::model::{Assignments, CameraPose, Env, Model, Role, UniformId};
 pub(crate) use crate::plan::GraphFormat;
 use crate::plan::{Place, Probes, Recorder};
 use crate::syntax::pipeline::Stage;
@@ -121,12 +121,30 @@ impl Simulation {
     pub(crate) async fn start(gpu: &Gpu, prepared: Prepared, seed: u32, traced: bool) -> Result<Self> {
         let mut simulation = Self::unallocated(gpu, prepared, seed)?;
         simulation.session.trace = traced.then(Vec::new);
-        simulation.allocate().await?;
-        let initialised = simulation.initialise().await;
-        simulation.hold_finding(initialised)?;
-        simulation.take_baseline().await?;
-        simulation.check_now();
-        Ok(simulation)
+        simulation.begin().await
+    }
+
+    /// As [`Self::start`], with other values than those it was built for. None of those may be structural.
+    pub(crate) async fn start_with_values(
+        gpu: &Gpu,
+        prepared: Prepared,
+        seed: u32,
+        values: &Assignments,
+    ) -> Result<Self> {
+        let mut simulation = Self::unallocated(gpu, prepared, seed)?;
+        for (id, value) in values {
+            simulation.store_value(*id, value.clone());
+        }
+        simulation.begin().await
+    }
+
+    async fn begin(mut self) -> Result<Self> {
+        self.allocate().await?;
+        let initialised = self.initialise().await;
+        self.hold_finding(initialised)?;
+        self.take_baseline().await?;
+        self.check_now();
+        Ok(self)
     }
 
     /// With no memory yet.

@@ -133,11 +133,39 @@ impl Pipeline {
         Loader { main: FilePath::builtin(name), ..Self::file("") }
     }
 
+    /// What the command line takes: a RON file, a folder with a `pipeline.ron`, or else the name of a built-in.
+    pub fn find(pipeline: impl AsRef<Path>) -> Loader {
+        let pipeline = pipeline.as_ref();
+        let in_folder = pipeline.join("pipeline.ron");
+        if in_folder.is_file() {
+            return Self::file(in_folder);
+        }
+        if pipeline.is_file() {
+            return Self::file(pipeline);
+        }
+        let name = pipeline.to_string_lossy().replace('-', "_");
+        // A bare word that names nothing is taken for a misspelt built-in, so that the error suggests one.
+        let is_bare_word = !name.contains(['.', '/', '\\']);
+        if builtin_names().contains(&name) || (is_bare_word && !pipeline.exists()) {
+            return Self::builtin(&name);
+        }
+        Self::file(pipeline)
+    }
+
     /// A pipeline whose files are given as paths and contents. `main` is the path of the RON file among them.
     pub fn memory<P: Into<PathBuf>, C: AsRef<[u8]>>(main: &str, files: impl IntoIterator<Item = (P, C)>) -> Loader {
         let sources =
             Sources::in_memory(files.into_iter().map(|(path, contents)| (path.into(), contents.as_ref().into())));
         Loader { sources, main: FilePath::new(Root::Memory, main), settings: Settings::default() }
+    }
+
+    /// The path and the bytes of each file that it was loaded from, the main one first. Those of the shader library
+    /// are left out. With [`Self::memory`], they load on a machine that has none of them.
+    pub fn files(&self) -> Vec<(PathBuf, Arc<[u8]>)> {
+        let Loader { sources, main, .. } = self.loader();
+        let mut files: Vec<_> = sources.contents().filter(|(path, _)| !path.is_library()).collect();
+        files.sort_by_key(|(path, _)| (*path != main, *path));
+        files.into_iter().map(|(file, bytes)| (file.path.clone(), bytes.clone())).collect()
     }
 
     /// What is doubtful in its files, though not wrong.
@@ -158,6 +186,11 @@ impl Pipeline {
     /// The resources that make up a run's state.
     pub(crate) fn state(&self) -> &[ResourceId] {
         &self.plan().state
+    }
+
+    /// The memory that a run of it takes.
+    pub(crate) fn gpu_bytes(&self) -> u64 {
+        self.plan().bytes(self.model(), &self.model().env)
     }
 
     /// Whether it is a clone of `other`.
@@ -193,9 +226,8 @@ impl Pipeline {
     /// Checks it against an adapter, and compiles its passes.
     pub(crate) async fn prepare(mut self, gpu: &Gpu) -> Result<Prepared> {
         if self.model().is_tuned && self.model().env.software != gpu.is_software() {
-            let mut loader = self.loader().clone();
+            let mut loader = self.loader().clone().reusing(&self);
             loader.settings.software = gpu.is_software();
-            loader.settings.shaders = self.model().shaders.clone();
             self = loader.load()?;
         }
         self.reporting(|problems| check_fit(gpu, self.model(), self.plan(), &self.model().env, problems))?;

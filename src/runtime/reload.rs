@@ -26,6 +26,17 @@ impl Simulation {
         Ok(self.take_losses())
     }
 
+    /// What could not be checked, what may keep `until` from coming true, and what state has been lost to a change of
+    /// size, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = self.take_debug_warnings();
+        warnings.extend(self.take_until_warning());
+        for loss in self.take_losses() {
+            warnings.push(format!("state is lost: {loss}"));
+        }
+        warnings
+    }
+
     pub(crate) fn take_losses(&mut self) -> Vec<String> {
         std::mem::take(&mut self.session.losses)
     }
@@ -56,6 +67,7 @@ impl Simulation {
             until: old.settings.until.clone(),
             default_view: old.settings.default_view,
             shaders: model.shaders.clone(),
+            shader_files: model.shader_files.clone(),
             software: self.env.software,
             unoptimised: old.settings.unoptimised,
             debug: old.settings.debug,

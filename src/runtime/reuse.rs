@@ -10,6 +10,7 @@ impl Loader {
     pub fn reusing(mut self, earlier: &Pipeline) -> Self {
         let model = earlier.model();
         self.settings.shaders.extend(model.shaders.iter().cloned());
+        self.settings.shader_files.extend(model.shader_files.iter().cloned());
         // Shaders are specialised for the kind of adapter, and the next run is likely to have the same one.
         self.settings.software = model.env.software;
         self

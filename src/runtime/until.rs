@@ -77,6 +77,17 @@ impl Simulation {
         self.checks.until.reached_at == Some(self.ticks())
     }
 
+    /// As [`Self::set_until`], but it never blocks.
+    pub(crate) async fn set_until_async(&mut self, expression: Option<&str>) -> Result<()> {
+        let mut loader = self.loader();
+        loader.settings.until = expression.map(String::from);
+        if loader.settings.until != self.pipeline.loader().settings.until {
+            self.adopt(loader.load()?.prepare(&self.engine.gpu).await?).await?;
+        }
+        self.checks.until = Until::default();
+        Ok(())
+    }
+
     pub(crate) fn take_until_warning(&mut self) -> Option<String> {
         self.checks.until.warning.take()
     }

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
 use super::directives::{Directives, check_rule_names, directive_length, precede_function};
 use super::generate::{Generated, Link, MapParts, type_declarations};
 use super::tokens::{Kind, Token, text_at, tokenize};
@@ -21,6 +23,8 @@ pub struct Expansion {
     pub directives: Directives,
     /// Whether some file imports [`PIPELINE_IMPORT`].
     pub imports_pipeline: bool,
+    /// The file of each import, in the order in which they were opened.
+    pub imported: Vec<FileId>,
     /// What fills each generated global and override.
     pub links: HashMap<String, Link>,
     /// By entry point, each `Map` that returns its element.
@@ -40,6 +44,7 @@ struct Importer<'a> {
     sources: &'a mut Sources,
     problems: &'a mut Problems,
     done: HashSet<FilePath>,
+    imported: IndexSet<FileId>,
     /// The files being imported, outermost first.
     open: Vec<(FilePath, FileId)>,
     /// The length of all files so far.
@@ -57,6 +62,7 @@ impl Expansion {
             sources,
             problems,
             done: HashSet::new(),
+            imported: IndexSet::new(),
             open: Vec::new(),
             bytes: 0,
             directives: Directives::default(),
@@ -70,6 +76,7 @@ impl Expansion {
         let mut expansion = Self {
             directives: importer.directives,
             imports_pipeline,
+            imported: importer.imported.into_iter().collect(),
             functions: importer.functions,
             ..Self::empty(main)
         };
@@ -93,6 +100,7 @@ impl Expansion {
             wgsl: String::new(),
             directives: Directives::default(),
             imports_pipeline: false,
+            imported: Vec::new(),
             links: HashMap::new(),
             maps: HashMap::new(),
             private_prefix: None,
@@ -306,6 +314,7 @@ impl Importer<'_> {
         let span = span_of(file, &tokens[..length]);
         let path = self.sources.sibling(file, quoted.trim_matches('"'));
         if let Some(file) = self.problems.open(self.sources, &path, Some(span)) {
+            self.imported.insert(file);
             self.add(file, Some(span));
         }
         length

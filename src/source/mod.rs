@@ -12,8 +12,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use files::InMemory;
-pub use files::{Disk, Embedded, Files};
+pub use files::{Disk, Embedded, Files, InMemory};
 pub use path::{FilePath, Root, builtin_names, is_relative, library_files, library_with};
 pub use text::{decode, encode_like};
 
@@ -33,7 +32,7 @@ pub struct Span {
     pub end: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TextFile {
     pub path: FilePath,
     /// The [`Sources::identity`] of `path`.
@@ -207,6 +206,11 @@ impl Sources {
     /// Every file that was asked for.
     pub fn files(&self) -> impl Iterator<Item = &FilePath> {
         self.files.keys()
+    }
+
+    /// Every file that could be read, with its bytes.
+    pub fn contents(&self) -> impl Iterator<Item = (&FilePath, &Arc<[u8]>)> {
+        self.files.iter().filter_map(|(path, (_, bytes))| Some((path, bytes.as_ref().ok()?)))
     }
 
     /// Every folder that was listed.

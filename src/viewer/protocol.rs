@@ -14,7 +14,7 @@ use crate::platform::Instant;
 use crate::source::Sources;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Event;
-use crate::{Diagnostic, Error, Gpu, Loader, LoopReport, Pipeline, Print, Value};
+use crate::{Diagnostic, Error, Gpu, Launch, Loader, LoopReport, Pipeline, Print, Value};
 
 const MOST_NOTICES: usize = 6;
 
@@ -48,6 +48,8 @@ pub enum Request {
         loader: Box<Loader>,
         keep_state: bool,
     },
+    /// Leaves this run for another, which is over when its script is.
+    Launch(Box<Launch>),
     Screenshot,
     SaveSnapshot,
     /// `None` is the last one saved.

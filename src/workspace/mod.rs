@@ -119,6 +119,9 @@ impl Workspace {
         if path.is_library() {
             return Err(Error::Input("names that start with `passgraph/` belong to the shader library".into()));
         }
+        if !self.storage.can_hold(&path.path) {
+            return Err(Error::Input(format!("`{path}` would lie outside the project")));
+        }
         self.documents.insert(path.clone(), Document::new(path.clone(), text));
         Ok(())
     }

@@ -19,6 +19,11 @@ pub trait Storage: Files {
 
     /// The names of the folders directly in a folder.
     fn subfolders(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// Whether a file can be made there.
+    fn can_hold(&self, _path: &Path) -> bool {
+        true
+    }
 }
 
 impl Storage for Disk {

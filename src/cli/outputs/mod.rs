@@ -9,7 +9,7 @@ use std::path::Path;
 use indicatif::ProgressBar;
 pub use paths::{Flag, OutputPath, Paths, is_stdout};
 use stream::{Series, Trace};
-pub use stream::{TRACE_VERSION, TraceHeader};
+pub use stream::{TRACE_VERSION, TraceHeader, csv_line, plain_cell, settings_path};
 use video::Video;
 
 use super::args::{self, Run};

@@ -33,6 +33,7 @@ use budget::Budget;
 pub use expr::resolve_reading;
 use generate::ShowContext;
 use resolver::{Broken, Known};
+pub use shaders::ShaderFile;
 pub use usage::Reference;
 use usage::Usage;
 
@@ -77,7 +78,8 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     known.model.loops = steps.loops;
     known.model.incomplete = steps.incomplete;
 
-    let files = shaders::read(&pending, sources, problems);
+    let files = shaders::read(&pending, sources, &settings.shader_files, problems);
+    known.model.shader_files = files.files.values().cloned().collect();
     generate::note_used_bit_layouts(&known.scopes, &files, usage);
     let types = generate::element_types(&known, &files, &settings.shaders, problems);
     known.broken.resources.extend(&types.broken);

@@ -1,8 +1,7 @@
 //! The phases that read and parse the shader of every pass. Between them, [`generate`](super::generate) adds its text.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
@@ -11,26 +10,44 @@ use crate::diagnostic::Problems;
 use crate::model::PassId;
 use crate::shader::generate::Outline;
 use crate::shader::{Expansion, Loaded, Shader};
-use crate::source::{FileId, Sources};
+use crate::source::{FileId, Sources, TextFile};
 use crate::threads::{DEEP_STACK, cores, in_parallel};
 
 /// Later code may assume that each file here has had its imports followed, or has problems that say why not.
 pub struct ShaderFiles {
-    pub files: IndexMap<FileId, ShaderFile>,
+    pub files: IndexMap<FileId, Arc<ShaderFile>>,
     /// A pass is missing if it names no shader, or one that cannot be read.
     pub by_pass: HashMap<PassId, FileId>,
     pub has_unreadable: bool,
 }
 
+#[derive(Debug)]
 pub struct ShaderFile {
+    /// The file itself and then its imports, as they were when it was read.
+    inputs: Vec<(FileId, TextFile)>,
     /// `None` if its imports have errors.
     pub text: Option<Arc<Expansion>>,
     pub problems: Problems,
-    outline: OnceCell<Outline>,
-    own_errors: OnceCell<Problems>,
+    outline: OnceLock<Outline>,
+    own_errors: OnceLock<Problems>,
 }
 
 impl ShaderFile {
+    fn new(sources: &mut Sources, file: FileId) -> Self {
+        let mut problems = Problems::default();
+        let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
+        let imported = text.iter().flat_map(|text| &text.imported);
+        let inputs = [&file].into_iter().chain(imported).map(|&id| (id, sources.file(id).clone())).collect();
+        Self { inputs, text, problems, outline: OnceLock::new(), own_errors: OnceLock::new() }
+    }
+
+    /// Whether reading `file` now would give the same. It opens the imports that reading would, up to one that differs.
+    fn is_current(&self, sources: &mut Sources, file: FileId) -> bool {
+        let is_same =
+            |(id, then): &(FileId, TextFile)| sources.text(&then.path) == Ok(*id) && sources.file(*id) == then;
+        self.text.is_some() && self.inputs[0].0 == file && self.inputs.iter().all(is_same)
+    }
+
     pub fn imports_pipeline(&self) -> bool {
         self.text.as_ref().is_some_and(|text| text.imports_pipeline)
     }
@@ -81,7 +98,13 @@ impl Shaders {
     }
 }
 
-pub fn read(pending: &Pending, sources: &mut Sources, problems: &mut Problems) -> ShaderFiles {
+/// The files in `earlier` are used again where neither they nor their imports have changed.
+pub fn read(
+    pending: &Pending,
+    sources: &mut Sources,
+    earlier: &[Arc<ShaderFile>],
+    problems: &mut Problems,
+) -> ShaderFiles {
     let mut opened = IndexMap::new();
     let mut by_pass = HashMap::new();
     for pass in &pending.passes {
@@ -96,17 +119,18 @@ pub fn read(pending: &Pending, sources: &mut Sources, problems: &mut Problems) -
     let has_unreadable = opened.values().any(Option::is_none);
     let mut files = IndexMap::new();
     for file in opened.into_values().flatten() {
-        let mut problems = Problems::default();
-        let text = Expansion::of(sources, file, &mut problems).map(Arc::new);
-        files.insert(file, ShaderFile { text, problems, outline: OnceCell::new(), own_errors: OnceCell::new() });
+        let path = sources.file(file).path.clone();
+        let known = earlier.iter().find(|known| known.inputs[0].1.path == path && known.is_current(sources, file));
+        files.insert(file, known.cloned().unwrap_or_else(|| Arc::new(ShaderFile::new(sources, file))));
     }
     outline_in_parallel(&files);
     ShaderFiles { files, by_pass, has_unreadable }
 }
 
 /// A shader that imports the pipeline is sure to need its outline.
-fn outline_in_parallel(files: &IndexMap<FileId, ShaderFile>) {
-    let wanting: Vec<_> = files.values().filter(|file| file.imports_pipeline()).collect();
+fn outline_in_parallel(files: &IndexMap<FileId, Arc<ShaderFile>>) {
+    let wanting: Vec<_> =
+        files.values().filter(|file| file.imports_pipeline() && file.outline.get().is_none()).collect();
     let texts: Vec<_> = wanting.iter().filter_map(|file| file.text.as_deref()).collect();
     let outlines = in_parallel(&texts, cores(), DEEP_STACK, |text| Outline::of(text));
     for (file, outline) in wanting.into_iter().zip(outlines) {

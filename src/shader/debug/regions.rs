@@ -5,6 +5,7 @@ use naga::{AddressSpace, Barrier, Expression, Function, GlobalVariable, Handle, 
 use super::cells::Cells;
 use super::{Access, Cell, Frame, PassFacts, Rule, ValueType};
 use crate::shader::Code;
+use crate::shader::generate::{Link, Subject};
 use crate::shader::ids::{Parts, WHOLE, used_parts_by_function};
 use crate::shader::ir::{self, Place, Root, Step, Value};
 
@@ -93,6 +94,10 @@ pub(super) fn find(code: &Code, facts: &PassFacts) -> Vec<Region> {
     let mut next_word = 0;
     let mut regions = Vec::new();
     for (handle, global) in module.global_variables.iter() {
+        // A Map's entry point stores each element once, and nothing else can reach that global.
+        if code.returns_element() && is_map_output(code, global) {
+            continue;
+        }
         let own: Vec<_> = touches.iter().filter(|touch| touch.global == handle).collect();
         let writes: Vec<_> = own.iter().filter(|touch| touch.access == Access::Write).collect();
         let Some((mut storage, ty)) = storage_and_type(module, global) else { continue };
@@ -141,6 +146,10 @@ pub(super) fn find(code: &Code, facts: &PassFacts) -> Vec<Region> {
         regions.push(targets_region(code));
     }
     regions
+}
+
+fn is_map_output(code: &Code, global: &GlobalVariable) -> bool {
+    global.name.as_ref().and_then(|name| code.text.links.get(name)) == Some(&Link::Contents(Subject::Over))
 }
 
 fn targets_region(code: &Code) -> Region {

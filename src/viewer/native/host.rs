@@ -47,7 +47,7 @@ impl Host for DiskHost {
         }
     }
 
-    fn take_build(&mut self) -> Option<(Result<Prepared>, Sources)> {
+    async fn take_build(&mut self) -> Option<(Result<Prepared>, Sources)> {
         let build = self.watcher.as_ref()?.poll()?;
         Some((build.outcome, build.sources))
     }

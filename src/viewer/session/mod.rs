@@ -20,7 +20,7 @@ use super::protocol::{Device, DeviceId, Request, SharedStatus, Status, ViewSetti
 use crate::driver::Observer;
 use crate::runtime::Prepared;
 use crate::source::Sources;
-use crate::{Error, Gpu, Launch, Loader, Result, Severity, Simulation, Snapshot};
+use crate::{Driver, Error, Gpu, Launch, Loader, Result, Severity, Simulation, Snapshot};
 
 /// A sixtieth of a second.
 pub const FRAME: Duration = Duration::from_micros(16_667);
@@ -37,7 +37,7 @@ pub trait Host {
     fn files_changed(&mut self);
 
     /// The newest build since the last call, with the files that it read.
-    fn take_build(&mut self) -> Option<(Result<Prepared>, Sources)>;
+    async fn take_build(&mut self) -> Option<(Result<Prepared>, Sources)>;
 
     /// Returns where it went.
     fn save_screenshot(&mut self, simulation: &Simulation, png: &[u8]) -> Result<PathBuf>;
@@ -47,6 +47,27 @@ pub trait Host {
 
     /// With no `path`, the last one of this pipeline that was saved or loaded. Returns where it came from too.
     fn load_snapshot(&mut self, simulation: &Simulation, path: Option<PathBuf>) -> Result<(Snapshot, PathBuf)>;
+}
+
+/// For a session that has no outputs to write.
+pub struct NoOutputs;
+
+impl Observer for NoOutputs {
+    fn begin(&mut self, _: &mut Driver) -> Result<()> {
+        Ok(())
+    }
+
+    fn due_in(&self, _: u64) -> u64 {
+        u64::MAX
+    }
+
+    fn observe(&mut self, _: &mut Driver) -> Result<()> {
+        Ok(())
+    }
+
+    fn end(&mut self, _: &mut Driver) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What lasts from one pipeline to the next.
@@ -115,8 +136,13 @@ impl<H: Host, O: Observer> Session<H, O> {
     }
 
     #[cfg(test)]
-    pub fn driver(&mut self) -> &mut crate::Driver {
+    pub fn driver(&mut self) -> &mut Driver {
         &mut self.runner.as_mut().expect("a pipeline is running").driver
+    }
+
+    /// Fails if the device has been lost, which a paused run would not notice.
+    pub fn health(&self) -> Result<()> {
+        self.context.device.gpu.health()
     }
 
     pub fn is_paused(&self) -> bool {
@@ -133,6 +159,18 @@ impl<H: Host, O: Observer> Session<H, O> {
         self.runner.is_some() && self.context.limits.ticks == Some(0)
     }
 
+    /// For an owner that cannot close: a run that [is over](Self::is_over) is paused, and may then go on.
+    pub fn pause_if_over(&mut self) {
+        if self.is_over()
+            && let Some(runner) = &mut self.runner
+        {
+            self.context.limits.ticks = None;
+            self.context.paused = true;
+            runner.publish(&self.context);
+            self.context.status.notice(format_args!("the script has ended, at tick {}", runner.driver.ticks()));
+        }
+    }
+
     /// Whether the run that the command line asked for is still to begin.
     pub fn is_launching(&self) -> bool {
         self.runner.is_none() && self.context.observer.is_some()
@@ -140,7 +178,7 @@ impl<H: Host, O: Observer> Session<H, O> {
 
     /// Takes up edited files, keeps snapshots to rewind to, and reads the inspected resource.
     pub async fn maintain(&mut self) -> Result<()> {
-        if let Some((build, sources)) = self.context.host.take_build() {
+        if let Some((build, sources)) = self.context.host.take_build().await {
             self.context.status.update(|status| status.sources = sources);
             match &mut self.runner {
                 Some(runner) => runner.propose(build, &mut self.context).await?,
@@ -163,6 +201,10 @@ impl<H: Host, O: Observer> Session<H, O> {
     pub async fn handle(&mut self, request: Request) -> Result<()> {
         let outcome = match (request, &mut self.runner) {
             (Request::Open { loader, keep_state }, _) => self.switch_to(*loader, keep_state).await,
+            (Request::Launch(launch), _) => {
+                let ticks = launch.script_end();
+                self.relaunch(*launch, Limits { rate: None, ticks }, false).await
+            }
             (Request::FilesChanged, _) => {
                 self.context.host.files_changed();
                 Ok(())
@@ -194,12 +236,16 @@ impl<H: Host, O: Observer> Session<H, O> {
             let simulation = runner.driver.simulation();
             launch = Launch::new(loader.debug(simulation.is_debugging())).snapshot(simulation.snapshot_async().await?);
         }
+        self.relaunch(launch, Limits::default(), keep_state).await
+    }
+
+    async fn relaunch(&mut self, launch: Launch, limits: Limits, stays_paused: bool) -> Result<()> {
         if let Err(error) = self.finish().await {
             self.context.status.notice(error);
         }
         self.runner = None;
-        self.context.limits = Limits::default();
-        self.context.paused &= keep_state;
+        self.context.limits = limits;
+        self.context.paused &= stays_paused;
         self.context.status.update(|status| {
             *status = Status { device: status.device.take(), handled: status.handled, ..Status::default() };
         });

@@ -91,7 +91,7 @@ impl Runner {
             Request::LoadSnapshot(path) => self.load_snapshot(path, context).await?,
             Request::View(view) => self.change_view(view, &mut context.view),
             // These need no simulation, so the session has dealt with them.
-            Request::Open { .. } | Request::FilesChanged => {}
+            Request::Open { .. } | Request::Launch(_) | Request::FilesChanged => {}
         }
         Ok(())
     }

@@ -57,7 +57,11 @@ impl Runner {
             awaited_preset: None,
         };
         runner.show_new_pipeline(context);
-        context.status.notice(format_args!("running on {}", context.device.gpu.info().name));
+        // A browser may keep the adapter's name to itself.
+        let adapter = context.device.gpu.info().name;
+        if !adapter.is_empty() {
+            context.status.notice(format_args!("running on {adapter}"));
+        }
         Ok(runner)
     }
 

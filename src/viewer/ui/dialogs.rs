@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use egui::{Button, Id, Key, Modal, Modifiers, ScrollArea, TextEdit, Ui};
 
-use super::state::{FileCommand, State};
+use super::state::{FileCommand, Setting, State};
 use super::theme;
 use crate::source::builtin_names;
 use crate::viewer::protocol::Request;
@@ -48,6 +48,14 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, ui: &Ui, state: &mut State) {
+        if state.setting != Setting::Desktop {
+            if state.file_command.take() == Some(FileCommand::Save) {
+                state
+                    .notices
+                    .push("this browser keeps your edits as you make them; Download gives them as files".into());
+            }
+            return;
+        }
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
             match pipeline_at(file.path(), &state.workspace) {
                 Some(loader) => self.leave(Destination::Open(loader), state),
@@ -99,13 +107,8 @@ impl Dialogs {
     }
 
     fn open_pipeline(&mut self, loader: Loader, keep_state: bool, state: &mut State) {
-        state.workspace = Workspace::new(state.workspace.storage().clone(), loader);
+        state.replace_workspace(Workspace::new(state.workspace.storage().clone(), loader), keep_state);
         self.recent.add(&state.workspace);
-        state.last_form_edit = None;
-        state.view.plots.clear();
-        if !keep_state {
-            state.view.camera = Default::default();
-        }
         state.requests.push(Request::Open { loader: Box::new(state.workspace.loader().clone()), keep_state });
     }
 

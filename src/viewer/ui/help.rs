@@ -9,7 +9,7 @@ use crate::viewer::protocol::Status;
 
 const MOUSE: [(&str, &str); 6] = [
     ("Wheel, pinch", "Zoom"),
-    ("Middle drag, Alt + drag", "Pan"),
+    ("Middle drag, Alt + drag, two fingers", "Pan"),
     ("Double-click a name", "Put a control back to its default"),
     ("Drag a pass", "Move it, in the list of passes"),
     ("Click an error or a pass", "Open its line"),
@@ -48,7 +48,7 @@ pub fn show(ui: &Ui, status: &Status, state: &mut State) {
         }
         mouse.extend(MOUSE.map(|(gesture, meaning)| (gesture.to_owned(), meaning)));
         let shortcut = |key| ui.ctx().format_shortcut(&with_command(key));
-        let own = SHORTCUTS.iter().filter(|(_, command)| !command.is_for_brush());
+        let own = SHORTCUTS.iter().filter(|(_, command)| !command.is_for_brush() && command.is_offered(state.setting));
         let own = own.map(|(keys, command)| (key_label(ui, keys), command.description())).collect();
         let editor = vec![
             (shortcut(Key::Space), "Complete a word; Tab takes the offer"),

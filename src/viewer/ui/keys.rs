@@ -7,7 +7,7 @@ use std::time::Duration;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::brush::BrushTool;
-use super::state::{EditorCommand, FileCommand, State, Tool};
+use super::state::{EditorCommand, FileCommand, Setting, State, Tool};
 use super::toolbar;
 use crate::driver::{BrushAction, Change};
 use crate::model::key_names;
@@ -128,6 +128,15 @@ impl Command {
     pub fn shortcut_text(self, ui: &Ui) -> String {
         let shortcut = SHORTCUTS.iter().rfind(|(_, command)| *command == self);
         shortcut.map(|(keys, _)| ui.ctx().format_shortcut(keys)).unwrap_or_default()
+    }
+
+    /// A page opens, saves and closes in its own way, and a picture in someone's page has no panels.
+    pub fn is_offered(self, setting: Setting) -> bool {
+        match setting {
+            Setting::Desktop => true,
+            Setting::Page => !matches!(self, Self::Open | Self::SaveCopy | Self::Close),
+            Setting::Embedded => matches!(self, Self::TogglePause | Self::ResetCamera),
+        }
     }
 
     pub fn is_enabled(self, status: &Status, state: &State) -> bool {
@@ -279,7 +288,8 @@ impl Keyboard {
         for event in ui.input_mut(|input| std::mem::take(&mut input.events)) {
             match event {
                 egui::Event::Key { key, pressed: true, repeat, modifiers, .. }
-                    if let Some(command) = command_for(key, modifiers, is_typing, status) =>
+                    if let Some(command) = command_for(key, modifiers, is_typing, status)
+                        && command.is_offered(state.setting) =>
                 {
                     // The status may not know yet of a stroke that has just been made, so the session decides.
                     let is_history = matches!(command, Command::Undo | Command::Redo);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align2, Area, Color32, CursorIcon, Id, Key, Label, Order, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
-use super::state::{State, Tool};
+use super::state::{Setting, State, Tool};
 use super::theme;
 use crate::Diagnostic;
 use crate::source::{FilePath, Sources};
@@ -23,7 +23,9 @@ pub fn show(ui: &Ui, area: Rect, status: &Status, state: &mut State) {
         });
         below_overlay.min.y = overlay.response.rect.bottom();
     }
-    notices(ui, below_overlay, status, state);
+    if state.setting != Setting::Embedded {
+        notices(ui, below_overlay, status, state);
+    }
     if status.problem.is_none() && !status.prints.is_empty() {
         prints(ui, area, status, state);
     }

@@ -28,15 +28,20 @@ use std::sync::mpsc::Sender;
 
 use egui::{CentralPanel, Panel, ScrollArea, Ui};
 pub use picture::ShownPicture;
+pub use state::Setting;
 use state::{State, Tool};
+pub use theme::apply as apply_theme;
 
 use super::protocol::{DeviceId, Request, SharedStatus, Status, ViewSettings};
+use crate::Launch;
 use crate::workspace::Workspace;
 
 /// A narrower window has room for only one panel beside the picture.
 const TWO_PANEL_WIDTH: f32 = 960.0;
 /// The panels leave at least this much for the picture.
 const LEAST_PICTURE_WIDTH: f32 = 160.0;
+/// In a narrower window still, such as a phone's, a panel lies below the picture.
+const SIDE_PANEL_WIDTH: f32 = 600.0;
 const CONTROLS_WIDTH: f32 = 280.0;
 
 /// An egui context with the workbench's fonts and colours.
@@ -90,6 +95,41 @@ impl Interface {
         }
     }
 
+    pub fn with_setting(mut self, setting: Setting) -> Self {
+        self.state.setting = setting;
+        self
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.state.workspace
+    }
+
+    /// Leaves the open pipeline, whatever edits it has. `launch` must have been made from the workspace's loader.
+    pub fn open(&mut self, workspace: Workspace, launch: Launch) {
+        self.state.replace_workspace(workspace, false);
+        self.send(Request::Launch(Box::new(launch)));
+    }
+
+    pub fn send(&mut self, request: Request) {
+        if matches!(request, Request::Open { .. } | Request::Launch(_)) {
+            self.panels = Panels::default();
+        }
+        if self.requests.send(request).is_ok() {
+            self.sent += 1;
+        }
+    }
+
+    /// Whether the status takes in every request that has been sent.
+    pub fn is_in_step(&self) -> bool {
+        self.status.lock().handled == self.sent
+    }
+
+    /// For when it is to be shown in another egui context, which has none of the old one's textures.
+    pub fn forget_textures(&mut self) {
+        self.panels.inspector = inspector::Inspector::default();
+        self.panels.picture = picture::PictureView::default();
+    }
+
     /// Says which of the session's devices it is drawn on, if any.
     pub fn set_shared_device(&mut self, device: Option<DeviceId>) {
         self.state.view.shared_device = device;
@@ -139,13 +179,8 @@ impl Interface {
             self.sent_view = self.state.view.clone();
             self.state.requests.insert(0, Request::View(self.sent_view.clone()));
         }
-        for request in self.state.requests.drain(..) {
-            if matches!(request, Request::Open { .. }) {
-                self.panels = Panels::default();
-            }
-            if self.requests.send(request).is_ok() {
-                self.sent += 1;
-            }
+        for request in std::mem::take(&mut self.state.requests) {
+            self.send(request);
         }
         for notice in self.state.notices.drain(..) {
             self.status.notice(notice);
@@ -157,7 +192,12 @@ impl Interface {
         let panels = &mut self.panels;
         let width = ui.available_width();
         state.is_narrow = width < TWO_PANEL_WIDTH;
+        state.is_tiny = width < SIDE_PANEL_WIDTH;
         self.keyboard.read(ui, status, state, self.dialogs.is_open());
+        if state.setting == Setting::Embedded {
+            let area = CentralPanel::no_frame().show(ui, |ui| panels.picture.show(ui, status, state)).response.rect;
+            return messages::show(ui, area, status, state);
+        }
         if let Some(place) = status.finding_place.take() {
             panels.inspector.point_at(place);
             // Someone who is editing a shader may well be in the middle of a word.
@@ -172,8 +212,8 @@ impl Interface {
             panels.tables.follow(run, state);
             panels.plots.follow(run, &mut state.view.plots);
             if state.shows_controls() && !run.pipeline.model().uniforms.is_empty() {
-                let panel = Panel::left("controls").frame(theme::panel(ui)).default_size(CONTROLS_WIDTH);
-                panel.max_size(width / 2.0).show(ui, |ui| {
+                let beside = Panel::left("controls").default_size(CONTROLS_WIDTH).max_size(width / 2.0);
+                beside_or_below(ui, beside, state).show(ui, |ui| {
                     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panels.controls.show(ui, run, state));
                 });
             }
@@ -182,8 +222,8 @@ impl Interface {
             let (id, usual_width) =
                 if tool == Tool::Editor { ("editor", (width * 0.42).max(480.0)) } else { ("tool", 330.0) };
             let room = (ui.available_width() - LEAST_PICTURE_WIDTH).max(LEAST_PICTURE_WIDTH);
-            let panel = Panel::right(id).frame(theme::panel(ui)).default_size(usual_width).max_size(room);
-            panel.show(ui, |ui| panels.show_tool(ui, tool, status, state));
+            let panel = Panel::right(id).default_size(usual_width).max_size(room);
+            beside_or_below(ui, panel, state).show(ui, |ui| panels.show_tool(ui, tool, status, state));
         }
         if let Some(brush) = status.run.as_ref().and_then(|run| run.pipeline.model().ui.brush.as_ref()) {
             Panel::top("brush").frame(theme::panel(ui)).show(ui, |ui| brush::bar(ui, brush, status, state));
@@ -193,6 +233,12 @@ impl Interface {
         help::show(ui, status, state);
         self.dialogs.show(ui, state);
     }
+}
+
+fn beside_or_below(ui: &Ui, beside: Panel, state: &State) -> Panel {
+    let height = ui.available_height();
+    let below = || Panel::bottom("below").resizable(true).default_size(height * 0.5).max_size(height * 0.8);
+    if state.is_tiny { below() } else { beside }.frame(theme::panel(ui))
 }
 
 impl Panels {

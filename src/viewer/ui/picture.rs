@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use egui::emath::GuiRounding;
 use egui::{
-    Color32, ColorImage, Painter, PointerButton, Pos2, Rect, Response, Sense, TextureHandle, TextureOptions, Ui, pos2,
+    Color32, ColorImage, Painter, PointerButton, Pos2, Rect, Response, Sense, TextureHandle, TextureOptions, Ui, Vec2,
+    pos2,
 };
 
 use super::brush::Gestures;
@@ -158,13 +159,18 @@ impl PictureView {
         };
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
         let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / SCROLL_PER_ZOOM).exp());
-        let before = if self.is_panning { pointer - ui.input(|input| input.pointer.delta()) } else { pointer };
+        let (pointer, moved) = match ui.multi_touch() {
+            Some(fingers) => (fingers.center_pos, fingers.translation_delta),
+            None if self.is_panning => (pointer, ui.input(|input| input.pointer.delta())),
+            None => (pointer, Vec2::ZERO),
+        };
+        let before = pointer - moved;
         // The world point that was under the pointer stays under it.
         let held = Mapping::new(response.rect, run, screen, *pose).world(before);
         if camera.zoom {
             pose.zoom = (pose.zoom * f64::from(factor)).clamp(*ZOOM.start(), *ZOOM.end());
         }
-        if camera.pan && (self.is_panning || factor != 1.0) {
+        if camera.pan && (moved != Vec2::ZERO || factor != 1.0) {
             let now = Mapping::new(response.rect, run, screen, *pose).world(pointer);
             pose.center = [0, 1].map(|axis| pose.center[axis] + (held[axis] - now[axis]) / run.world[axis]);
         }
@@ -178,6 +184,14 @@ impl PictureView {
             !is_busy && !is_covered && response.interact_rect.shrink(EDGE).contains(point)
         };
         let mut samples = Vec::new();
+        // Two fingers move the camera, so the first one stops painting when the second comes down.
+        if let Some(fingers) = ui.multi_touch() {
+            if std::mem::take(&mut self.buttons) != 0 {
+                let first = ui.pointer_latest_pos().unwrap_or(fingers.center_pos);
+                samples.push(Sample { at: mapping.world(first), buttons: 0 });
+            }
+            return samples;
+        }
         for event in ui.input(|input| input.events.clone()) {
             let point = match event {
                 egui::Event::PointerMoved(point) if self.buttons != 0 || is_on_picture(point) => point,

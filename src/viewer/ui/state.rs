@@ -63,7 +63,19 @@ pub enum FileCommand {
     Close,
 }
 
+/// Where the workbench is shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Setting {
+    /// In a window of its own, with files to open and save.
+    Desktop,
+    /// In a page, which opens pipelines and keeps their edits by itself.
+    Page,
+    /// The picture alone, within someone's page.
+    Embedded,
+}
+
 pub struct State {
+    pub setting: Setting,
     pub workspace: Workspace,
     pub view: ViewSettings,
     /// These two are sent at the end of the frame.
@@ -78,9 +90,12 @@ pub struct State {
     /// The file that a form or a drag has changed, if nothing has been painted since. Undoing then means that file.
     pub last_form_edit: Option<FilePath>,
     pub shows_help: bool,
-    hides_controls: bool,
+    /// `None` until the user has chosen.
+    hides_controls: Option<bool>,
     /// Whether there is room for only one panel.
     pub is_narrow: bool,
+    /// Whether there is none beside the picture.
+    pub is_tiny: bool,
     pub is_closed: bool,
     /// When the workspace's text is next to be loaded.
     apply_at: Option<Instant>,
@@ -90,6 +105,7 @@ pub struct State {
 impl State {
     pub fn new(workspace: Workspace) -> Self {
         Self {
+            setting: Setting::Desktop,
             workspace,
             view: ViewSettings::default(),
             requests: Vec::new(),
@@ -101,11 +117,21 @@ impl State {
             pointer: None,
             last_form_edit: None,
             shows_help: false,
-            hides_controls: false,
+            hides_controls: None,
             is_narrow: false,
+            is_tiny: false,
             is_closed: false,
             apply_at: None,
             next_refresh: Instant::now(),
+        }
+    }
+
+    pub fn replace_workspace(&mut self, workspace: Workspace, keeps_camera: bool) {
+        self.workspace = workspace;
+        self.last_form_edit = None;
+        self.view.plots.clear();
+        if !keeps_camera {
+            self.view.camera = Default::default();
         }
     }
 
@@ -117,12 +143,13 @@ impl State {
     }
 
     pub fn shows_controls(&self) -> bool {
-        !(self.hides_controls || (self.is_narrow && self.tool.is_some()))
+        !(self.hides_controls.unwrap_or(self.is_tiny) || (self.is_narrow && self.tool.is_some()))
     }
 
     pub fn toggle_controls(&mut self) {
-        self.hides_controls = self.shows_controls();
-        if self.is_narrow && !self.hides_controls {
+        let hides = self.shows_controls();
+        self.hides_controls = Some(hides);
+        if self.is_narrow && !hides {
             self.tool = None;
         }
     }

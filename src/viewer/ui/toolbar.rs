@@ -3,7 +3,7 @@
 use egui::{Align, Button, ComboBox, Layout, Slider, Ui, vec2};
 
 use super::keys::Command;
-use super::state::{State, Tool};
+use super::state::{Setting, State, Tool};
 use crate::viewer::protocol::{Request, Status};
 
 /// Times the pipeline's rate.
@@ -29,7 +29,7 @@ fn speed_name(speed: f64) -> String {
 pub fn show(ui: &mut Ui, status: &Status, state: &mut State) {
     ui.horizontal(|ui| {
         let width = ui.available_width();
-        let is_unsaved = state.workspace.modified().next().is_some();
+        let is_unsaved = state.setting == Setting::Desktop && state.workspace.modified().next().is_some();
         ui.menu_button(if is_unsaved { "File*" } else { "File" }, |ui| file_menu(ui, status, state));
         ui.add_enabled_ui(status.run.is_some(), |ui| transport(ui, status, state, width >= MEDIUM_WIDTH));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -40,6 +40,9 @@ pub fn show(ui: &mut Ui, status: &Status, state: &mut State) {
             }
         });
     });
+    if state.is_tiny {
+        ui.horizontal(|ui| ui.add_enabled_ui(status.run.is_some(), |ui| time(ui, status, state, false)));
+    }
 }
 
 fn file_menu(ui: &mut Ui, status: &Status, state: &mut State) {
@@ -49,7 +52,8 @@ fn file_menu(ui: &mut Ui, status: &Status, state: &mut State) {
         &[Command::Screenshot, Command::SaveSnapshot, Command::LoadSnapshot],
         &[Command::Close],
     ];
-    for (index, commands) in groups.into_iter().enumerate() {
+    let groups = if state.setting == Setting::Desktop { &groups[..] } else { &groups[1..3] };
+    for (index, &commands) in groups.iter().enumerate() {
         if index > 0 {
             ui.separator();
         }
@@ -103,6 +107,12 @@ fn transport(ui: &mut Ui, status: &Status, state: &mut State, is_roomy: bool) {
     } else {
         ui.menu_button("More", rarer_buttons);
     }
+    if !state.is_tiny {
+        time(ui, status, state, is_roomy);
+    }
+}
+
+fn time(ui: &mut Ui, status: &Status, state: &mut State, is_roomy: bool) {
     let speeds = ComboBox::from_id_salt("speed").width(70.0).height(400.0).selected_text(speed_name(state.view.speed));
     let speeds = speeds.show_ui(ui, |ui| {
         for speed in SPEEDS {

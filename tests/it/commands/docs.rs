@@ -277,7 +277,7 @@ fn the_front_ends_reach_into_neither_plan_nor_gpu() {
 #[test]
 fn only_the_viewers_native_shell_knows_of_windows_threads_or_the_disk() {
     assert!(names("viewer/native", "winit") && names("viewer/native", "block_on"));
-    for part in ["ui", "session", "protocol", "painter"] {
+    for part in ["ui", "session", "protocol", "painter", "page"] {
         for name in ["winit", "std::thread", "std::fs", "time::Instant", "block_on", "pollster", "Disk", "Watcher"] {
             assert!(!names(&format!("viewer/{part}"), name), "`viewer/{part}` uses `{name}`");
         }

@@ -13,6 +13,7 @@ mod replay;
 mod sharing;
 mod signals;
 mod splits;
+mod sweep;
 mod tools;
 mod video;
 mod watching;

@@ -5,4 +5,5 @@ mod arrays;
 mod description;
 mod files;
 mod non_blocking;
+mod projects;
 mod released;

@@ -8,7 +8,7 @@ use super::lookup::{Lookup, Meaning, look_up, look_up_name, rebound};
 use super::params::{ValueKind, kind_of_terms};
 use crate::model::ResourceId;
 use crate::model::resolve::resolver::Known;
-use crate::model::resolve::shaders::{ShaderFile, ShaderFiles};
+use crate::model::resolve::shaders::ShaderFiles;
 use crate::model::resolve::steps::PendingPass;
 use crate::shader::generate::{Accessor, Outline, TypeName};
 use crate::source::{FileId, Sources};
@@ -37,7 +37,7 @@ impl Survey {
         let element_types = declared.typed.iter().map(|(buffer, ty, _)| (*buffer, vec![ty.clone()])).collect();
         let mut survey = Self { element_types, ..Self::default() };
         let has_calls = passes.iter().any(|pass| matches!(pass.body, Body::Map(_) | Body::Reduce(_)));
-        if !has_calls && !files.files.values().any(ShaderFile::imports_pipeline) {
+        if !has_calls && !files.files.values().any(|file| file.imports_pipeline()) {
             return survey;
         }
         let with_files = || passes.iter().filter_map(|pass| Some((pass, *files.by_pass.get(&pass.id)?)));

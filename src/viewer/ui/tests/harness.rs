@@ -8,57 +8,13 @@ use std::time::Duration;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, vec2};
 use tempfile::TempDir;
 
-use crate::driver::Observer;
-use crate::runtime::{Prepared, block_on};
-use crate::source::Sources;
+use crate::runtime::block_on;
+use crate::viewer::page::InlineHost;
 use crate::viewer::protocol::{Request, RunStatus, SharedStatus};
-use crate::viewer::session::{Host, Limits, Session};
+use crate::viewer::session::{Limits, NoOutputs, Session};
 use crate::viewer::ui::{Interface, new_context};
 use crate::workspace::Workspace;
-use crate::{Disk, Driver, Error, Gpu, Launch, Loader, Pipeline, Result, Script, Simulation, Snapshot, Value};
-
-/// Builds on the spot whenever the editor's text has changed.
-#[derive(Default)]
-struct InlineHost {
-    watched: Option<(Gpu, Loader)>,
-    has_changes: bool,
-}
-
-impl Host for InlineHost {
-    fn watch(&mut self, gpu: &Gpu, loader: Loader) {
-        self.watched = Some((gpu.clone(), loader));
-    }
-
-    fn follow(&mut self, loader: Loader) {
-        self.watched.as_mut().unwrap().1 = loader;
-    }
-
-    fn files_changed(&mut self) {
-        self.has_changes = true;
-    }
-
-    fn take_build(&mut self) -> Option<(Result<Prepared>, Sources)> {
-        if !std::mem::take(&mut self.has_changes) {
-            return None;
-        }
-        let (gpu, loader) = self.watched.clone()?;
-        let mut loader = loader.reread();
-        let build = loader.load_and_remember().and_then(|pipeline| block_on(pipeline.prepare(&gpu)));
-        Some((build, loader.sources))
-    }
-
-    fn save_screenshot(&mut self, _: &Simulation, _: &[u8]) -> Result<PathBuf> {
-        Err(Error::Input("these tests keep no pictures".into()))
-    }
-
-    fn save_snapshot(&mut self, _: &Simulation, _: Snapshot) -> Result<PathBuf> {
-        Err(Error::Input("these tests keep no snapshots".into()))
-    }
-
-    fn load_snapshot(&mut self, _: &Simulation, _: Option<PathBuf>) -> Result<(Snapshot, PathBuf)> {
-        Err(Error::Input("these tests keep no snapshots".into()))
-    }
-}
+use crate::{Disk, Gpu, Launch, Loader, Pipeline, Result, Script, Value};
 
 pub const SIZE: [f32; 2] = [1280.0, 720.0];
 
@@ -135,27 +91,6 @@ struct Cursor { kind: u32, painted: u32, weight: f32 }
 }
 ";
 
-/// Stands for the command line's outputs, of which there are none.
-struct NoOutputs;
-
-impl Observer for NoOutputs {
-    fn begin(&mut self, _: &mut Driver) -> Result<()> {
-        Ok(())
-    }
-
-    fn due_in(&self, _: u64) -> u64 {
-        u64::MAX
-    }
-
-    fn observe(&mut self, _: &mut Driver) -> Result<()> {
-        Ok(())
-    }
-
-    fn end(&mut self, _: &mut Driver) -> Result<()> {
-        Ok(())
-    }
-}
-
 /// A piece of text on the screen.
 struct Text {
     text: String,
@@ -203,7 +138,7 @@ impl Workbench {
         let (sender, requests) = mpsc::channel();
         let interface = Interface::new(workspace, status.clone(), sender, Some(folder.path().join("recent.json")));
         let mut session =
-            Session::new(InlineHost::default(), None, status.clone(), Gpu::new().unwrap(), Limits::default());
+            Session::new(InlineHost::new(|_, _| {}), None, status.clone(), Gpu::new().unwrap(), Limits::default());
         block_on(session.handle(Request::TogglePause)).unwrap();
         block_on(session.open(launch)).unwrap();
         let screen = Rect::from_min_size(Pos2::ZERO, size.into());

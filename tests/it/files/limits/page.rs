@@ -73,6 +73,8 @@ fn lines() -> Vec<Line> {
         limit!("A table, as one shader declares it", "a_struct_too_large_to_fill_is_refused", bytes(DATA_BYTES)),
         limit!("A readback buffer", "readback_size", bytes(READBACK_BYTES)),
         limit!("All textures and buffers", "gpu_memory", bytes(GPU_BYTES)),
+        limit!("A project in the browser", "an_archive_that_is_too_large_is_refused", bytes(ARCHIVE_BYTES), count(ARCHIVE_FILES)),
+        limit!("Runs in a sweep", "mistakes_are_refused_before_anything_runs", count(SWEEP_RUNS)),
         limit!("Errors and warnings shown", "diagnostics_shown", count(DIAGNOSTICS)),
         limit!("Lines from `print`", "prints_have_a_limit_and_the_first_are_kept", count(PRINTS), count(PRINT_WORDS)),
     ]
