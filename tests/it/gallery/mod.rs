@@ -3,6 +3,7 @@
 mod bloom;
 mod boids;
 mod cavity;
+mod cloth;
 mod fluid;
 mod granular;
 mod gray_scott;
@@ -11,6 +12,7 @@ mod image_filter;
 mod ising;
 mod life;
 mod particles;
+mod shadows;
 mod slime;
 
 use passgraph::{Gpu, Pipeline, Simulation};
@@ -70,7 +72,7 @@ fn read_halves(sim: &mut Simulation, texture: &str) -> Vec<[f64; 4]> {
 
 #[test]
 fn vulkan_and_gl_draw_the_same_pictures() {
-    let gallery: [(&str, &[(&str, f64)]); 12] = [
+    let gallery: [(&str, &[(&str, f64)]); 14] = [
         ("life", &[("size", 32.0)]),
         ("gray_scott", &[("columns", 96.0), ("rows", 54.0)]),
         ("slime", &[("columns", 96.0), ("rows", 54.0), ("population", 5000.0)]),
@@ -83,6 +85,8 @@ fn vulkan_and_gl_draw_the_same_pictures() {
         ("cavity", &[("n", 24.0)]),
         ("ising", &[("size", 32.0)]),
         ("granular", &[("population", 40.0), ("side", 8.0), ("steps", 2.0)]),
+        ("shadows", &[("map_size", 256.0)]),
+        ("cloth", &[("side", 21.0)]),
     ];
     let difference = |a: &[u8], b: &[u8]| -> f64 { a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum() };
     for (name, settings) in gallery {
