@@ -43,6 +43,8 @@ mod error;
 mod gpu;
 mod graph;
 mod ids;
+#[cfg(feature = "cli")]
+mod import;
 mod layout;
 mod limits;
 #[cfg(feature = "cli")]

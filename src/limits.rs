@@ -8,6 +8,12 @@ pub const SCRIPT_BYTES: usize = 128 << 20;
 pub const DATA_BYTES: usize = 2 << 30;
 /// Pixels in a picture: those of the largest texture that most adapters allow.
 pub const PICTURE_PIXELS: u64 = 16_384 * 16_384;
+/// Vertices of a mesh, and its triangles.
+pub const MESH_ELEMENTS: usize = 1 << 23;
+/// Primitives that a glTF scene places.
+pub const MESH_PARTS: usize = 1 << 20;
+/// Matrices in one product.
+pub const MATRIX_FACTORS: usize = 6;
 /// Bytes in the largest mip of a resource that starts from a file.
 pub const START_BYTES: u64 = 4 << 30;
 /// Bytes of the JSON in a snapshot.

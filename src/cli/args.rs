@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::data::BitDepth;
 use crate::model::ScreenView;
 use crate::runtime::{GraphFormat, Loader, Pipeline, block_on};
+use crate::syntax::orbit::CameraPlace;
 use crate::syntax::value::Value;
 
 const EXAMPLES: &str = "\
@@ -68,6 +69,13 @@ pub enum Command {
         /// The built-in pipeline to copy
         #[arg(long, value_name = "BUILTIN", default_value = "heat")]
         from: String,
+    },
+    /// Turn a compute.toys program into DIR/pipeline.ron
+    Import {
+        /// Its sliders and pictures are read from PROGRAM.json beside it, if that is there
+        #[arg(value_name = "PROGRAM.wgsl")]
+        program: PathBuf,
+        dir: PathBuf,
     },
     /// Put a pipeline and every file that it reads into a zip file, which the site can open
     Pack {
@@ -156,6 +164,9 @@ pub struct Run {
     /// The size of the window, screenshots and video [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// Place the orbit camera: yaw=30, pitch=20, distance=3 or target=0,1,0
+    #[arg(long, value_name = "NAME=VALUE", value_parser = camera_place)]
+    pub camera: Vec<CameraPlace>,
     /// Whether the window draws on the simulation's device while ticks are quick [default: true on a GPU]
     #[arg(long, value_name = "BOOL", conflicts_with = "headless")]
     pub share_device: Option<bool>,
@@ -340,6 +351,13 @@ fn tolerance(text: &str) -> Result<f64, String> {
         Ok(value @ 0.0..=f64::MAX) => Ok(value),
         _ => Err("expected a number that is not negative".into()),
     }
+}
+
+fn camera_place(text: &str) -> Result<CameraPlace, String> {
+    let (field, value) = pair::<String>(text)?;
+    let mut place = CameraPlace::default();
+    place.set(&field, &Value::parse(&value))?;
+    Ok(place)
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

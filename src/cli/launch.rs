@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::args::Run;
 use super::outputs::Outputs;
 use super::{Status, say};
+use crate::syntax::orbit::CameraPlace;
 use crate::workspace::Workspace;
 use crate::{Disk, Launch, Loader, Result, Script, Snapshot, viewer};
 
@@ -14,6 +15,7 @@ pub fn loader(run: &Run) -> Loader {
     if let Some(expression) = &run.until {
         loader = loader.until(expression);
     }
+    loader.settings.camera = run.camera.iter().fold(CameraPlace::default(), |earlier, place| place.over(earlier));
     loader.settings.default_view = !run.headless || run.outputs.screenshot.is_some() || run.outputs.video.is_some();
     loader
 }
@@ -25,6 +27,9 @@ pub fn launch(run: &Run, loader: Loader) -> Result<Launch> {
     }
     if let Some(path) = &run.script {
         launch = launch.script(Script::load(path)?);
+    }
+    if let (Some(size), true) = (run.size, run.headless) {
+        launch = launch.window_size(size);
     }
     if let Some(seed) = run.seed {
         launch = launch.seed(seed);

@@ -6,6 +6,7 @@ mod diff;
 mod distance;
 mod generated;
 mod headless;
+mod import;
 mod inspect;
 mod launch;
 mod library;
@@ -57,6 +58,7 @@ pub fn main_with(arguments: Vec<std::ffi::OsString>) -> u8 {
         Command::Diff { a, b, tolerance } => diff::diff([&a, &b], tolerance),
         Command::New { dir, from } => new::new(&dir, &from),
         Command::Pack { pipeline, archive } => pack::pack(&pipeline, &archive),
+        Command::Import { program, dir } => import::import(&program, &dir),
         Command::List => inspect::list(),
         Command::Library { file } => library::library(file.as_deref()),
         Command::Adapters => inspect::adapters(),

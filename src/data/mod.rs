@@ -3,6 +3,7 @@
 mod array;
 mod csv;
 mod json;
+mod mesh;
 mod migrate;
 mod mips;
 mod npy;
@@ -15,6 +16,7 @@ mod vtk;
 use std::path::Path;
 
 pub use array::{Array, Element, ElementType, RecordField};
+pub use mesh::{Mesh, MeshPart};
 pub use migrate::{Misfits, carry_over, losses};
 pub use output::{Replacement, check_writable, remove_unfinished_files, resolve_links, write_atomically};
 pub use png::{BitDepth, encode_rgba};

@@ -24,6 +24,8 @@ pub struct DataFile {
 #[derive(Debug)]
 enum Kind {
     Picture(Picture),
+    /// Two or more, of one size.
+    Layers(Vec<Picture>),
     Array(npy::NpyFile),
     Csv(CsvFile),
 }
@@ -62,10 +64,30 @@ impl DataFile {
         Ok(Self { kind: Kind::Array(npy::NpyFile::of_array(array)?), hash })
     }
 
+    /// Adds the picture for the next layer.
+    pub fn with_layer(self, next: Self) -> Result<Self, String> {
+        let (mut layers, picture) = match (self.kind, next.kind) {
+            (Kind::Picture(first), Kind::Picture(picture)) => (vec![first], picture),
+            (Kind::Layers(layers), Kind::Picture(picture)) => (layers, picture),
+            _ => return Err("in a list of files, each must be a picture".into()),
+        };
+        let [width, height] = picture.size();
+        let [first_width, first_height] = layers[0].size();
+        if picture.size() != layers[0].size() {
+            return Err(format!("it is {width}×{height}, but the first picture is {first_width}×{first_height}"));
+        }
+        layers.push(picture);
+        Ok(Self {
+            kind: Kind::Layers(layers),
+            hash: XxHash3_64::oneshot_with_seed(self.hash, &next.hash.to_le_bytes()),
+        })
+    }
+
     /// Its width and height, if it is a picture or an array that is shaped like one.
     pub fn size(&self) -> Option<[usize; 2]> {
         match &self.kind {
             Kind::Picture(picture) => Some(picture.size()),
+            Kind::Layers(layers) => Some(layers[0].size()),
             Kind::Array(array) => match array.shape()[..] {
                 [height, width] | [height, width, 1..=4] => Some([width, height]),
                 _ => None,
@@ -78,6 +100,7 @@ impl DataFile {
     pub fn grid_for(&self, layout: &Layout) -> Result<Vec<usize>, String> {
         let grid = match (&self.kind, layout) {
             (Kind::Picture(picture), _) => picture.size().into(),
+            (Kind::Layers(layers), _) => [&layers[0].size()[..], &[layers.len()]].concat(),
             (Kind::Array(array), _) => array.grid_for(layout)?,
             (Kind::Csv(csv), Layout::Array { item, .. }) => csv.grid_of(item)?,
             (Kind::Csv(_), _) => return Err(format!("a CSV file cannot give the count of {layout}")),
@@ -92,6 +115,7 @@ impl DataFile {
     pub fn default_format(&self) -> TextureFormat {
         match &self.kind {
             Kind::Picture(picture) if picture.encoding == Encoding::Hdr => TextureFormat::Rgba16Float,
+            Kind::Layers(layers) if layers[0].encoding == Encoding::Hdr => TextureFormat::Rgba16Float,
             _ => TextureFormat::Rgba8UnormSrgb,
         }
     }
@@ -100,11 +124,27 @@ impl DataFile {
     pub fn load(&self, target: &Outline) -> Result<StartData, String> {
         let (largest, supplied) = match &self.kind {
             Kind::Picture(picture) => (picture.load(target)?, target.layout.clone()),
+            Kind::Layers(layers) => (load_layers(layers, target)?, target.layout.clone()),
             Kind::Array(array) => (array.load(target)?, array.supplied(&target.layout)),
             Kind::Csv(csv) => csv.load(target).map(|loaded| (loaded.contents, loaded.supplied))?,
         };
         Ok(StartData { levels: mips::chain(largest, &target.mips[1..])?, supplied, file_hash: self.hash })
     }
+}
+
+fn load_layers(pictures: &[Picture], target: &Outline) -> Result<Contents, String> {
+    let [width, height, layers] = target.mips[0];
+    if pictures.len() != layers {
+        return Err(format!("it is one of {} pictures, but there are {layers} layers", pictures.len()));
+    }
+    let one_layer = Outline { mips: vec![[width, height, 1]], ..target.clone() };
+    let mut contents = target.blank()?;
+    let layer_bytes = contents.bytes.len() / layers;
+    for (layer, (picture, bytes)) in pictures.iter().zip(contents.bytes.chunks_mut(layer_bytes)).enumerate() {
+        let loaded = picture.load(&one_layer).map_err(|cause| format!("in the picture for layer {layer}, {cause}"))?;
+        bytes.copy_from_slice(&loaded.bytes);
+    }
+    Ok(contents)
 }
 
 /// Says what to do with the kinds of file that users often have, and that cannot be read.

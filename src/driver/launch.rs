@@ -70,6 +70,27 @@ impl Launch {
         Self { traced: true, ..self }
     }
 
+    /// Gives a size to the uniforms that follow the window, if the pipeline has them and nothing else decides them.
+    pub(crate) fn window_size(mut self, size: [u32; 2]) -> Self {
+        // Mistakes in the files are reported when the run starts.
+        let Ok(pipeline) = self.loader().load() else { return self };
+        let model = pipeline.model();
+        if !self.decides_window_size(model) {
+            for (id, length) in model.ui.window_size.into_iter().flatten().zip(size) {
+                self.loader = self.loader.set(&model.uniforms[id].name, length);
+            }
+        }
+        self
+    }
+
+    /// Whether a snapshot, a script or the loader gives a value to a uniform that follows the window.
+    pub(crate) fn decides_window_size(&self, model: &Model) -> bool {
+        let is_given = |name: &String| {
+            self.script.contents.set.contains_key(name) || self.loader.settings.values.contains_key(name)
+        };
+        self.snapshot.is_some() || model.ui.window_size.iter().flatten().any(|&id| is_given(&model.uniforms[id].name))
+    }
+
     /// The number of ticks that have run when the script is over, if it says so.
     pub(crate) fn script_end(&self) -> Option<u64> {
         self.script.ticks()

@@ -30,7 +30,7 @@ impl Driver {
             Event::Pointer { buttons, .. } => self.physical_input.buttons = *buttons,
             Event::Key { key, down: true } => _ = self.physical_input.keys.insert(key.clone()),
             Event::Key { key, down: false } => _ = self.physical_input.keys.remove(key),
-            Event::Set(_) | Event::Enable { .. } => {}
+            Event::Set(_) | Event::Enable { .. } | Event::Wheel { .. } | Event::Camera(_) => {}
         }
         if self.player.is_playing() && matches!(event, Event::Pointer { buttons: 0, .. }) {
             return Ok(());
@@ -51,6 +51,11 @@ impl Driver {
         self.simulation.apply(event).await
     }
 
+    /// Whether inputs of a script or a rewound run are still to come.
+    pub(crate) fn is_playing(&self) -> bool {
+        self.player.is_playing()
+    }
+
     /// Whether it sets a uniform that has `reset`.
     fn may_restart(&self, event: &Event) -> bool {
         let model = self.simulation.model();
@@ -62,7 +67,7 @@ impl Driver {
                     uniforms.extend(key.set.iter().chain(&key.hold).map(|(id, _)| *id).chain(key.step));
                 }
             }
-            Event::Pointer { .. } | Event::Enable { .. } => {}
+            Event::Pointer { .. } | Event::Enable { .. } | Event::Wheel { .. } | Event::Camera(_) => {}
         }
         uniforms.into_iter().any(|id| model.uniforms[id].reset)
     }

@@ -9,10 +9,10 @@ use super::engine::{BindGroup, Engine};
 use super::kernels::RawPipeline;
 use super::opengl::StandIn;
 use super::timing::{TimestampPair, TimestampQueries};
-use crate::model::{Model, PassKind, Subresource};
-use crate::plan::{Action, Call, Command, Groups, Kernel, Place, Primitives, Recording};
+use crate::model::{Model, Subresource};
+use crate::plan::{Action, Call, Command, Groups, Kernel, Place, Recording};
 
-fn operations<T>(clear: Option<T>) -> Operations<T> {
+pub fn operations<T>(clear: Option<T>) -> Operations<T> {
     Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
 }
 
@@ -21,8 +21,10 @@ pub fn color_attachment(view: &wgpu::TextureView, clear: Option<[f64; 4]>) -> wg
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
 
+/// A stencil is zeroed along with the depth.
 pub fn depth_attachment(view: &wgpu::TextureView, clear: Option<f32>) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(operations(clear)), stencil_ops: None }
+    let stencil_ops = view.texture().format().has_stencil_aspect().then(|| operations(clear.and(Some(0))));
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(operations(clear)), stencil_ops }
 }
 
 impl Engine {
@@ -53,7 +55,7 @@ impl Engine {
             }
             match first.action {
                 Action::Dispatch(..) => self.dispatches(recording, commands, encoder, stamp.as_ref()),
-                Action::Draw { .. } => self.draw(model, recording, &first.action, encoder, stamp.as_ref()),
+                Action::Draw(ref draw) => self.draw(model, recording, draw, encoder, stamp.as_ref())?,
                 Action::ClearTexture { place, value } => self.clear_texture(place, value, encoder),
                 Action::CopyTexture { from, to, size } => {
                     self.copy_texture(from, to, size[2], encoder, stamp.as_ref())?
@@ -67,7 +69,7 @@ impl Engine {
         Ok(())
     }
 
-    fn bound(&self, recording: &Recording, call: &Call) -> (&RawPipeline, &BindGroup) {
+    pub(super) fn bound(&self, recording: &Recording, call: &Call) -> (&RawPipeline, &BindGroup) {
         let ready = &self.bound_kernels[&call.kernel];
         (&ready.built.raw, &ready.groups[&recording.places[call.places.clone()]])
     }
@@ -75,9 +77,9 @@ impl Engine {
     fn stand_ins_of(&self, recording: &Recording, command: &Command) -> &[StandIn] {
         match &command.action {
             // Most engines have none, and are spared the look-up.
-            Action::Dispatch(call, _) | Action::Draw { call, .. } if !self.stand_ins.is_empty() => {
-                &self.bound(recording, call).1.stand_ins
-            }
+            _ if self.stand_ins.is_empty() => &[],
+            Action::Dispatch(call, _) => &self.bound(recording, call).1.stand_ins,
+            Action::Draw(draw) => &self.bound(recording, &draw.call).1.stand_ins,
             _ => &[],
         }
     }
@@ -114,35 +116,6 @@ impl Engine {
             Groups::Indirect(index) => {
                 pass.dispatch_workgroups_indirect(self.object(Place::Arguments).buffer(), 16 * index as u64)
             }
-        }
-    }
-
-    fn draw(
-        &self,
-        model: &Model,
-        recording: &Recording,
-        action: &Action,
-        encoder: &mut Encoder,
-        stamp: Option<&TimestampPair>,
-    ) {
-        let Action::Draw { pass, call, attachments, clear, primitives } = action else { return };
-        let PassKind::Render(_, draw) = &model.passes[*pass].kind else { return };
-        let (RawPipeline::Render(pipeline), group) = self.bound(recording, call) else { return };
-        let attachment = |place: &Place| self.object(*place).image().view(place.part(), TextureViewDimension::D2);
-        let views: Vec<_> = recording.places[attachments.clone()].iter().map(attachment).collect();
-        let (targets, depths) = views.split_at(draw.targets.len());
-        let mut pass = encoder.render(&wgpu::RenderPassDescriptor {
-            label: Some(&model.passes[*pass].name),
-            color_attachments: &targets.iter().map(|view| Some(color_attachment(view, *clear))).collect::<Vec<_>>(),
-            depth_stencil_attachment: depths.first().zip(draw.depth).map(|(view, it)| depth_attachment(view, it.clear)),
-            timestamp_writes: stamp.map(TimestampPair::around_render),
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &*group.raw, &recording.offsets[call.offsets.clone()]);
-        match *primitives {
-            Primitives::Direct { vertices, instances } => pass.draw(0..vertices, 0..instances),
-            Primitives::Indirect { buffer, offset } => pass.draw_indirect(self.object(buffer).buffer(), offset as u64),
         }
     }
 

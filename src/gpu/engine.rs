@@ -11,6 +11,7 @@ use super::encoder::{EncodeResult, Encoder};
 use super::image::Image;
 use super::kernels::{GpuPipeline, Kernels};
 use super::memory::{self, Memory, Object};
+use super::multisample::Samples;
 use super::opengl::{StandIn, StandIns};
 use super::submissions::Submissions;
 use super::uniform_layout::may_bind_as_storage;
@@ -19,9 +20,12 @@ use super::{Gpu, internal};
 use crate::diagnostic::Problems;
 use crate::error::{Error, Result};
 use crate::ids::IdVec;
-use crate::model::{Env, Model, SamplerId, Step, Subresource};
-use crate::plan::{Action, CONTROL_WORDS_PER_LOOP, Call, DeviceLimits, Kernel, Place, Plan, Recording, Side, SlotId};
+use crate::model::{Env, Model, PassKind, SamplerId, Step, Subresource};
+use crate::plan::{
+    Action, CONTROL_WORDS_PER_LOOP, Call, DeviceLimits, DrawCall, Kernel, Place, Plan, Recording, Side, SlotId,
+};
 use crate::platform::Instant;
+use crate::syntax::resource::ScreenColor;
 
 /// Encoding this many commands takes several times as long as a submission does.
 const COMMANDS_PER_PIECE: usize = 32;
@@ -54,6 +58,8 @@ pub struct Engine {
     debug: Object,
     pub(super) picture: Option<Image>,
     pub(super) stand_ins: StandIns,
+    pub(super) samples: Samples,
+    pub(super) screen_color: ScreenColor,
 }
 
 fn scratch(gpu: &Gpu, label: &str, size: usize, usage: BufferUsages) -> Object {
@@ -71,8 +77,11 @@ impl Engine {
                 address_mode_u,
                 address_mode_v,
                 address_mode_w,
-                mag_filter: it.filter,
-                min_filter: it.filter,
+                mag_filter: it.mag_filter,
+                min_filter: it.min_filter,
+                anisotropy_clamp: it.anisotropy.into(),
+                lod_min_clamp: it.lod[0],
+                lod_max_clamp: it.lod[1],
                 mipmap_filter: if linear { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
                 compare: it.compare,
                 ..Default::default()
@@ -101,6 +110,8 @@ impl Engine {
             debug: scratch(gpu, "debug", 0, BufferUsages::STORAGE),
             picture: None,
             stand_ins: StandIns::default(),
+            samples: Samples::default(),
+            screen_color: model.screen_color,
         })
     }
 
@@ -130,6 +141,7 @@ impl Engine {
     /// Gives a slot other memory.
     pub fn set_memory(&mut self, slot: SlotId, memory: Memory) {
         self.memory[slot] = memory;
+        self.samples = Samples::default();
         self.forget_groups();
     }
 
@@ -207,10 +219,7 @@ impl Engine {
             for command in &recording.commands {
                 match &command.action {
                     Action::Dispatch(call, _) => self.prepare_call(model, recording, call)?,
-                    Action::Draw { call, attachments, .. } => {
-                        self.prepare_call(model, recording, call)?;
-                        self.ensure(&recording.places[attachments.clone()])?;
-                    }
+                    Action::Draw(draw) => self.prepare_draw(model, recording, draw)?,
                     Action::ClearTexture { place, .. } | Action::Probe { place, .. } => self.ensure(&[*place])?,
                     Action::CopyTexture { from, to, .. } => self.ensure(&[*from, *to])?,
                 }
@@ -374,6 +383,22 @@ impl Engine {
         }
     }
 
+    fn prepare_draw(&mut self, model: &Model, recording: &Recording, call: &DrawCall) -> EncodeResult {
+        let attachments = &recording.places[call.attachments.clone()];
+        self.prepare_call(model, recording, &call.call)?;
+        self.ensure(attachments)?;
+        self.ensure(&recording.places[call.geometry.clone()])?;
+        if let PassKind::Render(_, draw) = &model.passes[call.pass].kind
+            && draw.is_multisampled()
+        {
+            for &place in attachments {
+                let image = self.object(place).image().clone();
+                self.samples.ensure(&self.gpu, place, &image, draw.multisample.count);
+            }
+        }
+        Ok(())
+    }
+
     fn prepare_call(&mut self, model: &Model, recording: &Recording, call: &Call) -> std::result::Result<(), String> {
         let places = &recording.places[call.places.clone()];
         if call.repeated || self.bound_kernels.get(&call.kernel).is_some_and(|ready| ready.groups.contains_key(places))
@@ -436,9 +461,9 @@ impl Engine {
         if self.gpu.is_gl()
             && let Some(stand_in) = self.stand_ins.find(&self.gpu, ty, place, &image, places)
         {
-            return Some(stand_ins.push_mut(stand_in).image.view(Subresource::default(), view_dimension));
+            return Some(stand_ins.push_mut(stand_in).image.bound_view(Subresource::default(), view_dimension));
         }
-        Some(image.view(place.part(), view_dimension))
+        Some(image.bound_view(place.part(), view_dimension))
     }
 
     fn buffer_or_sampler(&self, ty: BindingType, place: Place) -> BindingResource<'_> {

@@ -8,7 +8,6 @@ use crate::diagnostic::Problems;
 use crate::model::{Binding, BindingSource, Env, Model, Pass, PassKind, Program, Resource};
 use crate::plan::{Plan, Slot, check_cubes};
 use crate::source::Span;
-use crate::syntax::pass::Blend;
 
 struct Fit<'a> {
     gpu: &'a Gpu,
@@ -197,7 +196,12 @@ impl Fit<'_> {
     fn targets(&mut self, pass: &Pass) {
         let PassKind::Render(_, draw) = &pass.kind else { return };
         let downlevel = self.gpu.adapter.get_downlevel_capabilities().flags;
-        if draw.blends.windows(2).any(|pair| pair[0] != pair[1])
+        let clamps_bias = draw.depth.as_ref().is_some_and(|depth| depth.bias.clamp != 0.0);
+        if clamps_bias && !downlevel.contains(wgpu::DownlevelFlags::DEPTH_BIAS_CLAMP) {
+            self.refuse(pass.span, "this adapter has no `bias_clamp`".into());
+        }
+        let masks_differ = draw.write_masks.windows(2).any(|pair| pair[0] != pair[1]);
+        if (masks_differ || draw.blends.windows(2).any(|pair| pair[0] != pair[1]))
             && !downlevel.contains(wgpu::DownlevelFlags::INDEPENDENT_BLEND)
         {
             self.refuse(pass.span, "this adapter cannot blend targets in different ways".into());
@@ -212,7 +216,7 @@ impl Fit<'_> {
             };
             bytes = bytes.next_multiple_of(format.target_component_alignment().unwrap_or(1))
                 + format.target_pixel_byte_cost().unwrap_or(0);
-            if *blend != Blend::Replace && !self.features(format).flags.contains(Flags::BLENDABLE) {
+            if blend.0.is_some() && !self.features(format).flags.contains(Flags::BLENDABLE) {
                 self.refuse(view.span, format!("this adapter cannot blend into a {format:?} texture"));
             }
         }

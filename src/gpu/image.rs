@@ -1,12 +1,12 @@
 //! A texture on the device, and the parts of it that views and copies name.
 
-use wgpu::{TextureUsages, TextureViewDimension};
+use wgpu::{TextureAspect, TextureUsages, TextureViewDimension};
 
 use super::context_lock::LockOnDrop;
 use super::{Gpu, opengl};
 use crate::model::{Shape, Subresource, Texture};
 
-/// DeviceLimits a staging buffer, since a texture may be larger than any buffer can be.
+/// Limits a staging buffer, since a texture may be larger than any buffer can be.
 pub const STAGING_BYTES: usize = 64 << 20;
 
 /// Clones share the texture.
@@ -62,7 +62,24 @@ impl Image {
     }
 
     pub fn view(&self, part: Subresource, dimension: TextureViewDimension) -> wgpu::TextureView {
+        self.view_of_aspect(part, dimension, TextureAspect::All)
+    }
+
+    /// For a shader, which sees only the depth of a texture that has a stencil.
+    pub fn bound_view(&self, part: Subresource, dimension: TextureViewDimension) -> wgpu::TextureView {
+        let aspect =
+            if self.texture.format.has_stencil_aspect() { TextureAspect::DepthOnly } else { TextureAspect::All };
+        self.view_of_aspect(part, dimension, aspect)
+    }
+
+    fn view_of_aspect(
+        &self,
+        part: Subresource,
+        dimension: TextureViewDimension,
+        aspect: TextureAspect,
+    ) -> wgpu::TextureView {
         self.raw.create_view(&wgpu::TextureViewDescriptor {
+            aspect,
             dimension: Some(dimension),
             base_mip_level: part.mip.unwrap_or(0),
             mip_level_count: part.mip.map(|_| 1),

@@ -219,6 +219,9 @@ impl<'a> CompileJob<'a> {
             if gpu.backend == wgpu::Backend::Vulkan {
                 substitute(module, &mut VulkanRules);
             }
+            if gpu.backend == wgpu::Backend::BrowserWebGpu {
+                super::browser::spell_out_lengths(module);
+            }
             #[cfg(test)]
             if gpu.clamps_everything {
                 substitute(module, &mut super::like_metal::ClampEverything);

@@ -2,10 +2,12 @@
 
 mod adapter;
 mod bandwidth;
+mod browser;
 mod context_lock;
 mod deadline;
 mod debug;
 mod device;
+mod draw;
 mod encode;
 mod encoder;
 mod engine;
@@ -20,6 +22,7 @@ mod kernels;
 pub mod like_metal;
 mod loop_bounding;
 mod memory;
+mod multisample;
 mod opengl;
 mod outbox;
 mod pacing;

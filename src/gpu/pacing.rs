@@ -96,7 +96,9 @@ fn work(recording: &Recording, command: &Command) -> u64 {
     match command.action {
         Action::Dispatch(_, Groups::Direct(groups)) => product(&groups),
         Action::Dispatch(_, Groups::Indirect(index)) => product(&recording.arguments[index][..3]),
-        Action::Draw { primitives: Primitives::Direct { vertices, instances }, .. } => product(&[vertices, instances]),
+        Action::Draw(ref draw) if let Primitives::Direct { vertices, instances } = draw.primitives => {
+            product(&[vertices, instances])
+        }
         _ => 1,
     }
 }

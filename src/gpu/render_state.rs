@@ -1,35 +1,54 @@
 //! All that decides a render pipeline besides its shaders, and building one.
 
-use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState};
-
 use super::kernels::{Entries, GpuPipeline, RawPipeline, module, with_layout};
 use super::{Gpu, internal};
-use crate::model::{Draw, Model, Pass};
-use crate::syntax::pass::Blend;
+use crate::model::{Draw, Model, Pass, VertexBuffer};
 
 #[derive(Default, Hash)]
 pub(super) struct RenderState {
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub primitive: wgpu::PrimitiveState,
+    pub multisample: wgpu::MultisampleState,
+    pub vertex_buffers: Vec<VertexLayout>,
+}
+
+#[derive(Hash)]
+pub(super) struct VertexLayout {
+    stride: u64,
+    step: wgpu::VertexStepMode,
+    attributes: Vec<wgpu::VertexAttribute>,
 }
 
 impl RenderState {
     pub fn of(model: &Model, pass: &Pass, draw: &Draw) -> Self {
         let format =
             |index: usize| model.resources[pass.uses[index].view.resource].texture.map(|texture| texture.format);
-        let target =
-            |(&index, &blend)| Some(wgpu::ColorTargetState { blend: blend_state(blend), ..format(index)?.into() });
-        let depth = draw.depth.and_then(|depth| {
+        let target = |(location, &index): (usize, &usize)| {
+            let blend = draw.blends[location].0;
+            Some(wgpu::ColorTargetState { format: format(index)?, blend, write_mask: draw.write_masks[location] })
+        };
+        let depth = draw.depth.as_ref().and_then(|depth| {
             Some(wgpu::DepthStencilState {
                 format: format(depth.target)?,
                 depth_write_enabled: Some(depth.write),
                 depth_compare: Some(depth.compare),
-                stencil: Default::default(),
-                bias: Default::default(),
+                stencil: depth.stencil.clone(),
+                bias: depth.bias,
             })
         });
-        Self { targets: draw.targets.iter().zip(&draw.blends).map(target).collect(), depth, primitive: draw.primitive }
+        let layout = |buffer: &VertexBuffer| VertexLayout {
+            stride: buffer.elements.stride as u64,
+            step: buffer.step,
+            attributes: buffer.attributes.clone(),
+        };
+        Self {
+            targets: draw.targets.iter().enumerate().map(target).collect(),
+            depth,
+            primitive: draw.primitive,
+            multisample: draw.multisample,
+            vertex_buffers: draw.geometry.vertex_buffers.iter().map(layout).collect(),
+        }
     }
 
     /// With no `vertex`, the triangle that covers the target.
@@ -44,6 +63,10 @@ impl RenderState {
         let [vertex, fragment] = stages;
         let vertex = vertex.unwrap_or_else(|| module(gpu, internal::SCREEN_SHADER));
         let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let mut buffers = Vec::new();
+        for VertexLayout { stride, step, attributes } in &self.vertex_buffers {
+            buffers.push(Some(wgpu::VertexBufferLayout { array_stride: *stride, step_mode: *step, attributes }));
+        }
         with_layout(gpu, entries, false, |layout| {
             RawPipeline::Render(gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(label),
@@ -52,11 +75,11 @@ impl RenderState {
                     module: &vertex,
                     entry_point: None,
                     compilation_options: Default::default(),
-                    buffers: &[],
+                    buffers: &buffers,
                 },
                 primitive: self.primitive,
                 depth_stencil: self.depth.clone(),
-                multisample: Default::default(),
+                multisample: self.multisample,
                 fragment: fragment.as_ref().map(|module| wgpu::FragmentState {
                     module,
                     entry_point: None,
@@ -68,18 +91,4 @@ impl RenderState {
             }))
         })
     }
-}
-
-fn blend_state(blend: Blend) -> Option<BlendState> {
-    let (src_factor, dst_factor, operation) = match blend {
-        Blend::Replace => return None,
-        Blend::Alpha => return Some(BlendState::ALPHA_BLENDING),
-        Blend::Premultiplied => return Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        Blend::Add => (BlendFactor::One, BlendFactor::One, BlendOperation::Add),
-        Blend::Multiply => (BlendFactor::Dst, BlendFactor::Zero, BlendOperation::Add),
-        Blend::Min => (BlendFactor::One, BlendFactor::One, BlendOperation::Min),
-        Blend::Max => (BlendFactor::One, BlendFactor::One, BlendOperation::Max),
-    };
-    let component = BlendComponent { src_factor, dst_factor, operation };
-    Some(BlendState { color: component, alpha: component })
 }

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::{Shape, Subresource, Texture};
 use crate::plan::Place;
 use crate::shader::fingerprint;
+use crate::syntax::resource::ScreenColor;
 
 /// Colour targets that hold linear light without being marked as sRGB.
 const FLOAT_FORMATS: [TextureFormat; 7] = {
@@ -25,15 +26,16 @@ impl Engine {
         let binding =
             BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false };
         let is_linear = format.is_srgb() || FLOAT_FORMATS.contains(&format);
+        let is_encoded = self.screen_color == ScreenColor::Encoded;
         let gpu = &self.gpu;
-        let built = gpu.cached(fingerprint(&("show", format)), || {
+        let built = gpu.cached(fingerprint(&("show", format, is_encoded)), || {
             let state = RenderState { targets: vec![Some(format.into())], ..Default::default() };
             let stages = [None, Some(module(gpu, internal::SCREEN_SHADER))];
             state.build(
                 gpu,
                 "show",
                 stages,
-                &[("encode", f64::from(!is_linear))],
+                &[("encode", f64::from(!is_linear && !is_encoded)), ("decode", f64::from(is_linear && is_encoded))],
                 &[(wgpu::ShaderStages::FRAGMENT, binding)],
             )
         });

@@ -8,7 +8,7 @@ mod texel;
 pub use bits::{BitRange, NamedBits};
 pub use scalar::{Number, Scalar};
 use serde::{Deserialize, Serialize};
-pub use texel::Texel;
+pub use texel::{Texel, srgb_to_linear};
 use wgpu::TextureFormat;
 
 use crate::diagnostic::unknown;
@@ -70,6 +70,11 @@ impl Layout {
     /// A texture as an array of texels. A packed format's texel is its raw `u32`.
     pub fn of_texture(format: TextureFormat) -> Self {
         Self::runtime_array(Texel::of(format).layout())
+    }
+
+    /// A runtime-sized array as WGSL lays it out, where vectors of three lie four apart.
+    pub fn wgsl_array(item: Self) -> Self {
+        Self::Array { stride: item.size(0).next_multiple_of(item.align()), item: Box::new(item), len: None }
     }
 
     /// Bytes. It saturates, so that an absurd count fails a limit instead of wrapping.

@@ -34,12 +34,12 @@ const RG11B10_MANTISSAS: [u32; 3] = [6, 6, 5];
 const RG11B10_LARGEST: [f64; 3] = [65024.0, 65024.0, 64512.0];
 const RGB9E5_LARGEST: f64 = 65408.0;
 
-static LINEAR_OF_SRGB: LazyLock<[f64; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|byte| {
-        let level = byte as f64 / 255.0;
-        if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
-    })
-});
+static LINEAR_OF_SRGB: LazyLock<[f64; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f64 / 255.0)));
+
+pub fn srgb_to_linear(level: f64) -> f64 {
+    if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
+}
 
 fn srgb_of_linear(level: f64) -> f64 {
     if level <= 0.0031308 { level * 12.92 } else { 1.055 * level.powf(1.0 / 2.4) - 0.055 }

@@ -4,9 +4,12 @@
 //! [`Uniform::structural`] takes a new model. Nothing here touches a device.
 
 mod bits;
+mod draw;
 mod env;
 mod expr;
+mod keyboard;
 mod optimise;
+mod orbit;
 mod pass;
 mod resolve;
 mod resource;
@@ -19,11 +22,14 @@ mod variable;
 use std::sync::Arc;
 
 pub use bits::{BitField, BitLayout, BitSelection, PackedWord};
+pub use draw::*;
 pub use env::{Builtin, Env, Input, ScreenView};
 pub use expr::functions::FUNCTIONS;
 pub use expr::{Definition, Expr, External, Formula, Var};
 use indexmap::IndexMap;
+pub use keyboard::KeyState;
 pub use optimise::{Fusion, Stencil, WorkgroupLimits};
+pub use orbit::{Orbit, OrbitCamera, OrbitMove, OrbitView};
 pub use pass::*;
 pub use resolve::{Reference, ShaderFile, build, resolve_reading};
 pub use resource::*;
@@ -37,13 +43,14 @@ use crate::diagnostic::unknown;
 use crate::ids::IdVec;
 use crate::shader::{Consts, Shader};
 use crate::syntax::pipeline::Stage;
-use crate::syntax::resource::Sampler;
+use crate::syntax::resource::{Sampler, ScreenColor};
 use crate::syntax::value::Value;
 
 #[derive(Debug, Default)]
 pub struct Model {
     pub title: String,
     pub rate: f64,
+    pub screen_color: ScreenColor,
     pub uniforms: IdVec<UniformId, Uniform>,
     pub tables: IdVec<TableId, Table>,
     /// The first is [`SCREEN`].
@@ -133,13 +140,15 @@ impl Model {
         !self.stage(Stage::Input).is_empty() || self.uses_buttons()
     }
 
-    /// Whether a shader or a `when` reads `buttons`.
+    /// Whether a shader or a `when` reads `buttons`, or what follows from them.
     pub fn uses_buttons(&self) -> bool {
         let bindings = self.passes.iter().filter_map(|pass| pass.kind.program()).flat_map(|program| &program.bindings);
         let slots =
             bindings.flat_map(|it| if let BindingSource::Values { slots, .. } = &it.source { &slots[..] } else { &[] });
         let formulas = slots.map(|slot| &slot.value).chain(self.passes.iter().flat_map(|pass| &pass.when));
-        formulas.flat_map(|formula| formula.expr.vars()).any(|var| matches!(var, Var::Builtin(Builtin::Buttons, _)))
+        formulas
+            .flat_map(|formula| formula.expr.vars())
+            .any(|var| matches!(var, Var::Builtin(builtin, _) if builtin.follows_buttons()))
     }
 
     pub fn parent(&self, step: Step) -> Option<LoopId> {

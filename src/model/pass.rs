@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::draw::Draw;
 use super::expr::Formula;
 use super::resource::{ResourceId, SamplerId, View};
 use crate::ids::id;
 use crate::layout::{Repeats, Scalar};
 use crate::shader::Code;
 use crate::source::Span;
-use crate::syntax::pass::Blend;
 use crate::syntax::pipeline::Stage;
 
 id!(PassId);
@@ -66,6 +66,8 @@ pub enum UseKind {
     Sampled,
     Attachment,
     Indirect,
+    Vertices,
+    Indices,
     /// By a `Clear` or `Copy`.
     Transfer,
 }
@@ -179,32 +181,6 @@ pub enum DispatchSize {
     Over(View),
     Threads(Vec<Formula>),
     Workgroups(Vec<Formula>),
-    Indirect(Words),
-}
-
-#[derive(Debug)]
-pub struct Draw {
-    /// Indices into the pass's uses.
-    pub targets: Vec<usize>,
-    pub blends: Vec<Blend>,
-    pub clear: Option<Vec<Formula>>,
-    pub depth: Option<Depth>,
-    pub counts: DrawCounts,
-    pub primitive: wgpu::PrimitiveState,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Depth {
-    pub target: usize,
-    pub compare: wgpu::CompareFunction,
-    pub write: bool,
-    pub clear: Option<f32>,
-}
-
-#[derive(Debug)]
-pub enum DrawCounts {
-    /// Vertices, then instances.
-    Direct([Formula; 2]),
     Indirect(Words),
 }
 

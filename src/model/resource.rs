@@ -34,6 +34,8 @@ pub struct Resource {
     /// The words of each element that have named bit fields.
     pub bits: Vec<PackedWord>,
     pub size: Size,
+    /// Whether the one axis of its `size` counts bytes, and not elements.
+    pub sized_in_bytes: bool,
     pub edges: Edges,
     pub window_sized: bool,
     pub readback: bool,
@@ -125,6 +127,11 @@ impl Texture {
         matches!(self.dimension, TextureViewDimension::D2Array | TextureViewDimension::Cube)
     }
 
+    /// Of a texture with a stencil, that of its depth.
+    pub fn sample_type(&self) -> Option<TextureSampleType> {
+        self.format.sample_type(self.format.has_stencil_aspect().then_some(wgpu::TextureAspect::DepthOnly), None)
+    }
+
     /// What a shader reads from it and writes to it.
     pub fn shader_scalar(&self) -> Scalar {
         match self.format.sample_type(None, None) {
@@ -159,6 +166,7 @@ impl Resource {
             type_span: None,
             bits: Vec::new(),
             size: Size::default(),
+            sized_in_bytes: false,
             edges: Edges::default(),
             window_sized: role == Role::Screen,
             readback: false,
@@ -210,7 +218,14 @@ impl Resource {
         for (len, axis) in size.iter_mut().zip(&self.size.axes) {
             *len = axis.whole(env, &format!("a size of `{}`", self.name), [1, u32::MAX], problems);
         }
-        let size = [size[0]?, size[1]?, size[2]?];
+        let mut size = [size[0]?, size[1]?, size[2]?];
+        if let (true, Some((head, _, stride))) = (self.sized_in_bytes, self.layout.tail()) {
+            size[0] = ((size[0] as usize).saturating_sub(head) / stride) as u32;
+            if size[0] == 0 {
+                let message = format!("`{}` needs {} bytes to hold one element", self.name, head + stride);
+                return problems.error(self.size.axes[0].span, message).none();
+            }
+        }
         let shrinking = if self.texture.is_some_and(|texture| texture.is_layered()) { &size[..2] } else { &size };
         let chain = shrinking.iter().max()?.ilog2() + 1;
         let mips = match &self.size.mips {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Pins, ShaderFile};
 use crate::layout::Layout;
 use crate::shader::Shader;
+use crate::syntax::orbit::CameraPlace;
 use crate::syntax::value::Value;
 
 /// Everything but the files that a model depends on.
@@ -22,6 +23,8 @@ pub struct Settings {
     pub data: IndexMap<String, PathBuf>,
     /// An expression that replaces the file's `until`.
     pub until: Option<String>,
+    /// Where the orbit camera starts.
+    pub camera: CameraPlace,
     /// Whether a pipeline with no `frame` gets one. A run that draws nothing need not pay for that.
     pub default_view: bool,
     /// This field and the five below it are what an earlier build of the same run hands on. None of them can cause an

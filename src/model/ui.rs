@@ -5,6 +5,8 @@ use indexmap::IndexMap;
 use super::Model;
 use super::env::{Env, ScreenView};
 use super::expr::{External, Formula};
+use super::keyboard::KeyState;
+use super::orbit::{OrbitCamera, OrbitMove};
 use super::resource::ResourceId;
 use super::table::{Table, TableId};
 use super::variable::{UniformId, ValueType};
@@ -37,6 +39,13 @@ pub struct Reading {
 #[derive(Debug, Default)]
 pub struct Ui {
     pub camera: Option<Camera>,
+    /// It is there if anything follows it.
+    pub orbit: Option<OrbitCamera>,
+    /// The uniforms that follow the width and the height of the picture.
+    pub window_size: Option<[UniformId; 2]>,
+    /// Whether anything reads the `keys` builtin, and `wheel`.
+    pub reads_keys: bool,
+    pub reads_wheel: bool,
     pub brush: Option<Brush>,
     pub overlay: Vec<Vec<Piece>>,
     pub keys: Vec<Key>,
@@ -99,15 +108,25 @@ pub struct CameraPose {
     /// As a share of the world's size.
     pub center: [f64; 2],
     pub zoom: f64,
+    pub orbit: OrbitMove,
 }
 
 impl Default for CameraPose {
     fn default() -> Self {
-        Self { center: [0.5; 2], zoom: 1.0 }
+        Self { center: [0.5; 2], zoom: 1.0, orbit: OrbitMove::default() }
     }
 }
 
 impl Ui {
+    pub fn bound_key(&self, name: &str) -> Option<&Key> {
+        self.keys.iter().find(|key| key.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether the key is bound, or shows in the `keys` builtin.
+    pub fn takes_key(&self, name: &str) -> bool {
+        self.bound_key(name).is_some() || (self.reads_keys && KeyState::code(name).is_some())
+    }
+
     pub fn world(&self, env: &Env) -> [f64; 2] {
         let side = |side: &Formula| Some(side.value(env)).filter(|len| len.is_finite() && *len > 0.0).unwrap_or(1.0);
         self.camera.as_ref().map_or([1.0; 2], |camera| camera.world.each_ref().map(side))

@@ -5,7 +5,7 @@
 use super::table::{Table, TableId};
 use crate::diagnostic::unknown;
 use crate::ids::{IdSlice, id};
-use crate::layout::{Layout, Scalar};
+use crate::layout::{Layout, Scalar, srgb_to_linear};
 use crate::source::Span;
 use crate::syntax::value::Value;
 use crate::syntax::variable::FixedPoint;
@@ -34,6 +34,8 @@ pub struct Uniform {
     pub reset: bool,
     /// Whether a size or an override depends on it.
     pub structural: bool,
+    /// Whether shaders can have it as a `const`. It is then structural.
+    pub constant: bool,
 }
 
 /// A colour's lanes are linear red, green and blue, alpha, and then its sRGB bytes as one number.
@@ -250,10 +252,6 @@ impl Variable {
             ValueType::Row(_) => "Row",
         }
     }
-}
-
-fn srgb_to_linear(level: f64) -> f64 {
-    if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
 }
 
 /// sRGB and alpha, from 0 to 1.

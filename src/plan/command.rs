@@ -137,16 +137,28 @@ pub enum Primitives {
 }
 
 #[derive(Clone, Debug)]
+pub struct DrawCall {
+    pub pass: PassId,
+    pub call: Call,
+    /// In [`Recording::places`]: the targets, then the depth if there is one.
+    pub attachments: Range<usize>,
+    /// Likewise the vertex buffers, then the indices if there are any.
+    pub geometry: Range<usize>,
+    /// In a multisampled draw, the attachments whose samples must first be filled from their textures.
+    pub spread: Vec<Place>,
+    pub clear: Option<[f64; 4]>,
+    pub primitives: Primitives,
+    /// x, y, width, height, and the two ends of the range of depths.
+    pub viewport: Option<[f32; 6]>,
+    pub scissor: Option<[u32; 4]>,
+    pub stencil_reference: Option<u32>,
+    pub blend_constant: Option<[f64; 4]>,
+}
+
+#[derive(Clone, Debug)]
 pub enum Action {
     Dispatch(Call, Groups),
-    /// `attachments` are in [`Recording::places`]: the targets, then the depth if there is one.
-    Draw {
-        pass: PassId,
-        call: Call,
-        attachments: Range<usize>,
-        clear: Option<[f64; 4]>,
-        primitives: Primitives,
-    },
+    Draw(Box<DrawCall>),
     /// For textures that shaders cannot write. These two end the compute pass.
     ClearTexture {
         place: Place,

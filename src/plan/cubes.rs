@@ -9,14 +9,19 @@ use crate::model::{BindingSource, Env, Model};
 pub fn check_cubes(model: &Model, env: &Env, problems: &mut Problems) {
     for pass in &model.passes {
         for binding in pass.kind.program().iter().flat_map(|program| &program.bindings) {
-            let (BindingType::Texture { view_dimension: TextureViewDimension::Cube, .. }, BindingSource::Use(index)) =
+            let (BindingType::Texture { view_dimension, .. }, BindingSource::Use(index)) =
                 (binding.ty, &binding.source)
             else {
                 continue;
             };
             let id = pass.uses[*index].view.resource;
             let [width, height, layers] = env.shapes[id].size;
-            if width != height || layers != 6 {
+            let fits = match view_dimension {
+                TextureViewDimension::Cube => layers == 6,
+                TextureViewDimension::CubeArray => layers.is_multiple_of(6),
+                _ => continue,
+            };
+            if width != height || !fits {
                 let resource = &model.resources[id];
                 let message = format!(
                     "`{}` is {layers} layers of {width}×{height}, but a cube is 6 square layers",

@@ -196,7 +196,7 @@ impl StageRecorder<'_> {
                 }
             }
             PassKind::Render(_, draw) => {
-                if let Some(index) = draw.targets.first().copied().or(draw.depth.map(|depth| depth.target)) {
+                if let Some(index) = draw.attachments().next() {
                     dispatch.parameters.width = self.size_of(pass.uses[index].view.resource, parts[index])[0];
                 }
                 if let DrawCounts::Direct([vertices, _]) = &draw.counts {

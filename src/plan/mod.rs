@@ -4,6 +4,7 @@ mod command;
 mod cubes;
 mod debug;
 mod diagram;
+mod draws;
 mod export;
 mod fused;
 mod loops;

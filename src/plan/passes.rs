@@ -3,10 +3,9 @@
 use super::command::*;
 use super::ping_pong::old_uses;
 use super::recorder::{Probes, StageRecorder};
-use super::transfer::to_rgba;
 use crate::model::{
-    BindingSource, DispatchSize, Draw, DrawCounts, Formula, Pass, PassId, PassKind, Program, ResourceId, Step,
-    Subresource, UniformScalar, Words,
+    BindingSource, DispatchSize, Formula, Pass, PassId, PassKind, Program, ResourceId, Step, Subresource,
+    UniformScalar, Words,
 };
 
 /// The places of a pass's uses, and the resources to swap after it.
@@ -80,6 +79,7 @@ impl StageRecorder<'_> {
             }
             self.zero(cache);
         }
+        self.forget_samples_of_written(id);
         self.probe(id);
     }
 
@@ -202,41 +202,6 @@ impl StageRecorder<'_> {
         let (validate, _) = self.internal(Internal::ValidateIndirect, &parameters, &places);
         self.push(Action::Dispatch(validate, Groups::Direct([1; 3])));
         self.push(Action::Dispatch(call, Groups::Indirect(argument)));
-    }
-
-    fn draw(
-        &mut self,
-        id: PassId,
-        program: &Program,
-        draw: &Draw,
-        parts: &[Subresource],
-        placed: &[Place],
-    ) -> Option<()> {
-        let pass = &self.model.passes[id];
-        let attached = || draw.targets.iter().copied().chain(draw.depth.map(|depth| depth.target));
-        let first = attached().next()?;
-        let size = |index: usize| self.size_of(pass.uses[index].view.resource, parts[index]);
-        if let Some(odd) = attached().find(|&index| size(index) != size(first)) {
-            let [odd_size, first_size] = [size(odd), size(first)].map(|[width, height, _]| format!("{width}×{height}"));
-            let message = format!("the targets of \"{}\" differ in size", pass.name);
-            let problem = self.problems.error(pass.uses[odd].view.span, message).here(odd_size);
-            return problem.also(pass.uses[first].view.span, first_size).none();
-        }
-        let primitives = match &draw.counts {
-            DrawCounts::Indirect(words) => {
-                Primitives::Indirect { buffer: self.place(words.buffer, Subresource::default()), offset: words.offset }
-            }
-            DrawCounts::Direct(counts) => {
-                let [vertices, instances] =
-                    counts.each_ref().map(|count| count.whole(self.env, "a count", [0, u32::MAX], self.problems));
-                Primitives::Direct { vertices: vertices?, instances: instances? }
-            }
-        };
-        let clear = draw.clear.as_ref().map(|color| to_rgba(color.iter().map(|channel| channel.value(self.env))));
-        let call = self.call(id, program, placed)?;
-        let attachments = self.places(attached().map(|index| placed[index]));
-        self.push(Action::Draw { pass: id, call, attachments, clear, primitives });
-        Some(())
     }
 
     fn probe(&mut self, id: PassId) {

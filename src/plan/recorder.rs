@@ -61,6 +61,8 @@ pub struct Recorder {
     /// Whether steps run in the plan's order, and not the file's.
     pub(super) reorders: bool,
     pub(super) while_loops: WhileLoops,
+    /// The attachments whose samples are up to date, in this run of the stage.
+    pub(super) sampled: Vec<(ResourceId, Place)>,
     /// How many rounds each `while` loop is likely to take.
     pub(super) expected_rounds: IdVec<LoopId, u32>,
     pub(super) pause: Option<Pause>,
@@ -130,6 +132,7 @@ impl Recorder {
             fusions: HashMap::new(),
             reorders: false,
             while_loops: WhileLoops::Whole,
+            sampled: Vec::new(),
             expected_rounds: vec![FIRST_GUESS_OF_ROUNDS; model.loops.len()].into(),
             pause: None,
             resumption: None,
@@ -226,6 +229,7 @@ impl Recorder {
 
 impl<'a> StageRecorder<'a> {
     fn whole_stage(&mut self) {
+        self.recorder.sampled.clear();
         if self.recorder.caches_are_stale {
             for id in self.model.resource_ids() {
                 if self.model.resources[id].role == Role::Cache {

@@ -65,6 +65,8 @@ fn buffer_usage(used: &Use) -> BufferUsages {
     match used.how {
         UseKind::Uniform => BufferUsages::UNIFORM,
         UseKind::Indirect => BufferUsages::INDIRECT,
+        UseKind::Vertices => BufferUsages::VERTEX,
+        UseKind::Indices => BufferUsages::INDEX,
         _ => BufferUsages::empty(),
     }
 }

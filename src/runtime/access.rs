@@ -107,7 +107,7 @@ impl Simulation {
     pub(super) fn can_read(&self, id: ResourceId) -> bool {
         let flags = self.engine.gpu.adapter.get_downlevel_capabilities().flags;
         match self.model().resources[id].texture.map(|texture| texture.format) {
-            Some(wgpu::TextureFormat::Depth24Plus) => false,
+            Some(wgpu::TextureFormat::Depth24Plus | wgpu::TextureFormat::Depth24PlusStencil8) => false,
             Some(format) if format.is_depth_stencil_format() => {
                 self.engine.gpu.is_gl() || flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES)
             }

@@ -74,6 +74,10 @@ impl Simulation {
             self.env = env;
         }
         self.env.screen_view = model.ui.screen_view(model.ui.world(&self.env), size, self.session.camera);
+        if let Some(camera) = &model.ui.orbit {
+            pipeline.reporting(|problems| camera.check(&self.env, problems))?;
+            self.env.orbit_view = camera.orbit(&self.env).moved(self.session.camera.orbit).view(size);
+        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::unknown;
 use crate::error::{Error, Result};
 use crate::graph::sequence;
 use crate::ids::IdSlice;
-use crate::model::{Assignments, Input, Key, Model, Step, UniformId};
+use crate::model::{Assignments, Input, Key, KeyState, Model, Step, UniformId};
 use crate::syntax::pipeline::Stage;
 use crate::syntax::script::Event;
 use crate::syntax::value::Value;
@@ -22,11 +22,14 @@ enum Effect {
     Restarted,
 }
 
-fn key<'a>(model: &'a Model, name: &str) -> std::result::Result<&'a Key, String> {
-    let keys = &model.ui.keys;
-    keys.iter()
-        .find(|key| key.name.eq_ignore_ascii_case(name))
-        .ok_or_else(|| unknown("key", name, keys.iter().map(|key| &key.name)))
+fn check_key(model: &Model, name: &str) -> std::result::Result<(), String> {
+    if model.ui.takes_key(name) {
+        Ok(())
+    } else if model.ui.reads_keys {
+        Err(unknown("key", name, KeyState::names()))
+    } else {
+        Err(unknown("key", name, model.ui.keys.iter().map(|key| &key.name)))
+    }
 }
 
 /// The steps that can be switched off.
@@ -51,7 +54,13 @@ impl Pipeline {
         match event {
             Event::Pointer { at, .. } if at.iter().all(|coordinate| coordinate.is_finite()) => Vec::new(),
             Event::Pointer { .. } => vec!["the place is too far away".into()],
-            Event::Key { key: name, .. } => key(model, name).err().into_iter().collect(),
+            Event::Key { key: name, .. } => check_key(model, name).err().into_iter().collect(),
+            Event::Wheel { .. } if !model.ui.reads_wheel => vec!["nothing in the pipeline reads `wheel`".into()],
+            // A pipeline with no `frame` may get a camera when it is first drawn.
+            Event::Camera(_) if model.ui.orbit.is_none() && !model.stage(Stage::Frame).is_empty() => {
+                vec!["nothing in the pipeline follows an orbit camera".into()]
+            }
+            Event::Wheel { .. } | Event::Camera(_) => Vec::new(),
             Event::Enable { pass, .. } => steps_named(model, pass).err().into_iter().collect(),
             Event::Set(values) => {
                 values.iter().filter_map(|(name, value)| model.check_value(name, value).err()).collect()
@@ -116,7 +125,9 @@ impl Simulation {
 
     /// The pipeline's keys that are down.
     pub(crate) fn keys_down(&self) -> Vec<String> {
-        self.held_keys.names().filter(|name| key(self.model(), name).is_ok()).cloned().collect()
+        let is_down =
+            |name: &String| self.env.input.keys.is_down(name) || self.held_keys.names().any(|held| held == name);
+        KeyState::names().filter(|name| is_down(name) && self.model().ui.takes_key(name)).collect()
     }
 
     /// Every tick so far must have been tested.
@@ -131,6 +142,15 @@ impl Simulation {
                     return Err(Error::Input("the pointer's place must be finite".into()));
                 }
                 self.sample(*at, buttons & 3).await?;
+                Effect::Continued
+            }
+            Event::Wheel { steps } => {
+                self.env.input.wheel = (self.env.input.wheel + steps).clamp(f32::MIN, f32::MAX);
+                self.sample(self.env.input.pointer, self.env.input.buttons).await?;
+                Effect::Continued
+            }
+            Event::Camera(place) => {
+                self.env.input.camera = place.over(self.env.input.camera);
                 Effect::Continued
             }
             Event::Enable { pass, on } => {
@@ -161,6 +181,14 @@ impl Simulation {
         let before = self.env.input;
         let last_pointer = if before.sample_index == 0 { pointer } else { before.pointer };
         self.env.input = Input { pointer, last_pointer, buttons, last_buttons: before.buttons, ..before };
+        let drag = &mut self.env.input.drag;
+        if buttons != 0 && before.buttons == 0 {
+            drag.start = pointer;
+            drag.count = drag.count.wrapping_add(1);
+        }
+        if buttons != 0 {
+            drag.pointer = pointer;
+        }
         let outcome = self.run_once(Stage::Input).await;
         self.env.input.sample_index = before.sample_index.wrapping_add(1);
         outcome
@@ -168,8 +196,14 @@ impl Simulation {
 
     async fn move_key(&mut self, name: &str, down: bool) -> Result<Effect> {
         let pipeline = self.pipeline.clone();
-        let key = key(pipeline.model(), name).map_err(Error::Input)?;
-        let changes = if down { self.press(key) } else { self.release(key) };
+        let ui = &pipeline.model().ui;
+        check_key(pipeline.model(), name).map_err(Error::Input)?;
+        self.env.input.keys.set(name, down && ui.reads_keys);
+        let changes = match ui.bound_key(name) {
+            Some(key) if down => self.press(key),
+            Some(key) => self.release(key),
+            None => Values::new(),
+        };
         let effect = self.assign(&changes).await?;
         if effect == Effect::Continued {
             self.sample(self.env.input.pointer, self.env.input.buttons).await?;

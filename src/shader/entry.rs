@@ -22,6 +22,8 @@ pub struct Entry {
     pub overrides: Vec<Override>,
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
+    /// The same inputs by name, as a vertex stage gets them from buffers.
+    pub attributes: Vec<Attribute>,
     pub writes_depth: bool,
     pub ids: IdUse,
     /// Holds this entry point and nothing else.
@@ -89,6 +91,13 @@ pub struct Varying {
     pub location: u32,
     pub layout: Layout,
     pub interpolation: (Option<naga::Interpolation>, naga::Sampling),
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub location: u32,
+    pub layout: Layout,
 }
 
 impl Global {

@@ -18,7 +18,7 @@ mod program;
 mod reflect;
 mod size;
 mod split;
-mod tokens;
+pub mod tokens;
 mod translator;
 mod variant;
 
@@ -27,7 +27,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 pub use consts::Consts;
-pub use entry::{Entry, Global, GlobalKind, Override, Varying};
+pub use entry::{Attribute, Entry, Global, GlobalKind, Override, Varying};
 pub use fuse::{FuseRequest, MOST_ROUND_VALUES, UniformWord};
 pub use imports::{Expansion, PIPELINE_IMPORT};
 use naga::valid::Capabilities;

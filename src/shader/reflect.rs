@@ -9,7 +9,7 @@ use naga::{StorageAccess, Type, TypeInner};
 use wgpu::{StorageTextureAccess, TextureSampleType, TextureViewDimension};
 
 use super::early_reads::early_reads;
-use super::entry::{Entry, Global, GlobalKind, Override, Varying};
+use super::entry::{Attribute, Entry, Global, GlobalKind, Override, Varying};
 use super::ids::IdUse;
 use super::imports::Expansion;
 use super::{ir, messages, size};
@@ -25,10 +25,10 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
     let point = &module.entry_points[0];
     let mut inputs = Vec::new();
     for argument in &point.function.arguments {
-        inputs.extend(ports(&module, argument.ty, argument.binding.as_ref()));
+        inputs.extend(ports(&module, argument.name.as_deref(), argument.ty, argument.binding.as_ref()));
     }
     let outputs = match &point.function.result {
-        Some(result) => ports(&module, result.ty, result.binding.as_ref()),
+        Some(result) => ports(&module, None, result.ty, result.binding.as_ref()),
         None => Vec::new(),
     };
     Some(Entry {
@@ -40,6 +40,7 @@ pub fn entry(whole: &Module, index: usize, text: &Arc<Expansion>, problems: &mut
         overrides: overrides(&module, text),
         inputs: inputs.iter().filter_map(|port| varying(&module, port)).collect(),
         outputs: outputs.iter().filter_map(|port| varying(&module, port)).collect(),
+        attributes: inputs.iter().filter_map(|port| attribute(&module, port)).collect(),
         writes_depth: outputs.iter().any(|port| *port.binding == naga::Binding::BuiltIn(naga::BuiltIn::FragDepth)),
         text: text.clone(),
         specialised: Default::default(),
@@ -70,7 +71,7 @@ fn used_globals(
             None => text.locate(declared).unwrap_or(text.start()),
         };
         let Some(kind) = global_kind(module, uses, handle) else {
-            let help = "use a buffer, a sampler, or a 2D, 2D array, cube or 3D texture with one sample";
+            let help = "use a buffer, a sampler, or a 2D, 2D array, cube, cube array or 3D texture with one sample";
             problems.error(span, format!("the type of `{name}` cannot be bound")).help(help);
             can_bind_all = false;
             continue;
@@ -160,6 +161,7 @@ fn global_kind(module: &Module, uses: &FunctionInfo, handle: Handle<GlobalVariab
         (ImageDimension::D2, true) => TextureViewDimension::D2Array,
         (ImageDimension::D3, false) => TextureViewDimension::D3,
         (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+        (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
         _ => return None,
     };
     let sample = match class {
@@ -227,17 +229,24 @@ fn field_spans(module: &Module, outermost: Handle<Type>, text: &Expansion) -> Ha
 
 /// An input or output of an entry point.
 struct Port<'a> {
+    name: Option<&'a str>,
     ty: Handle<Type>,
     binding: &'a naga::Binding,
 }
 
 /// An argument or result, or the members of one that is a struct.
-fn ports<'a>(module: &'a Module, ty: Handle<Type>, binding: Option<&'a naga::Binding>) -> Vec<Port<'a>> {
+fn ports<'a>(
+    module: &'a Module,
+    name: Option<&'a str>,
+    ty: Handle<Type>,
+    binding: Option<&'a naga::Binding>,
+) -> Vec<Port<'a>> {
     match (binding, &module.types[ty].inner) {
-        (Some(binding), _) => vec![Port { ty, binding }],
-        (_, TypeInner::Struct { members, .. }) => {
-            members.iter().filter_map(|it| Some(Port { ty: it.ty, binding: it.binding.as_ref()? })).collect()
-        }
+        (Some(binding), _) => vec![Port { name, ty, binding }],
+        (_, TypeInner::Struct { members, .. }) => members
+            .iter()
+            .filter_map(|it| Some(Port { name: it.name.as_deref(), ty: it.ty, binding: it.binding.as_ref()? }))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -251,4 +260,9 @@ fn varying(module: &Module, port: &Port) -> Option<Varying> {
     };
     let interpolation = (interpolation, sampling.unwrap_or(default_sampling));
     Some(Varying { location, layout: layout(module, port.ty)?, interpolation })
+}
+
+fn attribute(module: &Module, port: &Port) -> Option<Attribute> {
+    let Varying { location, layout, .. } = varying(module, port)?;
+    Some(Attribute { name: port.name?.into(), location, layout })
 }

@@ -161,6 +161,11 @@ impl Sources {
         Ok(id)
     }
 
+    /// Whether the path leads somewhere, on a file system that can have links.
+    pub fn exists(&self, path: &FilePath) -> bool {
+        self.roots.of(path).canonical(&path.path).is_some()
+    }
+
     /// The same for every spelling of one file.
     pub fn identity(&self, path: &FilePath) -> FilePath {
         match self.roots.of(path).canonical(&path.path) {

@@ -4,6 +4,8 @@
 //! add no errors of their own.
 
 pub mod bits;
+pub mod blend;
+pub mod depth;
 pub mod edit;
 pub mod expr;
 pub mod field_path;
@@ -11,9 +13,11 @@ pub mod map;
 mod mistakes;
 pub mod node;
 pub mod options;
+pub mod orbit;
 pub mod pass;
 pub mod pipeline;
 pub mod read;
+pub mod render;
 pub mod resource;
 pub mod script;
 pub mod show;

@@ -1,21 +1,17 @@
 //! The entries of a stage.
 
-use wgpu::{CompareFunction, Face, PrimitiveTopology};
-
 use super::expr::Term;
 use super::map::{CallDecl, MapDecl, ReduceDecl};
 use super::node::{Kind, Name, Node, Spanned};
 use super::pipeline::Stage;
 use super::read::{Entries, Fields, Read, keywords, kind_of};
+use super::render::RenderDecl;
 use super::resource::{Axes, FlagOrNames, OrAll};
 use super::show::ShowDecl;
 use crate::diagnostic::Problems;
 use crate::source::Span;
 
-keywords!(PrimitiveTopology, "topology": TriangleList TriangleStrip LineList LineStrip PointList);
 keywords!(Stage, "stage": Init Tick Input Frame);
-keywords!(Face, "face": Front Back);
-keywords!(Blend, "blend mode": Replace Alpha Premultiplied Add Multiply Min Max);
 
 #[derive(Clone, Debug)]
 pub struct PassDecl {
@@ -69,41 +65,6 @@ pub enum LaunchDecl {
     Threads(Axes),
     Workgroups(Axes),
     Indirect(Name),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub enum Blend {
-    Replace,
-    Alpha,
-    Premultiplied,
-    Add,
-    Multiply,
-    Min,
-    Max,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct RenderDecl {
-    pub shader: ShaderUse,
-    pub vertex: Option<Name>,
-    pub fragment: Option<Name>,
-    pub targets: Vec<Target>,
-    pub vertices: Option<Term>,
-    pub instances: Option<Term>,
-    pub indirect: Option<Name>,
-    pub topology: PrimitiveTopology,
-    pub cull: Option<Face>,
-    pub blend: Option<Spanned<Vec<Blend>>>,
-    pub clear: Option<Spanned<Vec<Term>>>,
-    pub depth: Option<DepthDecl>,
-}
-
-#[derive(Clone, Debug)]
-pub struct DepthDecl {
-    pub target: Target,
-    pub compare: CompareFunction,
-    pub write: bool,
-    pub clear: Option<f32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -189,24 +150,6 @@ impl Read for Target {
     }
 }
 
-impl Read for DepthDecl {
-    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        if node.word().is_some() || node.tag().is_some_and(|tag| tag.value == "View") {
-            let target = Target::read(node, problems)?;
-            return Some(Self { target, compare: CompareFunction::Less, write: true, clear: Some(1.0) });
-        }
-        let mut it = Fields::named(node, "Depth", &["target", "compare", "write", "clear"], problems)?;
-        let target = it.required("target");
-        let compare = it.optional("compare").unwrap_or(CompareFunction::Less);
-        let write = it.optional("write").unwrap_or(true);
-        let clear = if it.raw("clear").is_some() { it.optional::<f64>("clear") } else { Some(1.0) };
-        if clear.is_some_and(|depth| !(0.0..=1.0).contains(&depth)) {
-            return it.raw("clear")?.expected("a depth from 0 to 1", it.problems);
-        }
-        it.finish(Self { target: target?, compare, write, clear: clear.map(|depth| depth as f32) })
-    }
-}
-
 impl Read for Passes {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         let Kind::List(items) = &node.kind else { return node.expected("a list of passes, `[…]`", problems) };
@@ -221,13 +164,10 @@ impl Read for PassDecl {
         let kind = kind_of(node, "kind of pass", &kinds, problems)?;
         let own = match kind {
             "Compute" => "set constants shader bind overwrites entry over threads workgroups indirect",
-            "Render" => {
-                "set constants shader bind overwrites vertex fragment targets vertices instances indirect topology \
-                 cull blend clear depth"
-            }
+            "Render" => RenderDecl::FIELDS,
             "Map" => "set constants shader bind overwrites entry over reach",
             "Reduce" => "set constants shader bind overwrites entry over op into",
-            "Show" => "shader bind over value colors range slice particles radius bounds up",
+            "Show" => "shader bind over value colors range slice volume particles radius bounds up",
             "Clear" => "resource value",
             "Copy" => "from to",
             "Loop" => "set constants max while passes",
@@ -256,20 +196,7 @@ fn body(kind: &str, it: &mut Fields) -> Option<Body> {
             let entry = it.optional("entry");
             Body::Compute(ComputeDecl { shader, entry, launch: launch(it)? })
         }
-        "Render" => Body::Render(Box::new(RenderDecl {
-            shader: shader_use(it),
-            vertex: it.optional("vertex"),
-            fragment: it.optional("fragment"),
-            targets: it.or_default("targets"),
-            vertices: it.optional("vertices"),
-            instances: it.optional("instances"),
-            indirect: it.optional("indirect"),
-            topology: it.or_default("topology"),
-            cull: it.optional("cull"),
-            blend: it.optional("blend"),
-            clear: it.optional("clear"),
-            depth: it.optional("depth"),
-        })),
+        "Render" => Body::Render(Box::new(RenderDecl::read(it))),
         "Map" => Body::Map(MapDecl::read(it)),
         "Reduce" => Body::Reduce(ReduceDecl::read(it)?),
         "Show" => Body::Show(Box::new(ShowDecl::read(it)?)),

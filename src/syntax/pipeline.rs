@@ -9,7 +9,7 @@ use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
 use super::pass::{Passes, Target};
 use super::read::{Entries, Fields, Read};
-use super::resource::{Axes, BufferDecl, Sampler, TextureDecl};
+use super::resource::{Axes, BufferDecl, MeshDecl, Sampler, ScreenColor, TextureDecl};
 use super::table::TableDecl;
 use super::ui::{Assignments, CheckDecl, TermWithText, UiDecl};
 use super::uniform::{UniformDecl, Uniforms};
@@ -45,7 +45,7 @@ impl Stage {
 pub struct PipelineDecl {
     pub title: Option<String>,
     pub rate: f64,
-    /// Which of `rate`, `presets`, `until` and `ui` it has. Those count only in the main file.
+    /// Which of `rate`, `screen`, `presets`, `until` and `ui` it has. Those count only in the main file.
     pub main_sections: Vec<Name>,
     pub uniforms: Entries<UniformDecl>,
     pub computed: IndexMap<String, (Name, Arc<Term>)>,
@@ -57,6 +57,8 @@ pub struct PipelineDecl {
     pub textures: Entries<TextureDecl>,
     pub buffers: Entries<BufferDecl>,
     pub samplers: Entries<Sampler>,
+    pub meshes: Entries<MeshDecl>,
+    pub screen: ScreenColor,
     pub tables: Entries<TableDecl>,
     /// By [`Stage`].
     pub stages: [Passes; 4],
@@ -134,12 +136,13 @@ impl Read for PipelineDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         check_version(node, problems)?;
         let known = "version title rate uniforms textures buffers samplers tables init tick input frame defaults \
-                     presets checks until ui sizes consts bit_fields";
+                     presets checks until ui sizes consts bit_fields meshes screen";
         let mut it = Fields::named(node, "Pipeline", &known.split(' ').collect::<Vec<_>>(), problems)?;
         // Without one of its sections, each use of a name in it would be an error too.
         let is_map = |section| it.raw(section).is_none_or(|node| matches!(node.kind, Kind::Map(_) | Kind::None));
-        let has_all_names =
-            ["uniforms", "textures", "buffers", "samplers", "tables", "sizes", "bit_fields"].into_iter().all(is_map);
+        let has_all_names = ["uniforms", "textures", "buffers", "samplers", "tables", "sizes", "bit_fields", "meshes"]
+            .into_iter()
+            .all(is_map);
         let is_whole = it.finish(()).is_some() && has_all_names;
         it.required::<u32>("version");
         let rate = match it.optional::<Spanned<f64>>("rate") {
@@ -147,7 +150,7 @@ impl Read for PipelineDecl {
             rate => rate.map(|rate| rate.value),
         };
         let Uniforms { plain: uniforms, computed } = it.or_default("uniforms");
-        let main_sections = ["rate", "presets", "until", "ui"]
+        let main_sections = ["rate", "screen", "presets", "until", "ui"]
             .into_iter()
             .filter_map(|section| Some(Name { value: section.into(), span: it.raw(section)?.span }))
             .collect();
@@ -163,6 +166,8 @@ impl Read for PipelineDecl {
             textures: it.or_default("textures"),
             buffers: it.or_default("buffers"),
             samplers: it.or_default("samplers"),
+            meshes: it.or_default("meshes"),
+            screen: it.or_default("screen"),
             tables: it.or_default("tables"),
             stages: Stage::ALL.map(|stage| it.or_default(stage.name())),
             defaults: it.or_default("defaults"),

@@ -45,6 +45,33 @@ impl Read for u32 {
     }
 }
 
+impl Read for i32 {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.kind {
+            Kind::Number(value) if f64::from(value as i32) == value => Some(value as i32),
+            _ => node.expected("a whole number that fits in 32 bits", problems),
+        }
+    }
+}
+
+impl Read for u8 {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.kind {
+            Kind::Number(value) if f64::from(value as u8) == value => Some(value as u8),
+            _ => node.expected("a whole number from 0 to 255", problems),
+        }
+    }
+}
+
+impl Read for f32 {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.kind {
+            Kind::Number(value) if (value as f32).is_finite() => Some(value as f32),
+            _ => node.expected("a number that fits in an f32", problems),
+        }
+    }
+}
+
 impl Read for String {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
         node.word().map(str::to_owned).or_else(|| node.expected("a string", problems))

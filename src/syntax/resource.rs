@@ -1,4 +1,4 @@
-//! Textures, buffers and samplers.
+//! Textures, buffers, meshes and samplers.
 
 use wgpu::{AddressMode, CompareFunction, FilterMode, TextureFormat};
 
@@ -14,11 +14,21 @@ keywords!(TextureFormat, "texture format":
     R32Uint R32Sint R32Float Rg16Uint Rg16Sint Rg16Unorm Rg16Snorm Rg16Float Rgba8Unorm Rgba8UnormSrgb Rgba8Snorm
     Rgba8Uint Rgba8Sint Bgra8Unorm Bgra8UnormSrgb Rgb9e5Ufloat Rgb10a2Uint Rgb10a2Unorm Rg11b10Ufloat Rg32Uint
     Rg32Sint Rg32Float Rgba16Uint Rgba16Sint Rgba16Unorm Rgba16Snorm Rgba16Float Rgba32Uint Rgba32Sint Rgba32Float
-    Depth16Unorm Depth24Plus Depth32Float);
+    Depth16Unorm Depth24Plus Depth24PlusStencil8 Depth32Float);
 keywords!(FilterMode, "filter": Nearest Linear);
 keywords!(AddressMode, "address mode": ClampToEdge Repeat MirrorRepeat);
 keywords!(CompareFunction, "comparison": Never Less Equal LessEqual Greater NotEqual GreaterEqual Always);
 keywords!(Edges, "kind of edges": Wrap Clamp Zero);
+keywords!(ScreenColor, "kind of colour": Linear Encoded);
+
+/// What the numbers in `screen` mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ScreenColor {
+    #[default]
+    Linear,
+    /// They are sRGB already, and are shown as they are.
+    Encoded,
+}
 
 /// What lies beyond a texture or a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -121,7 +131,8 @@ pub struct TextureDecl {
     pub layers: Option<Term>,
     pub mips: Option<OrAll>,
     pub edges: Option<Spanned<Edges>>,
-    pub file: Option<Name>,
+    /// None, one, or a picture for each layer.
+    pub files: Vec<Name>,
     pub transient: bool,
     pub bit_fields: PackedWordsDecl,
 }
@@ -131,16 +142,24 @@ impl Read for TextureDecl {
         let known = ["format", "size", "layers", "mips", "edges", "file", "transient", "bit_fields"];
         let mut it = Fields::named(node, "Texture", &known, problems)?;
         let from_file = it.raw("file").is_some();
-        let texture = Self {
+        let mut texture = Self {
             format: if from_file { it.optional("format") } else { it.required("format") },
             size: if from_file { it.optional("size") } else { it.required("size") },
             layers: it.optional("layers"),
             mips: it.optional("mips"),
             edges: it.optional("edges"),
-            file: it.optional("file"),
+            files: it.or_default("file"),
             transient: it.or_default("transient"),
             bit_fields: it.or_default("bit_fields"),
         };
+        if let Some(list) = it.raw("file").filter(|file| file.items().is_some_and(<[Node]>::is_empty)) {
+            return list.expected("a file, or a list of pictures", it.problems);
+        }
+        let is_3d = matches!(&texture.size, Some(TextureSize::Axes(axes)) if axes.0.len() == 3);
+        if texture.files.len() > 1 && !is_3d {
+            let kind = TermKind::Number(texture.files.len() as f64);
+            texture.layers.get_or_insert(Term { kind, span: it.head, parenthesized: false });
+        }
         it.finish(texture)
     }
 }
@@ -148,6 +167,8 @@ impl Read for TextureDecl {
 #[derive(Clone, Debug)]
 pub struct BufferDecl {
     pub count: Option<Axes>,
+    /// Whether `count` is a number of bytes, and not of elements.
+    pub in_bytes: bool,
     /// The type of an element, in WGSL.
     pub of: Option<Name>,
     pub edges: Option<Spanned<Edges>>,
@@ -160,10 +181,16 @@ pub struct BufferDecl {
 
 impl Read for BufferDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let known = ["count", "of", "edges", "readback", "file", "transient", "bit_fields", "cache"];
+        let known = ["count", "of", "edges", "readback", "file", "transient", "bit_fields", "cache", "bytes"];
         let mut it = Fields::named(node, "Buffer", &known, problems)?;
+        let count = it.optional("count");
+        let bytes: Option<Term> = it.optional("bytes");
+        if let (Some(_), Some(bytes)) = (&count, &bytes) {
+            return it.problems.error(bytes.span, "give only one of `count` and `bytes`").none();
+        }
         let buffer = Self {
-            count: it.optional("count"),
+            in_bytes: bytes.is_some(),
+            count: count.or(bytes.map(|bytes| Axes(vec![bytes]))),
             of: it.optional("of"),
             edges: it.optional("edges"),
             readback: it.or_default("readback"),
@@ -176,23 +203,47 @@ impl Read for BufferDecl {
     }
 }
 
+#[derive(Clone, Debug)]
+pub struct MeshDecl {
+    pub file: Name,
+    /// The length to which its longest side is scaled, once it has been centred.
+    pub size: Option<f32>,
+}
+
+impl Read for MeshDecl {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let mut it = Fields::named(node, "Mesh", &["file", "size"], problems)?;
+        let file = it.required("file");
+        let size: Option<f32> = it.optional("size");
+        if size.is_some_and(|size| size <= 0.0) {
+            return it.raw("size")?.expected("a length above zero", it.problems);
+        }
+        it.finish(Self { file: file?, size })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
-    pub filter: FilterMode,
+    pub mag_filter: FilterMode,
+    pub min_filter: FilterMode,
     pub mip_filter: FilterMode,
     pub address: [AddressMode; 3],
     pub compare: Option<CompareFunction>,
+    pub anisotropy: u8,
+    /// The least and the greatest mip level.
+    pub lod: [f32; 2],
 }
 
 impl Sampler {
     pub fn filters(&self) -> bool {
-        self.filter == FilterMode::Linear || self.mip_filter == FilterMode::Linear
+        [self.mag_filter, self.min_filter, self.mip_filter].contains(&FilterMode::Linear)
     }
 }
 
 impl Read for Sampler {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it = Fields::named(node, "Sampler", &["filter", "mip_filter", "address", "compare"], problems)?;
+        let known = ["filter", "mag_filter", "min_filter", "mip_filter", "address", "compare", "anisotropy", "lod"];
+        let mut it = Fields::named(node, "Sampler", &known, problems)?;
         let filter = it.optional("filter").unwrap_or(FilterMode::Linear);
         let address = match it.or_default::<Vec<AddressMode>>("address")[..] {
             [] => [AddressMode::ClampToEdge; 3],
@@ -201,8 +252,23 @@ impl Read for Sampler {
             [u, v, w] => [u, v, w],
             _ => return it.raw("address")?.expected("one to three address modes", it.problems),
         };
-        let mip_filter = it.optional("mip_filter").unwrap_or(filter);
+        let filters = ["mag_filter", "min_filter", "mip_filter"].map(|field| it.optional(field).unwrap_or(filter));
+        let anisotropy = it.optional("anisotropy").unwrap_or(1);
+        if !(1..=16).contains(&anisotropy) {
+            return it.raw("anisotropy")?.expected("a whole number from 1 to 16", it.problems);
+        } else if anisotropy > 1 && filters.contains(&FilterMode::Nearest) {
+            return it
+                .problems
+                .error(it.raw("anisotropy")?.span, "`anisotropy` needs every filter to be `Linear`")
+                .none();
+        }
+        let lod = match it.optional::<Vec<f32>>("lod").as_deref() {
+            None => [0.0, 32.0],
+            Some(&[least, greatest]) if 0.0 <= least && least <= greatest => [least, greatest],
+            Some(_) => return it.raw("lod")?.expected("`(least, greatest)`, two mip levels from 0 up", it.problems),
+        };
+        let [mag_filter, min_filter, mip_filter] = filters;
         let compare = it.optional("compare");
-        it.finish(Self { filter, mip_filter, address, compare })
+        it.finish(Self { mag_filter, min_filter, mip_filter, address, compare, anisotropy, lod })
     }
 }

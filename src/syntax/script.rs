@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use indexmap::IndexMap;
 
 use super::node::{Name, Node, Spanned};
+use super::orbit::CameraPlace;
 use super::pipeline::{VERSION, check_version};
 use super::read::{Entries, Fields, Read, keywords, kind_of};
 use super::value::Value;
@@ -41,6 +42,8 @@ pub enum Event {
     Key { key: String, down: bool },
     Set(IndexMap<String, Value>),
     Enable { pass: String, on: bool },
+    Wheel { steps: f32 },
+    Camera(CameraPlace),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,12 +100,14 @@ struct Gesture(Vec<Timed>);
 
 impl Read for Gesture {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let kind = kind_of(node, "event", &["Pointer", "Stroke", "Key", "Set", "Enable"], problems)?;
+        let kind = kind_of(node, "event", &["Pointer", "Stroke", "Key", "Set", "Enable", "Wheel", "Camera"], problems)?;
         let known: &[_] = match kind {
             "Pointer" => &["tick", "at", "buttons"],
             "Stroke" => &["tick", "points", "buttons"],
             "Key" => &["tick", "key", "down"],
             "Set" => &["tick", "values"],
+            "Wheel" => &["tick", "steps"],
+            "Camera" => &["tick", "yaw", "pitch", "distance", "target"],
             _ => &["tick", "pass", "on"],
         };
         let mut it = Fields::new(node, kind, known, problems)?;
@@ -126,6 +131,8 @@ impl Read for Gesture {
                 moves.into_iter().map(|down| Event::Key { key: key.value.clone(), down }).collect()
             }
             "Set" => vec![Event::Set(by_name(it.required("values")?))],
+            "Wheel" => vec![Event::Wheel { steps: it.required("steps")? }],
+            "Camera" => vec![Event::Camera(CameraPlace::read(&mut it)?)],
             _ => vec![Event::Enable { pass: it.required("pass")?, on: it.required("on")? }],
         };
         let tick = tick?;
@@ -166,6 +173,8 @@ impl Display for Script {
                 }
                 Event::Key { key, down } => writeln!(f, "Key(tick: {tick}, key: {}, down: {down}),", text(key)),
                 Event::Set(values) => writeln!(f, "Set(tick: {tick}, values: {}),", map(values)),
+                Event::Wheel { steps } => writeln!(f, "Wheel(tick: {tick}, steps: {steps}),"),
+                Event::Camera(place) => writeln!(f, "Camera(tick: {tick}{place}),"),
                 Event::Enable { pass, on } => writeln!(f, "Enable(tick: {tick}, pass: {}, on: {on}),", text(pass)),
             }?;
         }

@@ -5,6 +5,7 @@ use super::node::{Kind, Name, Node, Spanned};
 use super::pass::{ShaderUse, Target, shader_use};
 use super::read::{Fields, Read, keywords};
 use crate::diagnostic::Problems;
+use crate::source::Span;
 
 keywords!(Colors, "colour map": Viridis Heat Diverging Gray Rgb);
 keywords!(Up, "upward axis": Y Z);
@@ -37,6 +38,8 @@ pub struct ShowDecl {
     pub colors: Option<Spanned<Colors>>,
     pub range: Option<Spanned<Vec<Term>>>,
     pub slice: Option<Spanned<Slice>>,
+    /// Whether it is seen whole, and not as a slice.
+    pub volume: Option<Span>,
     /// The position of each.
     pub particles: Option<Wgsl>,
     pub radius: Option<Wgsl>,
@@ -91,6 +94,7 @@ impl ShowDecl {
             colors: fields.optional("colors"),
             range: fields.optional("range"),
             slice: fields.optional("slice"),
+            volume: fields.optional::<Spanned<bool>>("volume").filter(|flag| flag.value).map(|flag| flag.span),
             particles: fields.optional("particles"),
             radius: fields.optional("radius"),
             bounds: fields.optional("bounds"),
@@ -112,10 +116,16 @@ impl ShowDecl {
     fn check(&self, problems: &mut Problems) {
         let colors = self.colors.as_ref().map(|colors| colors.span);
         let range = self.range.as_ref().map(|range| range.span);
+        if let Some(volume) = self.volume
+            && (self.slice.is_some() || self.particles.is_some())
+        {
+            problems.error(volume, "give only one of `volume`, `slice` and `particles`");
+        }
         if self.particles.is_none() {
             let radius = self.radius.as_ref().map(|radius| radius.0.span);
             let bounds = self.bounds.as_ref().map(|bounds| bounds.span);
-            for span in [radius, bounds, self.up.as_ref().map(|up| up.span)].into_iter().flatten() {
+            let up = if self.volume.is_some() { None } else { self.up.as_ref().map(|up| up.span) };
+            for span in [radius, bounds, up].into_iter().flatten() {
                 problems.error(span, "this is only for a Show of `particles`");
             }
         } else if let Some(slice) = &self.slice {

@@ -2,6 +2,7 @@
 
 use super::expr::Term;
 use super::node::{Kind, Name, Node, Spanned};
+use super::orbit::OrbitDecl;
 use super::read::{Entries, Fields, Read, keywords};
 use super::value::Value;
 use crate::diagnostic::Problems;
@@ -14,6 +15,8 @@ pub type Assignments = Entries<Spanned<Value>>;
 #[derive(Clone, Debug, Default)]
 pub struct UiDecl {
     pub camera: Option<CameraDecl>,
+    pub orbit: Option<Spanned<OrbitDecl>>,
+    pub window_size: Option<Spanned<Vec<Name>>>,
     pub brush: Option<BrushDecl>,
     pub overlay: Vec<LineDecl>,
     pub keys: Entries<KeyDecl>,
@@ -79,10 +82,12 @@ pub enum PieceDecl {
 
 impl Read for UiDecl {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let mut it =
-            Fields::named(node, "Ui", &["camera", "brush", "overlay", "keys", "plots", "budget_ms"], problems)?;
+        let known = ["camera", "orbit", "window_size", "brush", "overlay", "keys", "plots", "budget_ms"];
+        let mut it = Fields::named(node, "Ui", &known, problems)?;
         Some(Self {
             camera: it.optional("camera"),
+            orbit: it.optional("orbit"),
+            window_size: it.optional("window_size"),
             brush: it.optional("brush"),
             overlay: it.or_default("overlay"),
             keys: it.or_default("keys"),

@@ -16,6 +16,7 @@ pub struct UniformDecl {
     pub group: String,
     pub key: Option<Name>,
     pub reset: bool,
+    pub constant: bool,
 }
 
 /// The whole section, with its groups written out.
@@ -83,7 +84,11 @@ fn read_entry(node: &Node, around: Option<&Name>, problems: &mut Problems) -> Op
     if kind == "Computed" {
         return ComputedDecl::read(node, problems).map(|decl| Entry::Computed(decl.value));
     }
-    let mut fields = Fields::new(node, kind, &field_names(kind, &["group", "key", "reset"]), problems)?;
+    let mut known = field_names(kind, &["group", "key", "reset"]);
+    if ["U32", "I32", "F32"].contains(&kind) {
+        known.push("constant");
+    }
+    let mut fields = Fields::new(node, kind, &known, problems)?;
     let own_group: Option<Name> = fields.optional("group");
     if let (Some(own), Some(outer)) = (&own_group, around) {
         let problem =
@@ -93,8 +98,9 @@ fn read_entry(node: &Node, around: Option<&Name>, problems: &mut Problems) -> Op
     let group = around.or(own_group.as_ref()).map(|group| group.value.clone()).unwrap_or_default();
     let key = fields.optional("key");
     let reset = fields.or_default("reset");
+    let constant = fields.or_default("constant");
     let variable = variable(kind, &mut fields)?;
-    fields.finish(Entry::Plain(UniformDecl { variable, group, key, reset }))
+    fields.finish(Entry::Plain(UniformDecl { variable, group, key, reset, constant }))
 }
 
 /// The declaration that a bare value most likely stands for.

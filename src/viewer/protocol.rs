@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use crate::data::Contents;
 use crate::driver::{BrushAction, Change};
 use crate::ids::IdVec;
-use crate::model::{CameraPose, ScreenView, Step, UniformId};
+use crate::model::{CameraPose, Orbit, ScreenView, Step, UniformId};
 use crate::platform::Instant;
 use crate::source::Sources;
 use crate::syntax::pipeline::Stage;
@@ -199,6 +199,8 @@ pub struct RunStatus {
     pub redo: Option<Change>,
     /// The size of the world, in the camera's units.
     pub world: [f64; 2],
+    /// The orbit camera, before the user's moves.
+    pub orbit: Option<Orbit>,
 }
 
 /// The status that both sides hold. Neither keeps it locked while it waits for the GPU.

@@ -5,6 +5,7 @@ mod backends;
 mod commands;
 mod data;
 mod debug;
+mod drawing;
 mod files;
 mod gallery;
 mod heap;

@@ -62,7 +62,9 @@ export class Projects {
    */
   async #load(address, name) {
     if (name === null) {
-      return Project.fromArchive(await (address.archive ? unpack(address.archive) : store.loadProject(address.mine ?? "")));
+      return Project.fromArchive(
+        await (address.archive ? unpack(address.archive) : store.loadProject(address.mine ?? "")),
+      );
     }
     if (this.siteNames.length === 0) {
       return Project.builtin(name);

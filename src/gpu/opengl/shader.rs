@@ -43,7 +43,8 @@ pub fn slices_to_tell(env: &Env, pass: &Pass, binding: &Binding) -> Option<Slice
 impl Adaptation {
     pub fn of(model: &Model, pass: &Pass, program: &Program) -> Self {
         let is_triangle_list = matches!(&pass.kind, PassKind::Render(_, draw)
-            if draw.primitive.topology == wgpu::PrimitiveTopology::TriangleList && matches!(draw.counts, DrawCounts::Direct(_)));
+            if draw.primitive.topology == wgpu::PrimitiveTopology::TriangleList && matches!(draw.counts, DrawCounts::Direct(_))
+                && draw.geometry.shortest(wgpu::VertexStepMode::Vertex).is_none());
         let vertex = program.stage(naga::ShaderStage::Vertex);
         Self {
             slices: program.bindings.iter().map(|binding| slices_to_tell(&model.env, pass, binding)).collect(),

@@ -122,7 +122,7 @@ fn draw_depth(encoder: &mut Encoder, from: Level, to: Level, layer: u32) -> Enco
 
     // The view tells wgpu that the two ends do not overlap. OpenGL binds every layer, so the shader picks one too.
     let part = |level: Level| Subresource { mip: Some(level.mip), layer: Some(level.first_layer + layer) };
-    let source = from.image.view(part(from), texture.dimension);
+    let source = from.image.bound_view(part(from), texture.dimension);
     let target = to.image.view(part(to), TextureViewDimension::D2);
     let parameters = uniform_buffer(gpu, &[from.first_layer + layer, 0, 0, 0]);
     let group = kernel.bind(gpu, [parameters.as_entire_binding(), BindingResource::TextureView(&source)]);

@@ -9,6 +9,8 @@ fn corner(@builtin(vertex_index) index: u32) -> Corner {
 
 // Whether the target stores what it is given, and so needs sRGB from us.
 override encode: bool = false;
+// Whether the screen holds sRGB, and the target wants linear light.
+override decode: bool = false;
 
 @group(0) @binding(0) var screen: texture_2d<f32>;
 
@@ -16,5 +18,6 @@ override encode: bool = false;
 fn show(corner: Corner) -> @location(0) vec4f {
     let color = max(textureLoad(screen, vec2u(corner.uv * vec2f(textureDimensions(screen))), 0).rgb, vec3f(0.0));
     let srgb = select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
-    return vec4f(select(color, srgb, encode), 1.0);
+    let linear = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+    return vec4f(select(select(color, linear, decode), srgb, encode), 1.0);
 }

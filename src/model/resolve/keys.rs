@@ -77,11 +77,6 @@ impl Keys {
         self.0.contains_key(&key)
     }
 
-    /// Whether some key is spelt `name`.
-    pub fn has_name(&self, name: &str) -> bool {
-        self.0.values().any(|key| key.name == name)
-    }
-
     pub fn report_unused(&self, scopes: &Scopes, problems: &mut Problems) {
         for (span, key) in self.0.iter().filter(|(_, key)| !key.used) {
             let complaint = match key.kind {

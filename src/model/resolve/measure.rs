@@ -47,13 +47,14 @@ pub fn measure(known: &Known, mut start_files: StartFiles, problems: &mut Proble
 
 fn checked_shape(resource: &Resource, env: &Env, problems: &mut Problems) -> Option<Shape> {
     let name = &resource.name;
+    let field = if resource.sized_in_bytes { "bytes" } else { "count" };
     match (resource.layout.tail(), resource.size.axes.first()) {
         (Some(_), None) => {
             let problem = problems.error(resource.span, format!("the buffer `{name}` needs a `count`"));
             return problem.also(resource.type_span, "its array has no length of its own").none();
         }
         (None, Some(count)) if resource.role != Role::Table => {
-            let problem = problems.error(count.span, format!("`{name}` has a fixed size, and takes no `count`"));
+            let problem = problems.error(count.span, format!("`{name}` has a fixed size, and takes no `{field}`"));
             return problem.also(resource.type_span, "this holds no runtime-sized array").none();
         }
         _ => {}

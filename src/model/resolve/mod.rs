@@ -16,6 +16,7 @@ mod generate;
 mod keys;
 mod lint;
 mod measure;
+mod orbit;
 mod order;
 mod passes;
 mod resolver;
@@ -151,7 +152,7 @@ pub fn build(sources: &mut Sources, main: &FilePath, settings: &Settings, proble
     lint::unused_table_data(&known.model.tables, &tables.later_rules, &bindings.table_usage, problems);
     known.model.checks = ui::checks(&mut known.resolver(usage, problems));
     known.model.until = ui::until(&mut known.resolver(usage, problems), settings.until.as_deref());
-    known.model.ui = ui::resolve(&mut known.resolver(usage, problems));
+    known.model.ui = ui::resolve(&mut known.resolver(usage, problems), settings.camera);
     known.model.ui.camera = known.model.ui.camera.or(shows.camera);
 
     known.model.is_tuned = usage.software_adapter;

@@ -143,8 +143,17 @@ impl<'a> Resolver<'a> {
 
     /// Reports a `bind` entry that names nothing, whether or not a pass uses it.
     pub fn check_bind_target(&mut self, scope: ScopeId, target: &Target) {
-        let (root, _) = split_field(&target.name);
+        let (root, _) = self.split_field(scope, &target.name);
         self.require(scope, &root);
+    }
+
+    /// As [`split_field`], but the part of a mesh is one name, dot and all.
+    pub fn split_field<'n>(&mut self, scope: ScopeId, name: &'n Name) -> (Name, Option<&'n str>) {
+        if self.is_mesh_part(scope, &name.value) { (name.clone(), None) } else { split_field(name) }
+    }
+
+    fn is_mesh_part(&mut self, scope: ScopeId, name: &str) -> bool {
+        name.contains('.') && self.find(scope, name).is_some()
     }
 
     /// A texture or buffer that the site may use.
@@ -220,6 +229,9 @@ impl<'a> Resolver<'a> {
     pub fn region(&mut self, target: &Target, site: Site) -> Option<(View, Region)> {
         let span = target.name.span;
         let path = match FieldPath::parse(&target.name.value) {
+            _ if self.is_mesh_part(site.scope, &target.name.value) => {
+                FieldPath { root: target.name.value.clone(), parts: Vec::new() }
+            }
             Ok(path) => path,
             Err(cause) => return self.problems.error(span, cause).none(),
         };
@@ -242,7 +254,11 @@ impl<'a> Resolver<'a> {
         let resource = &self.model.resources[view.resource];
         let size = region.layout.size(self.model.env.shapes[view.resource].count());
         let has_room = if count == 1 { size == 4 } else { size >= 4 * count };
-        let is_word = |index: usize| region.layout.scalar_at(index * 4) == Some(Scalar::U32);
+        let is_word = |index: usize| match region.layout.scalar_at(index * 4) {
+            // The fourth of an indexed draw's five counts is the base vertex, which has a sign.
+            Some(Scalar::I32) => count == 5 && index == 3,
+            scalar => scalar == Some(Scalar::U32),
+        };
         if resource.texture.is_none() && region.repeats.is_none() && has_room && (0..count).all(is_word) {
             return Some(Words { buffer: view.resource, offset: region.offset, span: name.span });
         }

@@ -18,6 +18,8 @@ pub struct ShaderFiles {
     pub files: IndexMap<FileId, Arc<ShaderFile>>,
     /// A pass is missing if it names no shader, or one that cannot be read.
     pub by_pass: HashMap<PassId, FileId>,
+    /// Likewise for the passes whose vertex stage has a file of its own.
+    pub by_vertex_stage: HashMap<PassId, FileId>,
     pub has_unreadable: bool,
 }
 
@@ -74,9 +76,15 @@ pub struct Texts {
     /// Each with the problems of its imports. There is no text if it has errors.
     list: Vec<(Option<Arc<Expansion>>, Problems)>,
     by_pass: HashMap<PassId, usize>,
+    by_vertex_stage: HashMap<PassId, usize>,
 }
 
 impl Texts {
+    /// Says that the next text to be added has the vertex stages of these passes.
+    pub fn expect_vertex_stages(&mut self, passes: &[PassId]) {
+        self.by_vertex_stage.extend(passes.iter().map(|&pass| (pass, self.list.len())));
+    }
+
     pub fn add(&mut self, text: Option<Arc<Expansion>>, problems: Problems, passes: &[PassId]) {
         self.by_pass.extend(passes.iter().map(|&pass| (pass, self.list.len())));
         self.list.push((text, problems));
@@ -90,6 +98,8 @@ pub struct Shaders {
     pub loaded: Vec<Loaded>,
     /// A pass is missing if it names no shader, or one that cannot be read.
     pub by_pass: HashMap<PassId, usize>,
+    /// Likewise for the passes whose vertex stage has a file of its own.
+    pub by_vertex_stage: HashMap<PassId, usize>,
 }
 
 impl Shaders {
@@ -107,13 +117,16 @@ pub fn read(
 ) -> ShaderFiles {
     let mut opened = IndexMap::new();
     let mut by_pass = HashMap::new();
+    let mut by_vertex_stage = HashMap::new();
     for pass in &pending.passes {
-        let Some(name) = &pass.shader else { continue };
-        let path = sources.sibling(name.span.file, &name.value);
-        // A file that cannot be read is reported once, at the first pass that names it.
-        let file = opened.entry(path).or_insert_with_key(|path| problems.open(sources, path, Some(name.span)));
-        if let Some(file) = *file {
-            by_pass.insert(pass.id, file);
+        for (name, files) in [(&pass.shader, &mut by_pass), (&pass.vertex_shader, &mut by_vertex_stage)] {
+            let Some(name) = name else { continue };
+            let path = sources.sibling(name.span.file, &name.value);
+            // A file that cannot be read is reported once, at the first pass that names it.
+            let file = opened.entry(path).or_insert_with_key(|path| problems.open(sources, path, Some(name.span)));
+            if let Some(file) = *file {
+                files.insert(pass.id, file);
+            }
         }
     }
     let has_unreadable = opened.values().any(Option::is_none);
@@ -124,7 +137,7 @@ pub fn read(
         files.insert(file, known.cloned().unwrap_or_else(|| Arc::new(ShaderFile::new(sources, file))));
     }
     outline_in_parallel(&files);
-    ShaderFiles { files, by_pass, has_unreadable }
+    ShaderFiles { files, by_pass, by_vertex_stage, has_unreadable }
 }
 
 /// A shader that imports the pipeline is sure to need its outline.
@@ -154,5 +167,5 @@ pub fn parse(texts: Texts, earlier: &[Arc<Shader>]) -> Shaders {
         }
         loaded.push(Loaded { shader, problems });
     }
-    Shaders { loaded, by_pass: texts.by_pass }
+    Shaders { loaded, by_pass: texts.by_pass, by_vertex_stage: texts.by_vertex_stage }
 }

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 
 use super::expr::Purpose;
 use super::resolver::Resolver;
-use super::scope::MAIN;
+use super::scope::{FoundUniform, MAIN};
 use super::values::assignments;
 use crate::diagnostic::{Problems, all};
-use crate::model::{Camera, Check, Expr, Key, Model, Piece, Reading, Style, Ui, ValueType, Var, key_names};
+use crate::model::{
+    Builtin, Camera, Check, Expr, Key, Model, Piece, Reading, Style, Ui, UniformId, ValueType, Var, key_names,
+};
 use crate::source::Span;
 use crate::syntax::expr::Term;
-use crate::syntax::node::Name;
+use crate::syntax::node::{Name, Spanned};
+use crate::syntax::orbit::CameraPlace;
 use crate::syntax::pipeline::Stage;
 use crate::syntax::ui::{CameraDecl, PieceDecl, UiDecl};
 
@@ -54,7 +57,7 @@ pub fn until(resolver: &mut Resolver, given: Option<&str>) -> Option<Reading> {
 
 /// The main file's `ui`. Later code may assume that each key is one of [`key_names`], is bound once, and sets values
 /// that fit.
-pub fn resolve(resolver: &mut Resolver) -> Ui {
+pub fn resolve(resolver: &mut Resolver, camera_place: CameraPlace) -> Ui {
     let decl = &resolver.scopes[MAIN].decl.ui;
     let mut ui = Ui::default();
     if let Some(budget) = &decl.budget_ms {
@@ -77,7 +80,26 @@ pub fn resolve(resolver: &mut Resolver) -> Ui {
         }
     }
     ui.keys = keys(resolver, decl);
+    ui.orbit = super::orbit::resolve(resolver, decl.orbit.as_ref().map(|orbit| &orbit.value), camera_place);
+    ui.window_size = decl.window_size.as_ref().and_then(|names| window_size(resolver, names));
+    ui.reads_keys = resolver.usage.builtins.contains(&Builtin::Keys);
+    ui.reads_wheel = resolver.usage.builtins.contains(&Builtin::Wheel);
     ui
+}
+
+fn window_size(resolver: &mut Resolver, names: &Spanned<Vec<Name>>) -> Option<[UniformId; 2]> {
+    let mut uniform = |name: &Name| match resolver.find_uniform(MAIN, &name.value, name.span) {
+        Some(FoundUniform::Plain(id)) if resolver.model.uniforms[id].variable.ty == ValueType::U32 => Some(id),
+        Some(FoundUniform::Broken) => None,
+        Some(_) => resolver.problems.error(name.span, format!("`{}` must be a U32", name.value)).none(),
+        None => {
+            resolver.problems.unknown(name.span, "uniform", &name.value, resolver.scopes.uniform_names(MAIN)).none()
+        }
+    };
+    match all(names.value.iter().map(&mut uniform))?[..] {
+        [width, height] if width != height => Some([width, height]),
+        _ => resolver.problems.error(names.span, "expected two uniforms, for the width and the height").none(),
+    }
 }
 
 /// The keys of uniforms, and then those of `ui.keys`.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::keys::Keys;
-use crate::model::{ResourceId, UniformId};
+use crate::model::{Builtin, ResourceId, UniformId};
 use crate::source::Span;
 
 /// Phases only ever add to this. It is read once they are all done, chiefly to warn of what nothing uses.
@@ -33,10 +33,18 @@ pub struct Usage {
     pub constants: HashSet<Span>,
     /// Whether an expression names a builtin that follows the camera.
     pub camera: bool,
+    /// The builtins that an expression names, or that a shader reads.
+    pub builtins: HashSet<Builtin>,
     /// Whether an override depends on `software_adapter`.
     pub software_adapter: bool,
     pub keys: Keys,
     pub references: References,
+}
+
+impl Usage {
+    pub fn follows_orbit(&self) -> bool {
+        self.builtins.iter().any(|builtin| builtin.follows_orbit())
+    }
 }
 
 /// Each place that names something, with the place where that is declared.

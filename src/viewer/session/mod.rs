@@ -9,6 +9,7 @@ mod pictures;
 mod plots;
 mod requests;
 mod runner;
+mod window_size;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -186,6 +187,7 @@ impl<H: Host, O: Observer> Session<H, O> {
             }
         }
         let Some(runner) = &mut self.runner else { return Ok(()) };
+        runner.follow_window(&mut self.context).await?;
         runner.mark_if_due().await?;
         runner.inspect_if_due(&self.context).await
     }

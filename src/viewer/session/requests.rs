@@ -18,7 +18,8 @@ impl Runner {
         context: &mut Context<impl Host, impl Observer>,
     ) -> Result<()> {
         // These come many times a frame, and change nothing that the controls show.
-        let is_frequent = matches!(request, Request::Input(Event::Pointer { .. }) | Request::View(_));
+        let is_frequent =
+            matches!(request, Request::Input(Event::Pointer { .. } | Event::Wheel { .. }) | Request::View(_));
         // Going on from a failed check or a fault dismisses it. A mistake in the files stays until it is mended.
         let goes_on = matches!(request, Request::TogglePause | Request::Step | Request::Debug(_));
         let goes_back =

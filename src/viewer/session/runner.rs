@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::clock::Clock;
 use super::display::Display;
 use super::plots::Plotted;
+use super::window_size::WindowFollower;
 use super::{Context, FRAME, Host};
 use crate::driver::Observer;
 use crate::platform::Instant;
@@ -26,6 +27,7 @@ pub struct Runner {
     pub(super) clock: Clock,
     pub(super) display: Display,
     pub(super) plotted: Plotted,
+    pub(super) window: WindowFollower,
     next_mark: Instant,
     /// Single ticks that have been asked for.
     pub(super) steps: u64,
@@ -40,6 +42,7 @@ impl Runner {
         context: &mut Context<impl Host, impl Observer>,
     ) -> Result<Self> {
         let resumes_unscripted = launch.resumes_unscripted();
+        let window = WindowFollower::new(launch.decides_window_size(prepared.pipeline.model()));
         let mut driver = launch.start_with(&context.device.gpu, prepared).await?;
         if resumes_unscripted {
             driver.release_inputs().await?;
@@ -52,6 +55,7 @@ impl Runner {
             clock: Clock::default(),
             display: Display::default(),
             plotted: Plotted::default(),
+            window,
             next_mark: Instant::now(),
             steps: 0,
             awaited_preset: None,
@@ -102,6 +106,7 @@ impl Runner {
             is_debugging: simulation.is_debugging(),
             undo,
             redo,
+            orbit: simulation.model().ui.orbit.as_ref().map(|camera| camera.orbit(simulation.env())),
             world: simulation.model().ui.world(simulation.env()),
         };
         context.status.update(|status| {

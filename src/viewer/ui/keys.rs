@@ -263,7 +263,11 @@ fn name_of(key: Key) -> &'static str {
 }
 
 fn is_bound(status: &Status, name: &str) -> bool {
-    status.run.as_ref().is_some_and(|run| run.pipeline.model().ui.keys.iter().any(|key| key.name == name))
+    status.run.as_ref().is_some_and(|run| run.pipeline.model().ui.bound_key(name).is_some())
+}
+
+fn is_taken_by_pipeline(status: &Status, name: &str) -> bool {
+    status.run.as_ref().is_some_and(|run| run.pipeline.model().ui.takes_key(name))
 }
 
 /// The command that a key stands for. A pipeline that binds all of a shortcut's keys keeps them, except in a text field.
@@ -271,7 +275,11 @@ fn command_for(key: Key, modifiers: Modifiers, is_typing: bool, status: &Status)
     let is_pressed =
         |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.contains(shortcut.modifiers);
     let &(shortcut, command) = SHORTCUTS.iter().find(|(shortcut, _)| is_pressed(shortcut))?;
-    let is_pipelines = is_bound(status, name_of(key)) && (!shortcut.modifiers.command || is_bound(status, "Ctrl"));
+    let is_pipelines = if shortcut.modifiers.command {
+        is_bound(status, name_of(key)) && is_bound(status, "Ctrl")
+    } else {
+        is_taken_by_pipeline(status, name_of(key))
+    };
     let is_taken = if is_typing { command.yields_to_typing() } else { is_pipelines };
     // On Windows, AltGr arrives as Ctrl and Alt.
     let is_alt_gr = modifiers.ctrl && modifiers.alt;
@@ -283,7 +291,8 @@ impl Keyboard {
     pub fn read(&mut self, ui: &Ui, status: &Status, state: &mut State, has_dialog: bool) {
         let is_typing = ui.text_edit_focused() || has_dialog;
         // The question about a reload is answered with Enter, which a pipeline may bind.
-        let reaches_pipeline = |name: &str| !is_typing && status.pending_losses.is_empty() && is_bound(status, name);
+        let reaches_pipeline =
+            |name: &str| !is_typing && status.pending_losses.is_empty() && is_taken_by_pipeline(status, name);
         let mut kept = Vec::new();
         for event in ui.input_mut(|input| std::mem::take(&mut input.events)) {
             match event {

@@ -1,6 +1,7 @@
 //! The interface, all of it generated from the pipeline. It never touches the simulation: it sends requests.
 
 mod brush;
+mod camera;
 mod controls;
 mod dialogs;
 mod editor;

@@ -1,6 +1,4 @@
-//! The picture, the camera, and the pointer's samples.
-
-use std::ops::RangeInclusive;
+//! The picture, and the pointer's samples.
 
 use egui::emath::GuiRounding;
 use egui::{
@@ -9,6 +7,7 @@ use egui::{
 };
 
 use super::brush::Gestures;
+use super::camera::{Motion, move_cameras};
 use super::state::State;
 use super::theme;
 use crate::model::{CameraPose, ScreenView};
@@ -17,7 +16,6 @@ use crate::viewer::painter::PICTURE_TEXTURE;
 use crate::viewer::protocol::{DeviceId, Picture, Pixels, Request, RunStatus, Status};
 
 pub const WHOLE_TEXTURE: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-const ZOOM: RangeInclusive<f64> = 0.25..=4096.0;
 /// Scrolling by this many points zooms by a factor of e.
 pub const SCROLL_PER_ZOOM: f32 = 250.0;
 /// A press this near the picture's edge is meant for a panel's handle.
@@ -85,7 +83,7 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    fn new(area: Rect, run: &RunStatus, screen: [u32; 2], camera: CameraPose) -> Self {
+    pub fn new(area: Rect, run: &RunStatus, screen: [u32; 2], camera: CameraPose) -> Self {
         Self { area, view: run.pipeline.model().ui.screen_view(run.world, screen, camera) }
     }
 
@@ -139,11 +137,19 @@ impl PictureView {
         if screen.contains(&0) {
             return;
         }
-        self.move_camera(ui, &response, run, screen, &mut state.view.camera);
+        let takes_buttons = run.pipeline.model().takes_buttons();
+        let motion = self.motion(ui, &response, takes_buttons);
+        move_cameras(motion, area, run, screen, &mut state.view.camera);
+        if let Some(steps) = motion.and_then(Motion::wheel_steps)
+            && run.pipeline.model().ui.reads_wheel
+        {
+            state.requests.push(Request::Input(Event::Wheel { steps }));
+        }
         let mapping = Mapping::new(area, run, screen, state.view.camera);
         // The last picture moves with the camera at once, however long the next one takes.
-        self.shown.paint(&ui.painter_at(area), mapping.rect_of(self.shown.view));
-        let samples = self.take_samples(ui, &response, &mapping, !run.pipeline.model().takes_buttons());
+        let place = if run.orbit.is_some() { area } else { mapping.rect_of(self.shown.view) };
+        self.shown.paint(&ui.painter_at(area), place);
+        let samples = self.take_samples(ui, &response, &mapping, !takes_buttons);
         self.gestures.follow(ui, samples, run, state);
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
         state.pointer = pointer.map(|pointer| mapping.world(pointer));
@@ -152,28 +158,18 @@ impl PictureView {
         }
     }
 
-    fn move_camera(&self, ui: &Ui, response: &Response, run: &RunStatus, screen: [u32; 2], pose: &mut CameraPose) {
-        let Some(camera) = &run.pipeline.model().ui.camera else {
-            *pose = CameraPose::default();
-            return;
+    /// What the wheel, a drag or two fingers have done to the picture in this frame.
+    fn motion(&self, ui: &Ui, response: &Response, takes_buttons: bool) -> Option<Motion> {
+        let pointer = response.hover_pos().or(response.interact_pointer_pos())?;
+        let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / SCROLL_PER_ZOOM).exp());
+        let (pointer, moved, turns) = match ui.multi_touch() {
+            Some(fingers) => (fingers.center_pos, fingers.translation_delta, takes_buttons),
+            None if self.is_panning => ui.input(|input| {
+                (pointer, input.pointer.delta(), input.pointer.primary_down() && !input.modifiers.shift)
+            }),
+            None => (pointer, Vec2::ZERO, false),
         };
-        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
-        let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / SCROLL_PER_ZOOM).exp());
-        let (pointer, moved) = match ui.multi_touch() {
-            Some(fingers) => (fingers.center_pos, fingers.translation_delta),
-            None if self.is_panning => (pointer, ui.input(|input| input.pointer.delta())),
-            None => (pointer, Vec2::ZERO),
-        };
-        let before = pointer - moved;
-        // The world point that was under the pointer stays under it.
-        let held = Mapping::new(response.rect, run, screen, *pose).world(before);
-        if camera.zoom {
-            pose.zoom = (pose.zoom * f64::from(factor)).clamp(*ZOOM.start(), *ZOOM.end());
-        }
-        if camera.pan && (moved != Vec2::ZERO || factor != 1.0) {
-            let now = Mapping::new(response.rect, run, screen, *pose).world(pointer);
-            pose.center = [0, 1].map(|axis| pose.center[axis] + (held[axis] - now[axis]) / run.world[axis]);
-        }
+        Some(Motion { pointer, moved, turns, zoom: zoom.into() })
     }
 
     /// Every event becomes a sample, not only the last of a frame, so that fast strokes keep their shape.
@@ -201,7 +197,7 @@ impl PictureView {
                         ui.memory_mut(|memory| memory.stop_text_input());
                     }
                     let before = self.buttons;
-                    self.move_button(button, pressed, modifiers.alt || drag_pans);
+                    self.move_button(button, pressed, drag_pans || (modifiers.alt && button == PointerButton::Primary));
                     if self.buttons == before {
                         continue;
                     }
@@ -214,10 +210,10 @@ impl PictureView {
         samples
     }
 
-    fn move_button(&mut self, button: PointerButton, pressed: bool, left_pans: bool) {
+    fn move_button(&mut self, button: PointerButton, pressed: bool, moves_camera: bool) {
         let (bit, pans) = match button {
-            PointerButton::Primary => (LEFT_BUTTON, left_pans),
-            PointerButton::Secondary => (RIGHT_BUTTON, false),
+            PointerButton::Primary => (LEFT_BUTTON, moves_camera),
+            PointerButton::Secondary => (RIGHT_BUTTON, moves_camera),
             other => (0, other == PointerButton::Middle),
         };
         self.is_panning = pressed && pans;

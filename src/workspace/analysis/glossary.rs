@@ -15,6 +15,22 @@ presets Named sets of values for the uniforms.
 textures Textures, by name. They start as zeros and keep their contents.
 buffers Buffers, by name. They start as zeros and keep their contents.
 samplers Samplers, by name.
+meshes glTF and OBJ meshes, by name. Each gives `name.position`, `.normal`, `.uv`, `.color` and `.indices`.
+screen `Encoded` if the shaders write colour that is sRGB already; otherwise `Linear`.
+constant With `true`, a shader that imports the pipeline gets it as a WGSL `const`.
+bytes Its size in bytes, in place of `count`.
+vertex_shader The vertex stage's own file.
+mesh The mesh that gives the indices, and the vertex inputs that are named after its parts.
+attributes `{\"input\": \"buffer.field\"}`, or `Instance(\"buffer\")` for one element to an instance.
+indices The buffer of `u32` that says which vertices to draw.
+samples 4 smooths the edges of triangles.
+stencil The stencil test. It needs a `depth` with the format `Depth24PlusStencil8`.
+viewport `(x, y, width, height)` in pixels: where the picture goes.
+scissor `(x, y, width, height)` in pixels: nothing outside it is drawn.
+write_mask The channels that are written, as in `\"rgb\"`.
+volume With `true`, a volume is seen whole through the orbit camera.
+orbit The camera for 3D: its `target`, `yaw`, `pitch`, `distance` and `fov`.
+window_size Two `U32` uniforms that follow the width and the height of the picture.
 tables Data that has its schema here, and its rows in files of their own.
 init Passes that run once at the start, and on reset.
 tick Passes that run in each step of the simulation.
@@ -134,6 +150,17 @@ last_buttons The buttons in the sample before this one.
 sample_index How many input samples came before this one.
 screen_size In pixels.
 software_adapter 1 where the adapter is a CPU.
+time_step One over the file's `rate`.
+drag_pointer Where the pointer last was with a button down.
+drag_start Where that button went down.
+drags How many times a button has gone down.
+wheel The notches that the wheel has been turned in all, away from the user.
+keys A bit for each key that is down, at its key code.
+camera_position Where the orbit camera is.
+view_matrix From the scene to the orbit camera's right, up and back.
+projection_matrix From there to clip space.
+view_projection From the scene to clip space.
+inverse_view_projection From clip space to the scene.
 camera_center The world point at `uv` is `camera_center + (uv - 0.5) * camera_extent`.
 camera_extent The size of the part of the world that is shown.";
 

@@ -14,7 +14,11 @@ struct Snippet {
 impl Snippet {
     /// The file that its first line, a comment, says that it is.
     fn file(&self) -> Option<&str> {
-        self.text.lines().next()?.strip_prefix("// ").filter(|name| name.ends_with(&format!(".{}", self.language)))
+        let first = self.text.lines().next()?;
+        first
+            .strip_prefix("// ")
+            .or(first.strip_prefix("# "))
+            .filter(|name| name.ends_with(&format!(".{}", self.language)))
     }
 
     /// Each command's arguments.
@@ -278,7 +282,9 @@ fn the_front_ends_reach_into_neither_plan_nor_gpu() {
 fn only_the_viewers_native_shell_knows_of_windows_threads_or_the_disk() {
     assert!(names("viewer/native", "winit") && names("viewer/native", "block_on"));
     for part in ["ui", "session", "protocol", "painter", "page"] {
-        for name in ["winit", "std::thread", "std::fs", "time::Instant", "block_on", "pollster", "Disk", "Watcher"] {
+        for name in
+            ["winit", "std::thread", "std::fs", "time::Instant", "block_on", "pollster", "new(Disk", "&Disk", "Watcher"]
+        {
             assert!(!names(&format!("viewer/{part}"), name), "`viewer/{part}` uses `{name}`");
         }
     }

@@ -6,6 +6,7 @@ mod deadline;
 mod debugging;
 mod docs;
 mod faults;
+mod import;
 mod lsp;
 mod outputs;
 pub mod process;

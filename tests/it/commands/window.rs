@@ -336,3 +336,37 @@ fn save_as_takes_pasted_text_and_replaces_no_preset_unasked() {
 }
 
 const SAVE_AS: [u32; 2] = [230, 50];
+
+#[test]
+fn a_drag_turns_the_orbit_camera_and_home_turns_it_back() {
+    let sections = r#"ui: (orbit: (yaw: 0, pitch: 0)), frame: [Render(name: "sides", targets: ["screen"])]"#;
+    let shader = "var<uniform> camera_position: vec3f;
+        @fragment fn sides() -> @location(0) vec4f { return vec4f(vec3f(camera_position > vec3f(0.5)), 1); }";
+    let project = Project::new(sections, shader);
+    let window = Window::open(&project, "run p.ron --size 900x600", "1");
+    window.shows([600, 400], [0, 0, 255]);
+    window.drag([700, 300], [600, 400]);
+    window.shows([600, 400], [255, 255, 255]);
+    window.xdotool("key Home");
+    window.shows([600, 400], [0, 0, 255]);
+}
+
+#[test]
+fn uniforms_follow_the_window_and_a_recording_holds_its_size_keys_and_wheel() {
+    let sections = r#"uniforms: {"w": U32(default: 1), "h": U32(default: 1)}, ui: (window_size: ("w", "h")),
+        buffers: {"seen": Buffer(readback: true)}, tick: [Compute(name: "note", threads: 1)],
+        frame: [Render(name: "show", targets: ["screen"])]"#;
+    let shader = "struct U { w: u32, h: u32, wheel: f32, keys: array<vec4u, 2> }
+        var<uniform> u: U;
+        var<storage, read_write> seen: vec4u;
+        @compute @workgroup_size(1) fn note() { seen = vec4u(u.w, u.h, u32(u.wheel > 0), seen.w | u.keys[0].y); }
+        @fragment fn show() -> @location(0) vec4f { return vec4f(vec3f(vec3(seen.y > 600, seen.z > 0, seen.w > 0)), 1); }";
+    let project = Project::new(sections, shader);
+    let window = Window::open(&project, "run p.ron --size 900x600 --record r.ron --json", "1");
+    window.xdotool("mousemove 600 400 click 4 keydown space");
+    window.shows([600, 400], [0, 255, 255]);
+    window.xdotool("keyup space getwindowfocus windowsize 1000 800");
+    window.shows([600, 400], [255, 255, 255]);
+    let last = window.app.interrupt().json().pop().unwrap();
+    assert_eq!(report(&project, "run p.ron --headless --script r.ron")["readback"], last["readback"]);
+}

@@ -2,14 +2,44 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::BoundProgram;
 use crate::ids::IdSlice;
 use crate::layout::{Layout, Scalar};
 use crate::model::resolve::declare::StartFiles;
+use crate::model::resolve::passes::attribute_source;
+use crate::model::resolve::resolver::Resolver;
+use crate::model::resolve::scope::Entity;
 use crate::model::resolve::shaders::Shaders;
+use crate::model::resolve::steps::PendingPass;
 use crate::model::{Resource, ResourceId};
+use crate::syntax::render::RenderDecl;
 
 fn needs_type(resource: &Resource) -> bool {
     resource.texture.is_none() && resource.type_span.is_none()
+}
+
+/// Gives a buffer with no type that of the vertex input which it feeds, and makes one that holds indices `u32`.
+pub fn type_from_vertex_inputs(
+    resources: &mut IdSlice<ResourceId, Resource>,
+    resolver: &mut Resolver,
+    pass: &PendingPass,
+    decl: &RenderDecl,
+    program: &BoundProgram,
+) {
+    let Some(vertex) = program.entry(naga::ShaderStage::Vertex) else { return };
+    let inputs = vertex.attributes.iter().filter_map(|input| {
+        let source = attribute_source(decl, &input.name, vertex.span)?;
+        Some((source.name, input.layout.clone()))
+    });
+    for (name, element) in inputs.chain(decl.index_buffer().map(|name| (name, Layout::Scalar(Scalar::U32)))) {
+        let found = resolver.find(pass.context.site.scope, &name.value);
+        if let Some(Entity::Resource(id)) = found.map(|found| found.entity)
+            && needs_type(&resources[id])
+        {
+            resources[id].layout = Layout::wgsl_array(element);
+            resources[id].type_span = Some(name.span);
+        }
+    }
 }
 
 /// Gives a buffer with no type that of the nearest buffer that it is copied from or to. `copies` has the two ends of

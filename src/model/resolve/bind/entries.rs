@@ -16,11 +16,10 @@ pub fn wanted(body: &Body) -> Vec<(ShaderStage, Option<&Name>)> {
     match body {
         Body::Compute(decl) => stages.push((ShaderStage::Compute, decl.entry.as_ref())),
         Body::Render(decl) => {
-            if let Some(vertex) = &decl.vertex {
-                stages.push((ShaderStage::Vertex, Some(vertex)));
+            if decl.has_vertex_stage() {
+                stages.push((ShaderStage::Vertex, decl.vertex.as_ref()));
             }
-            let only_writes_depth = decl.vertex.is_some() && decl.fragment.is_none() && decl.targets.is_empty();
-            if !only_writes_depth {
+            if decl.has_fragment_stage() {
                 stages.push((ShaderStage::Fragment, decl.fragment.as_ref()));
             }
         }
@@ -57,4 +56,13 @@ pub fn choose(
         }
     };
     problem.also(shader.start(), "in this shader").none()
+}
+
+/// A file with one entry point of each stage is surely meant to be drawn with both.
+pub fn warn_of_idle_vertex_stage(pass: &Pass, shader: &Shader, problems: &mut Problems) {
+    let fragments = shader.entry_names(ShaderStage::Fragment);
+    if let ([vertex], 1) = (&shader.entry_names(ShaderStage::Vertex)[..], fragments.len()) {
+        let message = format!("the pass draws a full-screen triangle, and does not run `{vertex}`");
+        problems.warning(pass.span, message).help(format!("add `vertex: \"{vertex}\"`"));
+    }
 }

@@ -8,15 +8,14 @@ use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, Sto
 use wgpu::{TextureFormat, TextureSampleType, TextureViewDimension};
 
 use super::uniform_block::uniform_block;
-use super::{Binder, BoundGlobals};
+use super::{Binder, BoundGlobals, BoundStage};
 use crate::diagnostic::all;
 use crate::layout::Layout;
-use crate::model::resolve::resolver::split_field;
 use crate::model::resolve::scope::{Entity, Found};
 use crate::model::resolve::steps::PendingPass;
 use crate::model::{Binding, BindingSource, Pass, ResourceId, SCREEN, SamplerId, Texture, Use, UseKind, View};
 use crate::shader::generate::Link;
-use crate::shader::{Entry, Global, GlobalKind, Shader};
+use crate::shader::{Global, GlobalKind};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Target;
@@ -34,29 +33,43 @@ impl Binder<'_, '_> {
     pub(super) fn bind_globals(
         &mut self,
         pass: &PendingPass,
-        shader: &Shader,
-        entries: &[Arc<Entry>],
+        stages: &[BoundStage],
         bind: &Entries<Target>,
     ) -> Option<BoundGlobals> {
+        let mut bindings = Vec::new();
+        let mut uses = Vec::new();
+        // Two files may each have a global of one name, and those need not have one type.
+        for same_file in stages.chunk_by(|a, b| Arc::ptr_eq(&a.shader, &b.shader)) {
+            bindings.push(self.bind_globals_of_file(pass, same_file, bind, &mut uses));
+        }
+        Some(BoundGlobals { bindings: all(bindings)?.into_iter().flatten().collect(), uses })
+    }
+
+    fn bind_globals_of_file(
+        &mut self,
+        pass: &PendingPass,
+        stages: &[BoundStage],
+        bind: &Entries<Target>,
+        uses: &mut Vec<Use>,
+    ) -> Option<Vec<Binding>> {
+        let shader = &stages[0].shader;
         let mut globals: IndexMap<&str, (Global, ShaderStages)> = IndexMap::new();
-        for entry in entries {
+        for BoundStage { entry, .. } in stages {
             for global in &entry.globals {
                 let (merged, stages) = globals.entry(&global.name).or_insert((global.clone(), ShaderStages::NONE));
                 merged.merge(global);
                 *stages |= wgpu_naga_bridge::map_naga_stage(entry.stage);
             }
         }
-        let mut uses = Vec::new();
-        let bindings = globals
+        let mut bindings = all(globals
             .values()
-            .map(|(global, stages)| self.binding(pass, global, shader.link(&global.name), *stages, bind, &mut uses));
-        let mut bound = BoundGlobals { bindings: all(bindings)?, uses };
+            .map(|(global, stages)| self.binding(pass, global, shader.link(&global.name), *stages, bind, uses)))?;
         for (index, (global, _)) in globals.values().enumerate() {
             if let GlobalKind::Texture { samplers, .. } = &global.kind {
-                self.allow_filtering(&mut bound, index, samplers)?;
+                self.allow_filtering(&mut bindings, uses, index, samplers)?;
             }
         }
-        Some(bound)
+        Some(bindings)
     }
 
     /// Adds to `uses` if the global is bound to a resource.
@@ -99,16 +112,22 @@ impl Binder<'_, '_> {
     }
 
     /// Marks the texture at `index` as filterable, if one of the `samplers` that it is sampled with filters.
-    fn allow_filtering(&mut self, bound: &mut BoundGlobals, index: usize, samplers: &[String]) -> Option<()> {
+    fn allow_filtering(
+        &mut self,
+        bindings: &mut [Binding],
+        uses: &[Use],
+        index: usize,
+        samplers: &[String],
+    ) -> Option<()> {
         let filtering = BindingType::Sampler(SamplerBindingType::Filtering);
-        let sampler = bound.bindings.iter().find(|other| samplers.contains(&other.name) && other.ty == filtering);
+        let sampler = bindings.iter().find(|other| samplers.contains(&other.name) && other.ty == filtering);
         let Some(sampler_span) = sampler.map(|sampler| sampler.span) else { return Some(()) };
         let Binding { ty: BindingType::Texture { sample_type, .. }, source: BindingSource::Use(used), .. } =
-            &mut bound.bindings[index]
+            &mut bindings[index]
         else {
             return Some(());
         };
-        let resource = &self.resources[bound.uses[*used].view.resource];
+        let resource = &self.resources[uses[*used].view.resource];
         let format = resource.texture?.format;
         if let TextureSampleType::Float { filterable } = sample_type
             && !format.is_depth_stencil_format()
@@ -132,7 +151,7 @@ impl Binder<'_, '_> {
         let site = pending.context.site;
         let pass = &self.resolver.model.passes[pending.id];
         let target = given.cloned().unwrap_or_else(|| Target::whole(&global.name, pass.span));
-        let (root, field) = split_field(&target.name);
+        let (root, field) = self.resolver.split_field(site.scope, &target.name);
         let found = self.resolver.find(site.scope, &root.value);
         if let GlobalKind::Uniform { layout, used } = &global.kind
             && given.is_none()
@@ -247,7 +266,7 @@ impl Binder<'_, '_> {
         declared: TextureSampleType,
         pairing: &Pairing,
     ) -> Option<()> {
-        let actual = texture.format.sample_type(None, None)?;
+        let actual = texture.sample_type()?;
         let reads_floats = matches!(declared, TextureSampleType::Float { .. });
         let has_floats = matches!(actual, TextureSampleType::Float { .. } | TextureSampleType::Depth);
         if declared == actual || (reads_floats && has_floats) {
@@ -295,7 +314,8 @@ impl Binder<'_, '_> {
     fn check_dimension(&mut self, view: &View, declared: TextureViewDimension, pairing: &Pairing) -> Option<()> {
         let whole = self.resources[view.resource].texture?.dimension;
         let actual = if view.layer.is_some() { TextureViewDimension::D2 } else { whole };
-        let is_cube_of_layers = declared == TextureViewDimension::Cube && actual == TextureViewDimension::D2Array;
+        let is_cube = matches!(declared, TextureViewDimension::Cube | TextureViewDimension::CubeArray);
+        let is_cube_of_layers = is_cube && actual == TextureViewDimension::D2Array;
         if declared == actual || is_cube_of_layers {
             return Some(());
         }
@@ -303,6 +323,7 @@ impl Binder<'_, '_> {
             TextureViewDimension::D2Array => "2d_array",
             TextureViewDimension::D3 => "3d",
             TextureViewDimension::Cube => "cube",
+            TextureViewDimension::CubeArray => "cube_array",
             _ => "2d",
         };
         let help = format!("what is bound is {}; declare it so", in_wgsl(actual));

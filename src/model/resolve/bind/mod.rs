@@ -44,16 +44,27 @@ pub struct Bindings {
 
 /// A pass's entry points. Their overrides are still to be filled, since those may depend on sizes.
 pub struct BoundProgram {
-    pub shader: Arc<Shader>,
-    pub entries: Vec<Arc<Entry>>,
+    pub stages: Vec<BoundStage>,
     /// `None` if some binding has errors.
     pub globals: Option<BoundGlobals>,
 }
 
+pub struct BoundStage {
+    pub shader: Arc<Shader>,
+    pub entry: Arc<Entry>,
+}
+
 impl BoundProgram {
-    /// In the order of their binding numbers.
-    pub fn binding_names(&self) -> Vec<&str> {
-        self.globals.iter().flat_map(|globals| &globals.bindings).map(|binding| &*binding.name).collect()
+    pub fn entry(&self, stage: ShaderStage) -> Option<&Entry> {
+        self.stages.iter().map(|bound| &*bound.entry).find(|entry| entry.stage == stage)
+    }
+
+    /// In the order of their binding numbers. Those that the entry point does not see are empty, since a stage in
+    /// another file may have a global of the same name.
+    pub fn binding_names(&self, entry: &Entry) -> Vec<&str> {
+        let stage = wgpu_naga_bridge::map_naga_stage(entry.stage);
+        let bindings = self.globals.iter().flat_map(|globals| &globals.bindings);
+        bindings.map(|binding| if binding.visibility.contains(stage) { &*binding.name } else { "" }).collect()
     }
 }
 
@@ -103,6 +114,11 @@ pub fn bind(
 
     let Binder { mut resources, table_resources, table_usage, .. } = binder;
     has_broken_passes |= resolver.problems.errors() > errors_before;
+    for pass in &pending.passes {
+        if let (Body::Render(decl), Some(program)) = (&pass.body, programs.get(&pass.id)) {
+            buffer_types::type_from_vertex_inputs(&mut resources, resolver, pass, decl, program);
+        }
+    }
     buffer_types::spread_along_copies(&mut resources, &copies);
     let unknown = buffer_types::type_unused_buffers(&mut resources, shaders, earlier_layouts, files);
     let mut bindings =
@@ -161,36 +177,48 @@ impl<'r, 'a> Binder<'r, 'a> {
         if file_name.is_none() && !is_generated {
             return self.resolver.problems.error(declared.span, "the pass needs a `shader`").none();
         }
-        let shader = self.shader_of(pass.id);
+        let shader = self.shader_of(self.shaders.by_pass.get(&pass.id));
+        let vertex_shader = match pass.vertex_shader {
+            Some(_) => self.shader_of(self.shaders.by_vertex_stage.get(&pass.id)),
+            None => shader.clone(),
+        };
         for (_, target) in decl.bind.good() {
             self.resolver.check_bind_target(scope, target);
         }
         let shader = shader?;
-        if let Some(file_name) = file_name {
-            self.resolver.usage.references.add(file_name.span, shader.start());
-        }
-        for (key, _) in decl.bind.good() {
-            if !shader.bindable_names().any(|name| name == key.value) {
-                let problem =
-                    self.resolver.problems.error(key.span, format!("the shader has no global `{}`", key.value));
-                problem.also(shader.start(), "in this shader").suggest(&key.value, shader.bindable_names());
+        let vertex_shader = vertex_shader?;
+        for (file_name, shader) in [(file_name, &shader), (pass.vertex_shader.as_ref(), &vertex_shader)] {
+            if let Some(file_name) = file_name {
+                self.resolver.usage.references.add(file_name.span, shader.start());
             }
         }
-        let entries = all(wanted.iter().map(|&(stage, name)| {
+        let bindable = || shader.bindable_names().chain(vertex_shader.bindable_names());
+        for (key, _) in decl.bind.good() {
+            if !bindable().any(|name| name == key.value) {
+                let problem =
+                    self.resolver.problems.error(key.span, format!("the shader has no global `{}`", key.value));
+                problem.also(shader.start(), "in this shader").suggest(&key.value, bindable());
+            }
+        }
+        if let (Body::Render(_), [(ShaderStage::Fragment, _)], false) = (&pass.body, wanted, is_generated) {
+            entries::warn_of_idle_vertex_stage(declared, &shader, self.resolver.problems);
+        }
+        let stages = all(wanted.iter().map(|&(stage, name)| {
+            let shader = if stage == ShaderStage::Vertex { vertex_shader.clone() } else { shader.clone() };
             let entry = match name {
                 Some(name) if is_generated => shader.entry(&name.value, self.resolver.problems)?,
                 _ => entries::choose(declared, &shader, stage, name, self.resolver.problems)?,
             };
             self.resolver.usage.references.add(name.map_or(declared.span, |name| name.span), entry.span);
-            Some(entry)
+            Some(BoundStage { shader, entry })
         }))?;
-        let globals = self.bind_globals(pass, &shader, &entries, &decl.bind);
-        Some(BoundProgram { shader, entries, globals })
+        let globals = self.bind_globals(pass, &stages, &decl.bind);
+        Some(BoundProgram { stages, globals })
     }
 
     /// Reports what is wrong in the shader, if this is the first pass that has it.
-    fn shader_of(&mut self, pass: PassId) -> Option<Arc<Shader>> {
-        let index = *self.shaders.by_pass.get(&pass)?;
+    fn shader_of(&mut self, index: Option<&usize>) -> Option<Arc<Shader>> {
+        let index = *index?;
         let loaded = &self.shaders.loaded[index];
         if self.reported.insert(index) {
             self.resolver.problems.append(&mut loaded.problems.clone());

@@ -56,7 +56,7 @@ fn collect_leaves<'a>(value: Leaf<'a>, global: &Global, read: Option<&HashSet<St
     }
 }
 
-/// The numbers to write into the block. Fields that the entry point does not read are checked, and left as zeros.
+/// The numbers to write into the block. Fields that the entry point does not read need no value, and are left as zeros.
 pub fn uniform_block(
     resolver: &mut Resolver,
     pass: &PendingPass,
@@ -113,13 +113,12 @@ impl Filler<'_, '_> {
             Some(FoundUniform::Plain(id)) => self.uniform_values(id, leaf),
             Some(FoundUniform::Computed(computed)) => self.computed_values(&computed, leaf),
             Some(FoundUniform::Broken) => None,
+            None if !leaf.is_read && !Builtin::is_reserved(leaf.name) => Some(Vec::new()),
             None if let Some(builtin) = Builtin::named(leaf.name) => self.builtin_values(builtin, leaf),
             None if leaf.name == "round" => {
                 self.check_builtin_type(leaf, &[Layout::Scalar(Scalar::U32)])?;
                 Some(leaf.formulas(|_| round(self.site.loops)))
             }
-            // Entry points often share a struct, and only the passes that read a field need to `set` it.
-            None if !leaf.is_read && self.resolver.usage.keys.has_name(&leaf.path) => Some(Vec::new()),
             None => self.report_unfilled(leaf),
         }
     }
@@ -127,11 +126,18 @@ impl Filler<'_, '_> {
     fn set_values(&mut self, entry: &KeyedTerms, leaf: &Leaf) -> Option<Vec<Formula>> {
         let wanted = leaf.scalars().len();
         let given = entry.terms.len();
+        let site = Site { purpose: self.site.purpose, ..entry.site };
+        if let [whole] = &entry.terms[..]
+            && wanted > 1
+            && self.resolver.is_whole_value(whole, wanted, site)
+        {
+            return self.resolver.whole_value(whole, wanted, site);
+        }
         if given != wanted {
             let message = format!("`{}` is a {}, which takes {wanted} values, not {given}", leaf.path, leaf.layout);
             return self.resolver.problems.error(entry.key.span, message).also(leaf.span, "declared here").none();
         }
-        self.resolver.formulas(&entry.terms, Site { purpose: self.site.purpose, ..entry.site })
+        self.resolver.formulas(&entry.terms, site)
     }
 
     fn uniform_values(&mut self, id: UniformId, leaf: &Leaf) -> Option<Vec<Formula>> {
@@ -173,6 +179,9 @@ impl Filler<'_, '_> {
         if leaf.is_read && builtin.is_display() && !self.site.purpose.may_use_screen_size() {
             let problem = self.resolver.forbid_display(leaf.span, &format!("`{}`", leaf.name), self.site.purpose);
             return problem.also(self.pass_span, "in this pass").none();
+        }
+        if leaf.is_read {
+            self.resolver.usage.builtins.insert(builtin);
         }
         Some(leaf.formulas(|lane| Expr::Var(Var::Builtin(builtin, lane))))
     }

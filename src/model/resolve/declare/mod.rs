@@ -3,6 +3,7 @@
 mod bits;
 mod consts;
 mod includes;
+mod meshes;
 mod resources;
 
 use std::collections::{HashMap, HashSet};
@@ -88,12 +89,13 @@ pub fn declare(
     Some(declared)
 }
 
-/// Reports files that the user gave for something that is no resource.
+/// Reports files that the user gave for something that is no resource or mesh.
 fn check_given_files(model: &Model, settings: &Settings, problems: &mut Problems) {
     for name in settings.data.keys() {
         match model.resource(name) {
             Ok(SCREEN) => problems.error(None, "`screen` is the window, and cannot start from a file"),
             Ok(_) => continue,
+            Err(_) if model.resource(&format!("{name}.indices")).is_ok() => continue,
             Err(message) => problems.error(None, message),
         };
     }
@@ -107,6 +109,7 @@ impl Declarer<'_> {
         let model = &mut self.declared.model;
         model.title = decl.title.clone().unwrap_or_else(|| path.file_name());
         model.rate = decl.rate;
+        model.screen_color = decl.screen;
         model.env.rate = decl.rate;
         model.env.software = self.settings.software;
         model.debug = self.settings.debug;
@@ -169,6 +172,11 @@ impl Declarer<'_> {
             if self.is_own_name(scope, name, &mut seen) {
                 let id = buffer.as_ref().map(|buffer| self.declare_buffer(scope, name, buffer));
                 self.add_name(scope, name, id.map(Entity::Resource));
+            }
+        }
+        for (name, mesh) in &decl.meshes.0 {
+            if check_name(name, self.problems) && seen.admit(name, "name", self.problems) {
+                self.declare_mesh(scope, name, mesh.as_ref());
             }
         }
         for (name, sampler) in &decl.samplers.0 {
@@ -275,6 +283,12 @@ impl Declarer<'_> {
             problems: self.problems,
         };
         let variable = types.variable(name, &decl.variable, None)?;
+        if decl.constant && !is_identifier(&name.value) {
+            return self
+                .problems
+                .error(name.span, "the name of a constant can hold only letters, digits and `_`")
+                .none();
+        }
         let zero = variable.zero(&model.tables);
         model.uniforms.push(Uniform {
             name: scopes[scope].qualified(name).value,
@@ -284,7 +298,8 @@ impl Declarer<'_> {
             default: zero,
             group: decl.group.clone(),
             reset: decl.reset,
-            structural: false,
+            structural: decl.constant,
+            constant: decl.constant,
         });
         Some(UniformId(model.uniforms.len() - 1))
     }

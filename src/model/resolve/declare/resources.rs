@@ -31,13 +31,18 @@ impl Declarer<'_> {
         };
         let format = decl.format.as_ref().map_or(TextureFormat::Rgba8UnormSrgb, |format| format.value);
         let name = self.scope(scope).qualified(name);
-        let has_file = decl.file.is_some() || self.settings.data.contains_key(&name.value);
+        let has_file = !decl.files.is_empty() || self.settings.data.contains_key(&name.value);
         if format.is_depth_stencil_format() && (is_3d || has_file) {
             return self.problems.error(name.span, "a depth texture cannot be 3D or come from a file").none();
         }
+        if format.has_stencil_aspect() && !decl.transient {
+            let problem =
+                self.problems.error(name.span, "a stencil cannot be saved, so it lasts for one run of a stage");
+            return problem.help("add `transient: true`").none();
+        }
         let id = self.add_resource(name, Some(Texture { format, dimension }), decl.transient);
         self.declared.model.resources[id].edges = decl.edges.as_ref().map(|edges| edges.value).unwrap_or_default();
-        self.open_start_file(scope, id, decl.file.as_ref());
+        self.open_start_file(scope, id, &decl.files);
         if decl.format.is_none()
             && let Some(file) = self.declared.start_files.get(&id)
         {
@@ -66,12 +71,13 @@ impl Declarer<'_> {
 
     pub(super) fn declare_buffer(&mut self, scope: ScopeId, name: &Name, decl: &BufferDecl) -> ResourceId {
         let id = self.add_resource(self.scope(scope).qualified(name), None, decl.transient);
-        self.open_start_file(scope, id, decl.file.as_ref());
+        self.open_start_file(scope, id, decl.file.as_slice());
         if decl.readback && decl.transient {
             self.problems.error(name.span, "a transient buffer does not last long enough for `readback`");
         }
         let resource = &mut self.declared.model.resources[id];
         resource.readback = decl.readback;
+        resource.sized_in_bytes = decl.in_bytes;
         resource.edges = decl.edges.as_ref().map(|edges| edges.value).unwrap_or_default();
         if !matches!(decl.cache, FlagOrNames::No) {
             if decl.transient || self.declared.start_files.contains_key(&id) {
@@ -93,7 +99,7 @@ impl Declarer<'_> {
             }
             let resource = self.scope(scope).names.get(&name.value).map(|other| other.span);
             let uniform = self.declared.scopes.find_uniform(scope, &name.value, &mut Usage::default());
-            let is_builtin = Builtin::names().any(|builtin| builtin == name.value);
+            let is_builtin = Builtin::is_reserved(&name.value);
             let other = resource.or(uniform.map(|other| other.span));
             if other.is_some() || is_builtin {
                 let message = format!("the result of a Reduce has the pass's name, but `{}` is taken", name.value);
@@ -108,32 +114,42 @@ impl Declarer<'_> {
         }
     }
 
-    fn add_resource(&mut self, name: Name, texture: Option<Texture>, transient: bool) -> ResourceId {
+    pub(super) fn add_resource(&mut self, name: Name, texture: Option<Texture>, transient: bool) -> ResourceId {
         let role = if transient { Role::Transient } else { Role::Kept };
         let resources = &mut self.declared.model.resources;
         resources.push(Resource::new(name.value, name.span, texture, role));
         ResourceId(resources.len() - 1)
     }
 
-    /// A file that the user gives wins over the one that the pipeline names.
-    fn open_start_file(&mut self, scope: ScopeId, id: ResourceId, named: Option<&Name>) {
+    /// A file that the user gives wins over those that the pipeline names.
+    pub(super) fn open_start_file(&mut self, scope: ScopeId, id: ResourceId, named: &[Name]) {
         let resource = &self.declared.model.resources[id];
-        let (path, span) = match (self.settings.data.get(&resource.name), named) {
-            (Some(given), _) => (FilePath::new(Root::Disk, given), None),
-            (None, Some(file)) => (self.sources.beside(&self.scope(scope).path, &file.value), Some(file.span)),
-            (None, None) => return,
+        let beside = |file: &Name| (self.sources.beside(&self.scope(scope).path, &file.value), Some(file.span));
+        let paths: Vec<_> = match self.settings.data.get(&resource.name) {
+            Some(given) => vec![(FilePath::new(Root::Disk, given), None)],
+            None => named.iter().map(beside).collect(),
         };
-        match self.sources.data(&path).and_then(DataFile::open) {
-            Ok(_) if resource.role == Role::Transient => {
-                self.problems.error(resource.span, "a transient cannot start from a file");
-            }
-            Ok(data) => {
-                self.declared.start_files.insert(id, StartFile { path, span, is_expected: named.is_some(), data });
-            }
-            Err(cause) => {
-                self.problems.unreadable(self.sources, &path, span, &cause);
-                self.declared.broken_resources.insert(id);
+        let mut opened: Option<DataFile> = None;
+        for (path, span) in &paths {
+            let next = self.sources.data(path).and_then(DataFile::open);
+            let joined = match opened.take() {
+                Some(earlier) => next.and_then(|next| earlier.with_layer(next)),
+                None => next,
+            };
+            match joined {
+                Ok(joined) => opened = Some(joined),
+                Err(cause) => {
+                    self.problems.unreadable(self.sources, path, *span, &cause);
+                    self.declared.broken_resources.insert(id);
+                    return;
+                }
             }
         }
+        let (Some(data), Some((path, span))) = (opened, paths.into_iter().next()) else { return };
+        if resource.role == Role::Transient {
+            self.problems.error(resource.span, "a transient cannot start from a file");
+            return;
+        }
+        self.declared.start_files.insert(id, StartFile { path, span, is_expected: !named.is_empty(), data });
     }
 }

@@ -51,7 +51,10 @@ impl Names for InModel<'_> {
             self.lane(path, 1, span)?;
             return Some(Typed::plain(computed.expr.clone()));
         }
-        if let Some(builtin) = Builtin::named(&path.root) {
+        let is_taken = || model.resource(&path.root).is_ok() || constants::find(path, &model.consts).is_some();
+        if let Some(builtin) = Builtin::named(&path.root)
+            && (Builtin::is_reserved(&path.root) || !is_taken())
+        {
             return self.builtin(builtin, path, span).map(Typed::plain);
         }
         let no_resource = match model.resource(&path.root) {

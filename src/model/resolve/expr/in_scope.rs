@@ -73,6 +73,9 @@ impl Names for InScope<'_, '_> {
             return self.uniform_path(uniform, path, span);
         }
         let expr = match Builtin::named(name) {
+            Some(_) if !Builtin::is_reserved(name) && self.is_resource_or_const(path) => {
+                return self.resource_path(path, span);
+            }
             Some(builtin) => self.builtin_path(builtin, path, span)?,
             None if name == "round" && purpose.is_structural() => return self.report_changing(name, span),
             None if name == "round" => {
@@ -146,9 +149,16 @@ impl InScope<'_, '_> {
         }
     }
 
+    fn is_resource_or_const(&mut self, path: &FieldPath) -> bool {
+        let scope = self.site.scope;
+        self.resolver.find(scope, &path.root).is_some()
+            || constants::find(path, &self.resolver.scopes[scope].consts).is_some()
+    }
+
     fn builtin_path(&mut self, builtin: Builtin, path: &FieldPath, span: Span) -> Option<Expr> {
         let purpose = self.site.purpose;
         self.resolver.usage.camera |= builtin.follows_camera();
+        self.resolver.usage.builtins.insert(builtin);
         match builtin {
             Builtin::SoftwareAdapter if purpose == Purpose::Constant => self.resolver.usage.software_adapter = true,
             Builtin::SoftwareAdapter if purpose.is_structural() => {

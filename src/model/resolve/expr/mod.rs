@@ -7,6 +7,7 @@ mod in_model;
 mod in_row;
 mod in_scope;
 mod logic;
+mod matrices;
 mod names;
 mod tags;
 

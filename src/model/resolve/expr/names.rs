@@ -176,7 +176,7 @@ pub trait Names {
             }
             _ => "an option can only be compared with `==` or `!=`".into(),
         };
-        let is_builtin = Builtin::names().any(|builtin| builtin == *name);
+        let is_builtin = Builtin::is_reserved(name);
         if is_builtin || self.has_variable(name) {
             return Some(());
         }
@@ -297,7 +297,7 @@ pub trait Names {
 
     /// The value of a builtin, or of the component that `path` picks.
     fn builtin(&mut self, builtin: Builtin, path: &FieldPath, span: Span) -> Option<Expr> {
-        let (_, width) = builtin.shader_types()[0].lanes()?;
+        let width = builtin.width();
         Some(Expr::Var(Var::Builtin(builtin, self.lane(path, width, span)?)))
     }
 

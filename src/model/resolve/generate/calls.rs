@@ -66,7 +66,7 @@ fn compute(main: &PendingPass, id: PassId, entry: Name, call: Option<&CallDecl>,
     };
     let over = call.map_or(wiring.over.clone(), |call| call.over.clone());
     let body = Body::Compute(ComputeDecl { shader, entry: Some(entry), launch: over.map(LaunchDecl::Over) });
-    PendingPass { id, body, shader: main.shader.clone(), context: main.context.clone(), wiring }
+    PendingPass { id, body, shader: main.shader.clone(), vertex_shader: None, context: main.context.clone(), wiring }
 }
 
 /// The two passes of a reduction.

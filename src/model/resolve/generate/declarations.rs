@@ -23,6 +23,7 @@ pub struct Declarations<'a> {
 impl Declarations<'_> {
     /// Declares all that the shader asks for. `None` if something has errors, here or elsewhere.
     pub fn declare(&self, generated: &mut Generated, problems: &mut Problems) -> Option<()> {
+        self.declare_constants(generated);
         let params = self.declare_params(generated, problems);
         let bit_fields = self.declare_bit_fields(generated, problems)?;
         let mut accessors = Vec::new();

@@ -12,6 +12,8 @@ mod show;
 mod survey;
 mod wiring;
 
+use std::collections::HashSet;
+
 use additions::Additions;
 pub use bit_fields::note_used_bit_layouts;
 pub use calls::fold_workgroups;
@@ -62,6 +64,8 @@ struct Group {
     /// Whether the declarations have errors, so that the text cannot be parsed.
     is_broken: bool,
     passes: Vec<PassId>,
+    /// The passes that take only their vertex stage from it.
+    vertex_stages: Vec<PassId>,
 }
 
 struct Lowerer<'a> {
@@ -70,6 +74,7 @@ struct Lowerer<'a> {
     survey: &'a Survey,
     problems: &'a mut Problems,
     groups: IndexMap<GroupKey, Group>,
+    seen_files: HashSet<FileId>,
     lowered: Lowered,
 }
 
@@ -83,37 +88,44 @@ pub fn lower(
     problems: &mut Problems,
 ) -> Lowered {
     let lowered = Lowered { additions: Additions::after(known), ..Lowered::default() };
-    let mut lowerer = Lowerer { known, files, survey, problems, groups: IndexMap::new(), lowered };
-    let mut seen_files = std::collections::HashSet::new();
+    let mut lowerer =
+        Lowerer { known, files, survey, problems, groups: IndexMap::new(), seen_files: HashSet::new(), lowered };
     for pass in passes {
         if let Body::Show(_) = pass.body {
             lowerer.lowered.shows.push(pass);
             continue;
         }
+        if let Some(&file) = files.by_vertex_stage.get(&pass.id)
+            && let Some(group) = lowerer.group_of(sources, file, &pass, budget)
+        {
+            lowerer.groups[group].vertex_stages.push(pass.id);
+        }
         let Some(&file) = files.by_pass.get(&pass.id) else {
             lowerer.lower_without_shader(pass);
             continue;
         };
-        let key = lowerer.group_key(file, &pass);
-        let group = match lowerer.groups.get_index_of(&key) {
-            Some(group) => group,
-            None => {
-                // A file's text is parsed once more for each further group.
-                let bytes = if seen_files.insert(file) { 0 } else { files.files[&file].length() };
-                if budget.bytes.spend(bytes, known.model.passes[pass.id].span, lowerer.problems).is_none() {
-                    lowerer.lowered.additions.dropped.push(pass.context);
-                    continue;
-                }
-                let group = lowerer.new_group(sources, file, &pass);
-                lowerer.groups.insert_full(key, group).0
-            }
-        };
-        lowerer.lower_pass(pass, group);
+        match lowerer.group_of(sources, file, &pass, budget) {
+            Some(group) => lowerer.lower_pass(pass, group),
+            None => lowerer.lowered.additions.dropped.push(pass.context),
+        }
     }
     lowerer.finish()
 }
 
 impl Lowerer<'_> {
+    /// The index of the group that has `file` as this pass sees it. `None` once the pipeline is too large.
+    fn group_of(&mut self, sources: &Sources, file: FileId, pass: &PendingPass, budget: &mut Budget) -> Option<usize> {
+        let key = self.group_key(file, pass);
+        if let Some(group) = self.groups.get_index_of(&key) {
+            return Some(group);
+        }
+        // A file's text is parsed once more for each further group.
+        let bytes = if self.seen_files.insert(file) { 0 } else { self.files.files[&file].length() };
+        budget.bytes.spend(bytes, self.known.model.passes[pass.id].span, self.problems)?;
+        let group = self.new_group(sources, file, pass);
+        Some(self.groups.insert_full(key, group).0)
+    }
+
     fn group_key(&self, file: FileId, pass: &PendingPass) -> GroupKey {
         let shader = &self.files.files[&file];
         if !shader.imports_pipeline() {
@@ -134,7 +146,7 @@ impl Lowerer<'_> {
             Declarations { known: self.known, sources, survey: self.survey, file: Some(file), outline, pass };
         let is_broken = declarations.declare(&mut generated, &mut mistakes).is_none();
         report(shader, mistakes, self.problems);
-        Group { generated: Some(generated), is_broken, passes: Vec::new() }
+        Group { generated: Some(generated), is_broken, ..Group::default() }
     }
 
     /// Binding reports a `Compute` or a `Render` that has no shader.
@@ -183,6 +195,7 @@ impl Lowerer<'_> {
                 (Some(text), Some(generated)) => Some(text.with(generated).into()),
                 (text, _) => text.clone(),
             };
+            self.lowered.texts.expect_vertex_stages(&group.vertex_stages);
             self.lowered.texts.add(text, shader.problems.clone(), &group.passes);
         }
         self.lowered

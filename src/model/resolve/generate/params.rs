@@ -7,7 +7,7 @@ use crate::model::resolve::expr::{Purpose, Site};
 use crate::model::resolve::resolver::Known;
 use crate::model::resolve::scope::FoundUniform;
 use crate::model::resolve::usage::Usage;
-use crate::model::{Builtin, Expr, Formula, Model, Var};
+use crate::model::{Builtin, Expr, Formula, Model, ValueType, Var};
 use crate::shader::generate::{Generated, Param, TypeName};
 use crate::source::{Sources, Span};
 use crate::syntax::expr::{Operator, Term};
@@ -61,13 +61,35 @@ impl Declarations<'_> {
         Some(())
     }
 
+    /// A `const` for each uniform with `constant: true` that the shader names and does not declare itself.
+    pub(super) fn declare_constants(&self, generated: &mut Generated) {
+        let Known { model, scopes, .. } = self.known;
+        let scope = self.pass.context.site.scope;
+        for name in
+            scopes.uniform_names(scope).filter(|name| self.outline.mentions(name) && !self.outline.declares(name))
+        {
+            let found = scopes.find_uniform(scope, name, &mut Usage::default());
+            let Some(FoundUniform::Plain(id)) = found.map(|found| found.value) else { continue };
+            let uniform = &model.uniforms[id];
+            if uniform.constant {
+                let value = model.env.uniforms[id][0];
+                let literal =
+                    if uniform.variable.ty == ValueType::F32 { format!("{value:?}") } else { value.to_string() };
+                generated.add_constant(name, &literal, uniform.span);
+            }
+        }
+    }
+
     /// A uniform, a builtin, or a field that some pass `set`s.
     fn param(&self, name: &str, span: Span) -> Option<Param> {
         let from_set = || Some(self.survey.set_field(self.file?, name)?.type_name(span));
-        Some(Param { name: name.into(), ty: self.uniform_type(name, span).or_else(from_set)? })
+        Some(Param {
+            name: name.into(),
+            ty: self.uniform_type(name, span).or_else(from_set).or_else(|| builtin_type(name, span))?,
+        })
     }
 
-    /// The type in WGSL of a uniform, a `Computed` or a builtin.
+    /// The type in WGSL of a uniform, a `Computed` or a builtin whose name is reserved.
     pub(super) fn uniform_type(&self, name: &str, span: Span) -> Option<TypeName> {
         let scope = self.pass.context.site.scope;
         let found = self.known.scopes.find_uniform(scope, name, &mut Usage::default());
@@ -81,7 +103,8 @@ impl Declarations<'_> {
             // Binding drops a use of it in silence.
             Some(FoundUniform::Broken) => return Some(TypeName::numeric(Scalar::F32, 1, span)),
             None if name == "round" => return Some(TypeName::numeric(Scalar::U32, 1, span)),
-            None => Builtin::named(name)?.shader_types(),
+            None if Builtin::is_reserved(name) => return builtin_type(name, span),
+            None => return None,
         };
         Some(TypeName::of_uniform(types.first()?, span))
     }
@@ -152,4 +175,11 @@ fn number_of(expr: &Expr, written: Span, model: &Model, sources: &Sources) -> Nu
 fn has_decimal_point(span: Span, sources: &Sources) -> bool {
     let text = sources.file(span.file).text.get(span.start..span.end).unwrap_or_default();
     text.as_bytes().windows(2).any(|pair| pair[0] == b'.' && pair[1].is_ascii_digit())
+}
+
+pub(super) fn builtin_type(name: &str, span: Span) -> Option<TypeName> {
+    match Builtin::named(name)? {
+        Builtin::Keys => TypeName::parse("array<vec4u, 2>", span),
+        builtin => Some(TypeName::of_uniform(&builtin.shader_types()[0], span)),
+    }
 }

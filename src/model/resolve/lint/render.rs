@@ -6,13 +6,16 @@ use crate::diagnostic::Problems;
 use crate::layout::Scalar;
 use crate::model::{Draw, DrawCounts, Formula, Model, Pass, View};
 use crate::syntax::expr::{Term, TermKind};
-use crate::syntax::pass::RenderDecl;
+use crate::syntax::render::RenderDecl;
 
 pub fn lint_draw(model: &Model, pass: &Pass, decl: &RenderDecl, draw: &Draw, problems: &mut Problems) {
     if decl.targets.is_empty() {
         if let Some(clear) = &decl.clear {
             let problem = problems.warning(clear.span, "`clear` has no effect: the pass has no `targets`");
             problem.help("for the depth, write `depth: (target: \"name\", clear: 1.0)`");
+        }
+        if let Some(mask) = &decl.write_mask {
+            problems.warning(mask.span, "`write_mask` has no effect: the pass has no `targets`");
         }
         if let Some(blend) = &decl.blend {
             problems.warning(blend.span, "`blend` has no effect: the pass has no `targets`");
@@ -32,7 +35,7 @@ pub fn lint_draw(model: &Model, pass: &Pass, decl: &RenderDecl, draw: &Draw, pro
     }
     lint_geometry(model, pass, decl, draw, problems);
 
-    let Some(depth) = draw.depth else { return };
+    let Some(depth) = &draw.depth else { return };
     let help = match (depth.compare, depth.clear) {
         (CompareFunction::Never, _) => "choose another `compare`",
         (CompareFunction::Greater, Some(1.0)) => "with `compare: Greater`, write `clear: 0.0`",
@@ -52,11 +55,12 @@ fn lint_geometry(model: &Model, pass: &Pass, decl: &RenderDecl, draw: &Draw, pro
         DrawCounts::Direct([vertices, _]) if vertices.expr.is_constant() => Some(vertices.value(&model.env)),
         _ => None,
     };
-    if decl.vertex.is_none() {
+    if !decl.has_vertex_stage() {
         let fields = [
             ("vertices", decl.vertices.is_some() && vertices != Some(3.0)),
             ("topology", shape != "triangle"),
             ("cull", decl.cull.is_some()),
+            ("front_face", decl.front_face.is_some()),
         ];
         for (field, _) in fields.into_iter().filter(|(_, given)| *given) {
             let message =

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::Linter;
 use crate::model::resolve::scope::{Entity, MAIN};
 use crate::model::resolve::steps::PendingPass;
-use crate::model::{BindingSource, Builtin, Expr, Model, SamplerId, Var};
+use crate::model::{BindingSource, Builtin, Expr, Model, ResourceId, SamplerId, Var};
 use crate::source::Span;
 use crate::syntax::node::Name;
 use crate::syntax::pass::Body;
@@ -51,6 +51,7 @@ impl Linter<'_> {
         self.lint_sizes_and_consts();
         self.lint_bit_layouts();
         self.lint_resources(&inputs.samplers);
+        self.lint_meshes();
         self.lint_edges();
         self.lint_hidden_buffers();
         self.lint_mips();
@@ -139,6 +140,16 @@ impl Linter<'_> {
             if cache.watches.contains(&id) {
                 let problem = self.problems.warning(cache.span, "naming a cache in its own `cache` has no effect");
                 problem.help("name the resources that it describes");
+            }
+        }
+    }
+
+    fn lint_meshes(&mut self) {
+        let is_used_part = |name: &Name, id: &ResourceId| self.model.resources[*id].span == name.span;
+        for (name, _) in self.scopes[MAIN].decl.meshes.good() {
+            if !self.usage.resources.iter().any(|id| is_used_part(name, id)) {
+                let problem = self.problems.warning(name.span, format!("no pass uses the mesh `{}`", name.value));
+                problem.help(format!("give a Render `mesh: \"{}\"`", name.value));
             }
         }
     }
@@ -254,6 +265,13 @@ impl Linter<'_> {
             }
         }
 
+        if let Some(orbit) = &self.scopes[MAIN].decl.ui.orbit
+            && !self.usage.follows_orbit()
+            && !self.model.stage(Stage::Frame).is_empty()
+        {
+            let problem = self.problems.warning(orbit.span, "the orbit camera has no effect: no shader follows it");
+            problem.help("a vertex shader multiplies each position by the builtin `view_projection`");
+        }
         let Some(camera) = &self.model.ui.camera else { return };
         for side in &camera.world {
             let length = side.value(&self.model.env);
@@ -281,5 +299,5 @@ impl Linter<'_> {
 }
 
 fn is_builtin(name: &str) -> bool {
-    Builtin::named(name).is_some() || ["round", "ticks_per_second"].contains(&name)
+    Builtin::is_reserved(name) || name == "ticks_per_second"
 }

@@ -1,7 +1,9 @@
 //! The phase that finishes each pass, with whatever needs the types and sizes of the resources.
 
 mod compute;
+mod draw_state;
 mod generated;
+mod geometry;
 mod named_constants;
 mod overrides;
 mod render;
@@ -9,6 +11,7 @@ mod transfer;
 
 use std::collections::HashMap;
 
+pub use geometry::attribute_source;
 use named_constants::NamedConstants;
 
 use super::bind::BoundProgram;
@@ -84,6 +87,7 @@ pub fn resolve(
             None => resolved.incomplete = true,
         }
     }
+    draw_state::check_stencil_samples(resolver, &resolved.passes);
     check_shared_binds(resolver);
     resolved
 }

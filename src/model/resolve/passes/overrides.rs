@@ -7,7 +7,7 @@ use super::PassResolver;
 use super::named_constants::{NamedConstants, constant_names};
 use crate::diagnostic::{Problems, all};
 use crate::layout::Scalar;
-use crate::model::resolve::bind::{BoundGlobals, BoundProgram};
+use crate::model::resolve::bind::{BoundGlobals, BoundProgram, BoundStage};
 use crate::model::resolve::expr::{Purpose, Site};
 use crate::model::resolve::resolver::Resolver;
 use crate::model::resolve::scope::FoundUniform;
@@ -46,9 +46,12 @@ pub(super) fn specialise_in_advance(
         let pass = &resolver.model.passes[pending.id];
         let mut pass_resolver = PassResolver { resolver, named_constants, pass, context, pending };
         // Most of the work is done once for an entry point, however many passes run it.
-        for entry in program.entries.iter().filter(|entry| entry.is_new() && seen.insert(Arc::as_ptr(entry))) {
-            if let Some(values) = pass_resolver.override_values(&entry.overrides, &program.shader) {
-                jobs.push((entry, values, program.binding_names()));
+        for BoundStage { shader, entry } in &program.stages {
+            if entry.is_new()
+                && seen.insert(Arc::as_ptr(entry))
+                && let Some(values) = pass_resolver.override_values(&entry.overrides, shader)
+            {
+                jobs.push((entry, values, program.binding_names(entry)));
             }
         }
     }
@@ -61,16 +64,16 @@ impl PassResolver<'_, '_> {
     /// The program with its code ready for a device, and the resources that its globals use.
     pub(super) fn fill_overrides(&mut self, program: BoundProgram) -> Option<(Program, Vec<Use>)> {
         let keys = &mut self.resolver.usage.keys;
+        let override_names = || program.stages.iter().flat_map(|stage| stage.shader.override_names());
         for constant in &self.context.constants {
-            keys.offer_alternatives(constant.key.span, program.shader.override_names());
-            if program.shader.override_names().any(|name| name == constant.key.value) {
+            keys.offer_alternatives(constant.key.span, override_names());
+            if override_names().any(|name| name == constant.key.value) {
                 keys.mark_used(constant.key.span);
             }
         }
-        let binding_names = program.binding_names();
-        let code = all(program.entries.iter().map(|entry| {
-            let values = self.override_values(&entry.overrides, &program.shader)?;
-            entry.specialise(&values, &binding_names, self.resolver.problems)
+        let code = all(program.stages.iter().map(|BoundStage { shader, entry }| {
+            let values = self.override_values(&entry.overrides, shader)?;
+            entry.specialise(&values, &program.binding_names(entry), self.resolver.problems)
         }))?;
         let BoundGlobals { bindings, uses } = program.globals?;
         Some((Program { code, bindings }, uses))

@@ -1,19 +1,21 @@
 //! `Render` passes: their targets, and how their stages fit together.
 
 use naga::ShaderStage;
-use wgpu::{TextureFormat, TextureViewDimension};
+use wgpu::{TextureFormat, TextureViewDimension, VertexStepMode};
 
 use super::{PassResolver, ResolvedPass};
 use crate::diagnostic::{Problems, all};
 use crate::layout::{Layout, Scalar};
 use crate::model::resolve::bind::BoundProgram;
-use crate::model::{Depth, Draw, DrawCounts, Formula, PassKind, Use, UseKind, View};
+use crate::model::{Draw, DrawCounts, Formula, Geometry, PassKind, Use, UseKind, View, Words};
 use crate::shader::{Entry, Varying};
 use crate::source::Span;
+use crate::syntax::blend::Blend;
 use crate::syntax::expr::Term;
 use crate::syntax::node::Spanned;
-use crate::syntax::pass::{Blend, DepthDecl, RenderDecl, Target};
+use crate::syntax::pass::Target;
 use crate::syntax::read::Keyword;
+use crate::syntax::render::RenderDecl;
 
 const MOST_TARGETS: usize = 8;
 
@@ -21,6 +23,11 @@ const MOST_TARGETS: usize = 8;
 enum Attachment {
     Color,
     Depth,
+}
+
+enum GivenCounts {
+    Direct { vertices: Option<Formula>, instances: Option<Formula> },
+    Indirect(Words),
 }
 
 impl PassResolver<'_, '_> {
@@ -40,32 +47,42 @@ impl PassResolver<'_, '_> {
         // Every field is resolved before the first `?`, so that each reports its own errors.
         let color_views = all(decl.targets.iter().map(|target| self.attachment(target, Attachment::Color)));
         let depth_view = decl.depth.as_ref().map(|depth| self.attachment(&depth.target, Attachment::Depth));
-        let blends = self.blends(decl);
-        let counts = self.draw_counts(decl);
-        let clear = decl.clear.as_ref().map(|clear| self.clear_color(clear));
+        let blends = self.for_each_target(decl, decl.blend.as_ref(), "blend mode");
+        let write_masks = self.for_each_target(decl, decl.write_mask.as_ref(), "mask");
+        let multisample = color_views.as_ref().and_then(|views| self.multisample(decl, views));
+        let clear = self.numbers(&decl.clear, &[1, 2, 3, 4], "`clear` is one to four numbers");
+        let blend_constant = self.numbers(&decl.blend_constant, &[1, 4], "`blend_constant` is one number, or four");
+        let viewport =
+            self.numbers(&decl.viewport, &[4, 6], "expected `(x, y, width, height)`, perhaps with two depths");
+        let scissor = self.numbers(&decl.scissor, &[4], "expected `(x, y, width, height)`");
+        let given_counts = self.given_counts(decl);
+        self.check_companions(decl, blends.as_deref());
         let program = program?;
-        let entry = |stage| program.entries.iter().find(|entry| entry.stage == stage).map(|entry| &**entry);
-        let fragment = entry(ShaderStage::Fragment);
-        check_stages(entry(ShaderStage::Vertex), fragment, decl.depth.is_some(), span, self.resolver.problems);
+        let vertex = program.entry(ShaderStage::Vertex);
+        let fragment = program.entry(ShaderStage::Fragment);
+        check_stages(vertex, fragment, decl.depth.is_some(), span, self.resolver.problems);
         if let (Some(fragment), Some(views), Some(blends)) = (fragment, &color_views, &blends) {
-            self.check_outputs(fragment, views, blends);
+            self.check_outputs(fragment, decl, views, blends);
         }
+        let vertex =
+            program.stages.first().map(|stage| stage.entry.clone()).filter(|entry| entry.stage == ShaderStage::Vertex);
         let (program, mut uses) = self.fill_overrides(program)?;
+        let geometry = match &vertex {
+            Some(vertex) => self.geometry(decl, vertex, &mut uses)?,
+            None => Geometry::default(),
+        };
 
         let blends = blends?;
-        let counts = counts?;
-        let clear = match clear {
-            Some(color) => Some(color?),
-            None => None,
-        };
+        let clear = clear?;
+        let counts = self.draw_counts(given_counts?, &geometry);
         let mut targets = Vec::new();
         for (view, blend) in color_views?.into_iter().zip(&blends) {
-            let reads = *blend != Blend::Replace && clear.is_none();
+            let reads = blend.0.is_some() && clear.is_none();
             targets.push(uses.len());
             uses.push(Use { reads, ..Use::write(view, UseKind::Attachment, clear.is_some()) });
         }
         let depth = match depth_view.zip(decl.depth.as_ref()) {
-            Some((view, depth)) => Some(use_depth(view?, depth, &mut uses)),
+            Some((view, depth)) => Some(self.depth(view?, decl, depth, &mut uses)?),
             None => None,
         };
         if let DrawCounts::Indirect(words) = counts {
@@ -75,8 +92,28 @@ impl PassResolver<'_, '_> {
         if self.resolver.problems.errors() > errors_before {
             return None;
         }
-        let primitive = wgpu::PrimitiveState { topology: decl.topology, cull_mode: decl.cull, ..Default::default() };
-        let draw = Draw { targets, blends, clear, depth, counts, primitive };
+        let primitive = wgpu::PrimitiveState {
+            topology: decl.topology,
+            strip_index_format: (decl.topology.is_strip() && geometry.indices.is_some())
+                .then_some(wgpu::IndexFormat::Uint32),
+            front_face: decl.front_face.as_ref().map(|winding| winding.value).unwrap_or_default(),
+            cull_mode: decl.cull,
+            ..Default::default()
+        };
+        let draw = Draw {
+            targets,
+            blends,
+            write_masks: write_masks?,
+            blend_constant: blend_constant?,
+            clear,
+            depth,
+            geometry,
+            counts,
+            primitive,
+            multisample: multisample?,
+            viewport: viewport?,
+            scissor: scissor?,
+        };
         Some(ResolvedPass { kind: PassKind::Render(program, Box::new(draw)), uses })
     }
 
@@ -99,48 +136,75 @@ impl PassResolver<'_, '_> {
         self.resolver.problems.error(view.span, message).also(resource.span, "declared here").none()
     }
 
-    /// One for each target.
-    fn blends(&mut self, decl: &RenderDecl) -> Option<Vec<Blend>> {
+    /// From one value for all, or a list. `what` names such a value.
+    fn for_each_target<T: Copy + Default>(
+        &mut self,
+        decl: &RenderDecl,
+        given: Option<&Spanned<Vec<T>>>,
+        what: &str,
+    ) -> Option<Vec<T>> {
         let targets = decl.targets.len();
-        match &decl.blend {
-            None => Some(vec![Blend::Replace; targets]),
-            Some(blend) if blend.value.len() == 1 => Some(vec![blend.value[0]; targets]),
-            Some(blend) if blend.value.len() == targets => Some(blend.value.clone()),
-            Some(blend) => {
-                let message = format!("give one blend mode, or one for each of the {targets} targets");
-                self.resolver.problems.error(blend.span, message).none()
+        match given {
+            None => Some(vec![T::default(); targets]),
+            Some(given) if given.value.len() == 1 => Some(vec![given.value[0]; targets]),
+            Some(given) if given.value.len() == targets => Some(given.value.clone()),
+            Some(given) => {
+                let message = format!("give one {what}, or one for each of the {targets} targets");
+                self.resolver.problems.error(given.span, message).none()
             }
         }
     }
 
-    fn clear_color(&mut self, clear: &Spanned<Vec<Term>>) -> Option<Vec<Formula>> {
-        match clear.value.len() {
-            1..=4 => self.resolver.formulas(&clear.value, self.site()),
-            _ => self.resolver.problems.error(clear.span, "`clear` is one to four numbers").none(),
+    /// Reports each field that means nothing without another.
+    fn check_companions(&mut self, decl: &RenderDecl, blends: Option<&[Blend]>) {
+        let problems = &mut *self.resolver.problems;
+        if let (Some(stencil), None) = (&decl.stencil, &decl.depth) {
+            problems.error(stencil.span, "`stencil` needs a `depth` with the format `Depth24PlusStencil8`");
+        }
+        let Some(blends) = blends else { return };
+        match (blends.iter().any(|blend| blend.reads_constant()), &decl.blend_constant, &decl.blend) {
+            (true, None, Some(blend)) => _ = problems.error(blend.span, "this blend needs a `blend_constant`"),
+            (false, Some(constant), _) => {
+                problems.warning(constant.span, "`blend_constant` has no effect: no blend has the factor `Constant`");
+            }
+            _ => {}
         }
     }
 
-    fn draw_counts(&mut self, decl: &RenderDecl) -> Option<DrawCounts> {
+    fn given_counts(&mut self, decl: &RenderDecl) -> Option<GivenCounts> {
         if let Some(name) = &decl.indirect {
             if let Some(extra) = decl.vertices.as_ref().or(decl.instances.as_ref()) {
                 self.resolver.problems.error(extra.span, "with `indirect`, the counts come from the buffer");
             }
-            return self.resolver.words(name, 4, self.site()).map(DrawCounts::Indirect);
+            let words = if decl.index_buffer().is_some() { 5 } else { 4 };
+            return self.resolver.words(name, words, self.site()).map(GivenCounts::Indirect);
         }
-        let vertices = self.count_or(decl.vertices.as_ref(), "`vertices`", 3.0);
-        let instances = self.count_or(decl.instances.as_ref(), "`instances`", 1.0);
-        Some(DrawCounts::Direct([vertices?, instances?]))
+        let mut count = |term: &Option<Term>, what| match term {
+            Some(term) => self.resolver.count(term, what, u32::MAX, self.context.site).map(Some),
+            None => Some(None),
+        };
+        let vertices = count(&decl.vertices, "`vertices`");
+        let instances = count(&decl.instances, "`instances`");
+        Some(GivenCounts::Direct { vertices: vertices?, instances: instances? })
     }
 
-    fn count_or(&mut self, term: Option<&Term>, what: &str, default: f64) -> Option<Formula> {
-        match term {
-            Some(term) => self.resolver.count(term, what, u32::MAX, self.site()),
-            None => Some(Formula::number(default, self.pass.span)),
+    /// A count that is left out is all that the buffers hold.
+    fn draw_counts(&self, given: GivenCounts, geometry: &Geometry) -> DrawCounts {
+        let usual = |step, with_no_buffer| {
+            let count = geometry.shortest(step).map_or(with_no_buffer, |elements| elements.count);
+            Formula::number(count as f64, self.pass.span)
+        };
+        match given {
+            GivenCounts::Indirect(words) => DrawCounts::Indirect(words),
+            GivenCounts::Direct { vertices, instances } => DrawCounts::Direct([
+                vertices.unwrap_or_else(|| usual(VertexStepMode::Vertex, 3)),
+                instances.unwrap_or_else(|| usual(VertexStepMode::Instance, 1)),
+            ]),
         }
     }
 
     /// Checks that the fragment stage returns what each target takes.
-    fn check_outputs(&mut self, fragment: &Entry, targets: &[View], blends: &[Blend]) {
+    fn check_outputs(&mut self, fragment: &Entry, decl: &RenderDecl, targets: &[View], blends: &[Blend]) {
         let problems = &mut *self.resolver.problems;
         for extra in fragment.outputs.iter().filter(|output| output.location as usize >= targets.len()) {
             let message = format!("`{}` returns @location({}), which has no target", fragment.name, extra.location);
@@ -150,12 +214,17 @@ impl PassResolver<'_, '_> {
             let resource = &self.resolver.model.resources[view.resource];
             let Some(texture) = resource.texture else { continue };
             let scalar = texture.shader_scalar();
-            if scalar != Scalar::F32 && *blend != Blend::Replace {
+            if scalar != Scalar::F32 && blend.0.is_some() {
                 problems.error(view.span, format!("`{}` holds integers, which cannot be blended", resource.name));
             }
-            let needs_alpha = matches!(blend, Blend::Alpha | Blend::Premultiplied);
+            let gives_coverage = location == 0 && decl.alpha_to_coverage.as_ref().is_some_and(|flag| flag.value);
+            let needs_alpha = blend.reads_alpha() || gives_coverage;
             let lanes = if needs_alpha { 4 } else { texture.format.components().into() };
             let output = fragment.outputs.iter().find(|output| output.location as usize == location);
+            let masks = decl.write_mask.as_ref().map_or(&[][..], |masks| &masks.value);
+            if output.is_none() && masks.get(location).or(masks.first()).is_some_and(|mask| mask.is_empty()) {
+                continue;
+            }
             let given = output.and_then(|output| output.layout.lanes());
             if !given.is_some_and(|(given_scalar, given_lanes)| given_scalar == scalar && given_lanes >= lanes) {
                 let wanted = if lanes == 1 { Layout::Scalar(scalar) } else { Layout::Vector(scalar, lanes) };
@@ -171,12 +240,6 @@ impl PassResolver<'_, '_> {
     }
 }
 
-fn use_depth(view: View, decl: &DepthDecl, uses: &mut Vec<Use>) -> Depth {
-    let clears = decl.clear.is_some();
-    uses.push(Use { reads: !clears, writes: decl.write || clears, ..Use::write(view, UseKind::Attachment, clears) });
-    Depth { target: uses.len() - 1, compare: decl.compare, write: decl.write, clear: decl.clear }
-}
-
 /// Checks that each stage gets the inputs that it declares. A pass with no `vertex` draws a full-screen triangle.
 fn check_stages(
     vertex: Option<&Entry>,
@@ -185,13 +248,6 @@ fn check_stages(
     pass: Span,
     problems: &mut Problems,
 ) {
-    if let Some(vertex) = vertex
-        && !vertex.inputs.is_empty()
-    {
-        let message = format!("`{}` takes a @location, but there are no vertex buffers", vertex.name);
-        let problem = problems.error(vertex.span, message).also(pass, "in this pass");
-        problem.help("read a storage buffer by `vertex_index` or `instance_index`");
-    }
     let Some(fragment) = fragment else { return };
     if fragment.writes_depth && !has_depth {
         let message = format!("`{}` writes frag_depth", fragment.name);

@@ -51,7 +51,7 @@ impl PassResolver<'_, '_> {
         }
         let fill = match model.resources[view.resource].texture {
             Some(texture) => {
-                let scalar = match texture.format.sample_type(None, None) {
+                let scalar = match texture.sample_type() {
                     Some(TextureSampleType::Uint | TextureSampleType::Sint) => region.layout.sole_scalar()?,
                     Some(TextureSampleType::Depth) => Scalar::Unorm16,
                     _ => Scalar::F32,
@@ -88,6 +88,9 @@ impl PassResolver<'_, '_> {
                 format!("cannot copy `{}`, {source_shape}, to `{}`, {target_shape}", source.name, target.name);
             let problem = self.resolver.problems.error(to.span, message);
             return problem.also(source.span, "declared here").also(target.span, "declared here").none();
+        }
+        if self.resolver.model.resources[to.resource].texture.is_some_and(|it| it.format.has_stencil_aspect()) {
+            return self.resolver.problems.error(to.span, "a texture with a stencil cannot be copied").none();
         }
         self.check_skippable(&to)?;
         let uses = vec![Use::read(from, UseKind::Transfer), Use::write(to, UseKind::Transfer, true)];

@@ -56,6 +56,8 @@ pub struct PendingPass {
     pub body: Body,
     /// The path of its shader from its own file, with that file's `defaults` applied.
     pub shader: Option<Name>,
+    /// Likewise, if its vertex stage is in another file than its fragment stage.
+    pub vertex_shader: Option<Name>,
     pub context: PassContext,
     pub wiring: Wiring,
 }
@@ -267,6 +269,21 @@ impl<'a> Expander<'_, 'a> {
             }
             self.add_default_keys(&mut context, name.span)?;
         }
+        let mut vertex_shader = None;
+        if let Body::Render(decl) = body
+            && let Some(file) = &decl.vertex_shader
+        {
+            let path = Some(scope.decl.defaults.shader_path(file));
+            if decl.has_fragment_stage() && shader.is_some() {
+                vertex_shader = path;
+            } else if let Some(idle) = &decl.shader.shader {
+                let problem =
+                    self.resolver.problems.error(idle.span, "the pass has no fragment stage to take from this");
+                return problem.help("remove it, or name the entry point with `fragment`").none();
+            } else {
+                shader = path;
+            }
+        }
         let id = PassId(self.steps.passes.len());
         self.steps.passes.push(Pass {
             name: name.value,
@@ -283,6 +300,7 @@ impl<'a> Expander<'_, 'a> {
             id,
             body: body.clone(),
             shader,
+            vertex_shader,
             context,
             wiring: Wiring::default(),
         });

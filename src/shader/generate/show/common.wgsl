@@ -7,6 +7,10 @@ struct $View {
     slice: f32,
     low: vec3f,
     high: vec3f,
+    camera: mat4x4f,
+    inverse_camera: mat4x4f,
+    // How many halves of the screen's height a unit takes, at a distance of one.
+    focus: f32,
 }
 // What a measurement gives for an element that must not count.
 const $ignored = -3.0e38f;

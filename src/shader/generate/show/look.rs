@@ -1,4 +1,4 @@
-//! Colour maps, and the direction from which particles are seen.
+//! Colour maps, and which way is up.
 
 use crate::syntax::show::{Colors, Up};
 
@@ -16,20 +16,11 @@ impl Colors {
     }
 }
 
-/// A matrix from the data's axes to the screen's right, down and away. 3D data is seen from above and to one side.
-pub(super) fn turn(lanes: usize, up: Up) -> String {
-    if lanes == 2 {
-        return "mat3x3f(1, 0, 0, 0, -1, 0, 0, 0, 0)".into();
+/// A matrix that turns the data upright, for a camera whose y points up. With no `up`, the first row is at the top.
+pub(super) fn turn(up: Option<Up>) -> &'static str {
+    match up {
+        None => "mat3x3f(1, 0, 0, 0, -1, 0, 0, 0, -1)",
+        Some(Up::Y) => "mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1)",
+        Some(Up::Z) => "mat3x3f(1, 0, 0, 0, 0, -1, 0, 1, 0)",
     }
-    let (yaw_sin, yaw_cos) = 30_f64.to_radians().sin_cos();
-    let (pitch_sin, pitch_cos) = 20_f64.to_radians().sin_cos();
-    let across = [yaw_cos, yaw_sin * pitch_sin, -yaw_sin * pitch_cos];
-    let upward = [0.0, -pitch_cos, -pitch_sin];
-    let toward = [-yaw_sin, yaw_cos * pitch_sin, -yaw_cos * pitch_cos];
-    let columns = match up {
-        Up::Y => [across, upward, toward],
-        Up::Z => [across, toward.map(|part| -part), upward],
-    };
-    let numbers: Vec<_> = columns.as_flattened().iter().map(|number| format!("{number:.6}")).collect();
-    format!("mat3x3f({})", numbers.join(", "))
 }

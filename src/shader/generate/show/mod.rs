@@ -53,6 +53,9 @@ pub enum Plot {
     Plane {
         slice: Option<usize>,
     },
+    Volume {
+        up: Option<Up>,
+    },
     Particles {
         position: Shown,
         radius: Option<Expression>,
@@ -64,10 +67,31 @@ pub enum Plot {
 /// How the positions of particles reach the screen.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
-    /// They are points of the camera's world.
+    /// They are points of the camera's world, or in 3D of the orbit camera's scene.
     World,
+    /// Likewise in 3D, with a given box drawn among them.
+    WorldWithBox,
+    /// The box is made to fit the screen.
     GivenBox,
     MeasuredBox,
+}
+
+impl Plot {
+    pub fn is_3d(&self) -> bool {
+        match self {
+            Self::Line | Self::Plane { .. } => false,
+            Self::Volume { .. } => true,
+            Self::Particles { position, .. } => position.lanes > 2,
+        }
+    }
+
+    pub fn has_box(&self) -> bool {
+        match self {
+            Self::Line | Self::Plane { .. } => false,
+            Self::Volume { .. } => true,
+            Self::Particles { placement, .. } => *placement != Placement::World,
+        }
+    }
 }
 
 pub struct Show {
@@ -181,6 +205,18 @@ impl ShowWriter {
                 };
                 self.add(include_str!("plane.wgsl"), &[("SIZE", &size), ("AXES", axes), ("CELL", &cell)]);
             }
+            Plot::Volume { up } => {
+                let level = "select(1.0, $level($value(p)), $finite($value(p)))";
+                let density = match show.colors {
+                    Colors::Rgb => "max(color.r, max(color.g, color.b))".into(),
+                    Colors::Diverging => format!("abs(2.0 * {level} - 1.0)"),
+                    _ => level.into(),
+                };
+                let density = self.names.fill(&density, &[]);
+                self.add(include_str!("box.wgsl"), &[("CORNERS", &format!("mat2x3f(vec3f(), vec3f({size}))"))]);
+                self.add(include_str!("in_sphere.wgsl"), &[("TURN", look::turn(*up))]);
+                self.add(include_str!("volume.wgsl"), &[("SIZE", &size), ("DENSITY", &density)]);
+            }
             Plot::Particles { position, radius, placement, up } => {
                 self.add_particles(position, radius.as_ref(), &size);
                 self.add_projection(position.lanes, *placement, *up, &mut entries);
@@ -231,7 +267,7 @@ impl ShowWriter {
         let pixels = match radius {
             Some(radius) => {
                 self.add_expression("radius", "f32", &format!("f32({radius})"), radius.span);
-                "$radius(p) * $magnify()".to_owned()
+                "$radius(p) * $magnify(position)".to_owned()
             }
             // Together the particles would cover about a tenth of the screen, unless that makes them large.
             None => format!("$view.screen.y * min(0.2 * inverseSqrt(f32({})), 0.01)", self.extent.count()),
@@ -241,14 +277,22 @@ impl ShowWriter {
     }
 
     fn add_projection(&mut self, lanes: usize, placement: Placement, up: Up, entries: &mut ShowEntries) {
+        let projection = match (placement, lanes) {
+            (Placement::World, 2) => include_str!("in_world.wgsl"),
+            (Placement::World | Placement::WorldWithBox, _) => include_str!("in_scene.wgsl"),
+            (_, 2) => include_str!("in_box.wgsl"),
+            _ => include_str!("in_sphere.wgsl"),
+        };
+        self.add(projection, &[("TURN", look::turn(Some(up)))]);
         let corners = match placement {
-            Placement::World => return self.add(include_str!("in_world.wgsl"), &[]),
-            Placement::GivenBox => "mat2x3f($view.low, $view.high)",
+            Placement::World => return,
+            Placement::GivenBox | Placement::WorldWithBox => "mat2x3f($view.low, $view.high)",
             Placement::MeasuredBox => "$rounded(-$least, $greatest)",
         };
         let corners = self.names.fill(corners, &[]);
-        self.add(include_str!("in_box.wgsl"), &[("CORNERS", &corners), ("TURN", &look::turn(lanes, up))]);
+        self.add(include_str!("box.wgsl"), &[("CORNERS", &corners)]);
         if placement == Placement::MeasuredBox {
+            self.add(include_str!("bounds.wgsl"), &[]);
             self.add_measurement(Measurement::Least, "negated", entries);
             self.add_measurement(Measurement::Greatest, "unchanged", entries);
         }

@@ -5,7 +5,6 @@ struct $Sprite {
     @location(0) corner: vec2f,
     @location(1) color: vec3f,
 }
-fn $clip(pixel: vec3f) -> vec4f { return vec4f((pixel.xy / $view.screen * 2.0 - 1.0) * vec2f(1.0, -1.0), pixel.z, 1.0); }
 @vertex
 fn $sprite(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> $Sprite {
     let size = $SIZE;
@@ -15,7 +14,9 @@ fn $sprite(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance
     if !$placed(position) { return $Sprite(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(), vec3f()); }
     let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0 - 1.0;
     let radius = max($RADIUS, 0.75);
-    return $Sprite($clip($project(position) + vec3f(corner * radius, 0.0)), corner, $shade(p));
+    let center = $project(position);
+    let offset = corner * radius / $view.screen * vec2f(2.0, -2.0) * center.w;
+    return $Sprite(center + vec4f(offset, 0.0, 0.0), corner, $shade(p));
 }
 @fragment
 fn $draw(sprite: $Sprite) -> @location(0) vec4f {

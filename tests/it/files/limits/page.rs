@@ -40,6 +40,8 @@ fn lines() -> Vec<Line> {
         limit!("A script", "script_size", bytes(SCRIPT_BYTES)),
         limit!("A picture or `.npy` file", "data_file_size", bytes(DATA_BYTES)),
         limit!("Pixels in a picture", "a_picture_that_claims_to_be_huge_is_refused", count(PICTURE_PIXELS)),
+        limit!("A mesh", "a_mesh_beyond_the_limits_is_refused_before_it_is_read", count(MESH_ELEMENTS), count(MESH_PARTS)),
+        limit!("Matrices in one product", "each_mismatch_is_found_with_no_gpu", count(MATRIX_FACTORS)),
         limit!("A resource that starts from a file", "a_huge_resource_with_a_small_file_is_refused", bytes(START_BYTES)),
         limit!("A `.npy` header", "an_array_header_that_is_too_wide_or_deep_is_refused"),
         limit!("The JSON in a snapshot", "a_snapshot_that_inflates_beyond_memory_is_refused", bytes(SNAPSHOT_INDEX_BYTES), count(SNAPSHOT_INDEX_VALUES)),

@@ -39,11 +39,15 @@ pub fn add_default_show(known: &mut Known) -> Option<PendingPass> {
         map: None,
     });
     known.model.stages[Stage::Frame as usize].push(Step::Pass(id));
-    let body = Body::Show(Box::new(ShowDecl { over: Some(over), ..ShowDecl::default() }));
+    let shown = &known.model.resources[known.model.resource(&over.name.value).ok()?];
+    let is_volume = shown.size.axes.len() == 3 && !shown.texture.is_some_and(|texture| texture.is_layered());
+    let body =
+        Body::Show(Box::new(ShowDecl { over: Some(over), volume: is_volume.then_some(span), ..ShowDecl::default() }));
     Some(PendingPass {
         id,
         body,
         shader: None,
+        vertex_shader: None,
         context: PassContext::at_top_of(Stage::Frame),
         wiring: Wiring::default(),
     })
@@ -69,7 +73,7 @@ pub fn choose(resource: &Resource, grid: &Grid, writer: &mut ShowWriter) -> (Opt
     };
     let is_point = |layout: &Layout| matches!(layout, Layout::Vector(Scalar::F32, _));
     if grid.extent.rank == 1 {
-        let own_name = resource.name.rsplit('/').next().unwrap_or_default();
+        let own_name = resource.name.rsplit(['/', '.']).next().unwrap_or_default();
         if POSITIONS.contains(&own_name) && is_point(element) {
             return (None, show("", first_number(element).1));
         }

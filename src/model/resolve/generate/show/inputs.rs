@@ -4,6 +4,7 @@ use super::Context;
 use crate::diagnostic::{Problems, all};
 use crate::model::resolve::generate::declarations::Declarations;
 use crate::model::resolve::generate::lookup::{Lookup, Meaning, bind_entry, look_up_name, look_up_over};
+use crate::model::resolve::generate::params::builtin_type;
 use crate::model::resolve::resolver::Known;
 use crate::model::resolve::steps::PendingPass;
 use crate::model::resolve::usage::Usage;
@@ -12,6 +13,7 @@ use crate::shader::generate::{Accessor, Expression, Generated, Outline, Param};
 use crate::source::FileId;
 use crate::syntax::pass::Target;
 use crate::syntax::pipeline::Stage;
+use crate::syntax::resource::ScreenColor;
 use crate::syntax::show::{ShowDecl, Wgsl};
 
 pub struct Inputs {
@@ -33,6 +35,10 @@ impl Inputs {
         let span = known.model.passes[pass.id].span;
         if pass.context.stage != Stage::Frame {
             return problems.error(span, "a Show draws to the screen, so it belongs in `frame`").none();
+        }
+        if known.model.screen_color == ScreenColor::Encoded {
+            let problem = problems.error(span, "a Show draws linear colour, but this pipeline has `screen: Encoded`");
+            return problem.help("remove that, or draw with a Render pass").none();
         }
         let position = parse(decl.particles.as_ref(), problems);
         let value = parse(decl.value.as_ref(), problems);
@@ -104,6 +110,9 @@ impl Inputs {
                         locals.push(Some(Local::Uniform(Param { name: name.into(), ty })));
                     }
                     _ if is_left_to_naga(name, &self.outline) => {}
+                    _ if let Some(ty) = builtin_type(name, span) => {
+                        locals.push(Some(Local::Uniform(Param { name: name.into(), ty })));
+                    }
                     _ => {
                         let scope = pass.context.site.scope;
                         let uniforms = known.scopes.uniform_names(scope).map(String::as_str);

@@ -55,6 +55,8 @@ struct ShowLowerer<'a> {
     world: Option<[Formula; 2]>,
     /// Whether positions in that world mean something to the user.
     has_map: bool,
+    /// Likewise for positions in the orbit camera's scene.
+    has_scene: bool,
     lowered: LoweredShows,
 }
 
@@ -82,7 +84,8 @@ pub fn lower_shows<'p>(
         None if usage.camera || programs.into_iter().any(follows_camera) => Some(unit_world(span)),
         None => None,
     };
-    let mut lowerer = ShowLowerer { context, usage, problems, world, has_map: camera.is_some(), lowered };
+    let has_scene = known.scopes[MAIN].decl.ui.orbit.is_some() || usage.follows_orbit();
+    let mut lowerer = ShowLowerer { context, usage, problems, world, has_map: camera.is_some(), has_scene, lowered };
     for pass in shows {
         if let Body::Show(decl) = &pass.body
             && lowerer.lower(&pass, decl).is_none()
@@ -181,6 +184,12 @@ impl ShowLowerer<'_> {
             let message = format!("`{}` is not a volume, so it has no slices", inputs.over.name.value);
             return self.problems.error(slice.span, message).none();
         }
+        if let Some(volume) = decl.volume {
+            if rank != 3 {
+                return self.problems.error(volume, format!("`{}` is not a volume", inputs.over.name.value)).none();
+            }
+            return Some(Plot::Volume { up: decl.up.as_ref().map(|up| up.value) });
+        }
         let Some(position) = position else {
             return Some(match rank {
                 1 => Plot::Line,
@@ -196,6 +205,12 @@ impl ShowLowerer<'_> {
         if let (Some(up), 2) = (&decl.up, position.lanes) {
             return self.problems.error(up.span, "`up` is only for positions in 3D").none();
         }
+        let is_in_scene = position.lanes > 2 && self.has_scene;
+        if let (Some(up), true) = (&decl.up, is_in_scene) {
+            let problem =
+                self.problems.error(up.span, "these particles are in the orbit camera's scene, which decides `up`");
+            return problem.help("write it there: `ui: (orbit: (up: Z))`").none();
+        }
         let placement = match &decl.bounds {
             Some(bounds) => {
                 let axes = position.lanes.min(3);
@@ -203,9 +218,9 @@ impl ShowLowerer<'_> {
                     let message = format!("expected two opposite corners, each of {axes} numbers as the positions are");
                     return self.problems.error(bounds.span, message).none();
                 }
-                Placement::GivenBox
+                if is_in_scene { Placement::WorldWithBox } else { Placement::GivenBox }
             }
-            None if position.lanes == 2 && self.has_map => Placement::World,
+            None if is_in_scene || (position.lanes == 2 && self.has_map) => Placement::World,
             None => Placement::MeasuredBox,
         };
         let up = decl.up.as_ref().map(|up| up.value).unwrap_or_default();

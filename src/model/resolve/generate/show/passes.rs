@@ -1,6 +1,6 @@
 //! The passes of one `Show`, and the numbers that its shaders get.
 
-use wgpu::{CompareFunction, PrimitiveTopology, TextureFormat, TextureViewDimension};
+use wgpu::{BlendState, PrimitiveTopology, TextureFormat, TextureViewDimension};
 
 use super::ShowLowerer;
 use super::inputs::Inputs;
@@ -11,12 +11,15 @@ use crate::model::resolve::generate::{Job, Wiring};
 use crate::model::resolve::steps::PendingPass;
 use crate::model::{Builtin, Expr, Formula, PassId, SCREEN, Texture, Var};
 use crate::shader::generate::ReduceEntries;
-use crate::shader::generate::show::{Measurement, Placement, Plot, Show, ShowEntries, Stages};
+use crate::shader::generate::show::{Measurement, Plot, Show, ShowEntries, Stages};
 use crate::source::Span;
+use crate::syntax::blend::Blend;
+use crate::syntax::depth::DepthDecl;
 use crate::syntax::expr::{Operator, Term, TermKind};
 use crate::syntax::map::CallDecl;
 use crate::syntax::node::{Name, Spanned};
-use crate::syntax::pass::{Blend, Body, DepthDecl, RenderDecl, ShaderUse, Target};
+use crate::syntax::pass::{Body, ShaderUse, Target};
+use crate::syntax::render::RenderDecl;
 use crate::syntax::show::{Colors, ShowDecl};
 use crate::syntax::ui::Fit;
 
@@ -56,17 +59,27 @@ impl ShowLowerer<'_> {
         let wiring = Wiring { job: Job::Draw { measured }, over: Some(inputs.over.clone()), ..Wiring::default() };
         let mut add = |id: PassId, decl: RenderDecl| {
             let body = Body::Render(Box::new(decl));
-            passes.push(PendingPass { id, body, shader: None, context: main.context.clone(), wiring: wiring.clone() });
+            passes.push(PendingPass {
+                id,
+                body,
+                shader: None,
+                vertex_shader: None,
+                context: main.context.clone(),
+                wiring: wiring.clone(),
+            });
         };
 
         let mut draw = RenderDecl { shader: decl.shader.clone(), ..render(entries.draw, span) };
-        if let Plot::Particles { position, placement, .. } = &show.plot {
-            if *placement != Placement::World {
-                let vertices = Some(term(TermKind::Number(24.0), span));
-                let edges =
-                    RenderDecl { vertices, topology: PrimitiveTopology::LineList, ..render(entries.edges, span) };
-                add(self.lowered.additions.add_pass(known, main.id, "box", Side::Before), edges);
-            }
+        let blend = |state| Some(Spanned { value: vec![Blend(Some(state))], span });
+        if show.plot.has_box() {
+            let vertices = Some(term(TermKind::Number(24.0), span));
+            let edges = RenderDecl { vertices, topology: PrimitiveTopology::LineList, ..render(entries.edges, span) };
+            add(self.lowered.additions.add_pass(known, main.id, "box", Side::Before), edges);
+        }
+        if let Plot::Volume { .. } = show.plot {
+            draw.blend = blend(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        }
+        if let Plot::Particles { position, .. } = &show.plot {
             let over = term(TermKind::Quoted(inputs.over.name.value.clone()), span);
             draw.instances = Some(term(TermKind::Call("count".into(), vec![over]), span));
             draw.vertices = Some(term(TermKind::Number(4.0), span));
@@ -77,8 +90,7 @@ impl ShowLowerer<'_> {
         }
         add(main.id, draw);
         if show.value.is_some() && show.colors != Colors::Rgb {
-            let blend = Some(Spanned { value: vec![Blend::Alpha], span });
-            let bar = RenderDecl { blend, ..render(entries.bar, span) };
+            let bar = RenderDecl { blend: blend(BlendState::ALPHA_BLENDING), ..render(entries.bar, span) };
             add(self.lowered.additions.add_pass(known, main.id, "bar", Side::After), bar);
         }
         for pass in &mut passes {
@@ -121,7 +133,7 @@ impl ShowLowerer<'_> {
             window_sized: true,
         };
         let target = self.lowered.additions.add_transient(known, main.context.site.scope, main.id, "depth", kind);
-        DepthDecl { target, compare: CompareFunction::Less, write: true, clear: Some(1.0) }
+        DepthDecl::usual(target)
     }
 
     /// The numbers of the shaders' `View` struct, in its order.
@@ -155,7 +167,7 @@ impl ShowLowerer<'_> {
             Plot::Plane { slice: Some(0) } => self.world(Some([height, depth]), Fit::Contain, span),
             Plot::Plane { slice: Some(1) } => self.world(Some([width, depth]), Fit::Contain, span),
             Plot::Plane { .. } => self.world(Some([width, height]), Fit::Contain, span),
-            Plot::Particles { .. } => self.world(None, Fit::Contain, span),
+            Plot::Particles { .. } | Plot::Volume { .. } => self.world(None, Fit::Contain, span),
         };
         let mut view = Vec::new();
         for builtin in [Builtin::CameraCenter, Builtin::CameraExtent, Builtin::ScreenSize] {
@@ -166,6 +178,17 @@ impl ShowLowerer<'_> {
         view.push(slice);
         for corner in corners {
             view.extend(corner?);
+        }
+        let of_orbit = |builtin, lane| {
+            let expr = if plot.is_3d() { Expr::Var(Var::Builtin(builtin, lane)) } else { Expr::Number(0.0) };
+            Formula { expr, span }
+        };
+        for matrix in [Builtin::ViewProjection, Builtin::InverseViewProjection] {
+            view.extend((0..16).map(|lane| of_orbit(matrix, lane)));
+        }
+        view.push(of_orbit(Builtin::ProjectionMatrix, 5));
+        if plot.is_3d() {
+            self.usage.builtins.insert(Builtin::ViewProjection);
         }
         Some(view)
     }
