@@ -121,9 +121,8 @@ export class Visitor {
   }
 
   /** The message that hides the canvas, if there is one. */
-  async cover() {
-    const cover = this.frame.locator("#cover");
-    return (await cover.isVisible()) ? cover.innerText() : null;
+  cover() {
+    return this.frame.locator("#cover").evaluate((cover) => (cover.hidden ? null : cover.innerText.trim()));
   }
 
   async press(...keys) {

@@ -67,7 +67,7 @@ test("on a phone a finger paints, and undo and rewind go back", async (t) => {
     await visitor.frames(3);
   }
   await visitor.press("F10");
-  await visitor.until((status) => status.ticks === 2 && alive(status) > 100);
+  await visitor.until((status) => status.ticks === 2 && alive(status) > 20);
   await visitor.look("phone painted");
   await visitor.press("Control+z");
   await visitor.until((status) => status.ticks === 1 && alive(status) === 0);

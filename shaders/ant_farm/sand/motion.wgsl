@@ -111,17 +111,22 @@ fn wash_aside() {
     if takes_chance(flow_chance(select(top.y, top.x, onwards)) / 2u) { block.grains = block.grains.yxzw; }
 }
 
-fn after_mixing(pair: vec2u, rarity: u32) -> vec2u {
-    let both_free = is_gas(pair.x) && is_gas(pair.y) && !is_held(pair.x | pair.y);
-    if !both_free || material_of(pair.x) == material_of(pair.y) { return pair; }
-    return select(pair, pair.yx, takes_chance(min(flow_chance(pair.x), flow_chance(pair.y)) / rarity));
+fn gases_mix(first: u32, second: u32, rarity: u32) -> bool {
+    let both_free = is_gas(first) && is_gas(second) && !is_held(first | second);
+    if !both_free || material_of(first) == material_of(second) { return false; }
+    return takes_chance(min(flow_chance(first), flow_chance(second)) / rarity);
 }
 
+// With the four pairs written out and no loop, Chromium's software adapter never finishes compiling the pass.
 fn mix_gases() {
-    let top = after_mixing(block.grains.xy, 2u);
-    let bottom = after_mixing(block.grains.zw, 2u);
-    let vertical_rarity = select(2u, 16u, has_gravity());
-    let left = after_mixing(vec2u(top.x, bottom.x), vertical_rarity);
-    let right = after_mixing(vec2u(top.y, bottom.y), vertical_rarity);
-    block.grains = vec4u(left.x, right.x, left.y, right.y);
+    for (var number = 0u; number < 4u; number++) {
+        let pair = pair_in_block(number);
+        let first = grain_in(pair.x);
+        let second = grain_in(pair.y);
+        let is_against_gravity = has_gravity() && number >= 2u;
+        if gases_mix(first, second, select(2u, 16u, is_against_gravity)) {
+            block.grains = select(block.grains, vec4u(second), only(pair.x));
+            block.grains = select(block.grains, vec4u(first), only(pair.y));
+        }
+    }
 }

@@ -38,7 +38,8 @@ fn refusal(files: &[(&str, &[u8])]) -> String {
 
 #[test]
 fn an_archive_opens_as_people_make_it() {
-    let cases: [(&[(&str, &[u8])], &str); 3] = [
+    type Files<'a> = &'a [(&'a str, &'a [u8])];
+    let cases: [(Files, &str); 3] = [
         (
             &[("__MACOSX/._a", b"x"), ("sim/.git/HEAD", b"x"), ("sim/rows.ron", b"[]"), ("sim/waves.ron", RON)],
             "sim/waves.ron",
