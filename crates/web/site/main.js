@@ -138,6 +138,9 @@ async function start() {
   await workbench.run(canvas, nextFrame);
 }
 
+// Where a browser imitates a phone, this size ignores the pixel ratio. Without it, as in Safari, eframe uses the ratio.
+Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+
 // A panic in the module, or a stack that overflows, arrives as one of these.
 addEventListener("error", (event) => event.error && showCrash(event.error));
 start().catch(showCrash);

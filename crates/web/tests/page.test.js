@@ -55,6 +55,7 @@ test("on a phone a finger paints, and undo and rewind go back", async (t) => {
   const visitor = await Visitor.arrive(t, "#open=life", PHONE);
   await visitor.pause();
   await visitor.look("phone");
+  assert.equal(await visitor.page.getAttribute("#canvas", "width"), "780");
   await visitor.open("empty.ron");
   await visitor.until((status) => status.paused && status.ticks === 1 && alive(status) === 0);
   const touches = await visitor.page.context().newCDPSession(visitor.page);
