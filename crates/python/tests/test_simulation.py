@@ -158,6 +158,8 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it(pipeline, endless):
         time.sleep(0.5)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A job that a shell starts in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     sim = Simulation(pipeline, set={"gain": 0})
     with pytest.raises(KeyboardInterrupt):
         threading.Thread(target=press_ctrl_c).start()

@@ -102,7 +102,7 @@ const MISTAKES: &[Mistake] = &[
     mistake("r32uint, write", "rg32uint, write", "stores it as Rg32Uint", "p.ron:3 s.wgsl:6 p.ron:6"),
     mistake("size: (8, 8)", "size: (8, 8), layers: 2", "declares it as 2d", "p.ron:3 s.wgsl:5"),
     mistake("gain: f32,", "gain: u32,", "`gain` is a F32, but the shader declares it as u32", "s.wgsl:2 p.ron:2"),
-    mistake("gain: f32,", "gain: f32, veiw: u32,", "did you mean `view`?", "s.wgsl:2 p.ron:2"),
+    mistake(r#""gain":"#, r#""gains":"#, "did you mean `gains`?", "s.wgsl:2 p.ron:2"),
     mistake("u32(u.gain)", "u32(u.screen_size.x)", "`tick` cannot use `screen_size`", "s.wgsl:2 p.ron:6"),
     mistake("u32(u.gain)", "spare[0]", "reads the transient `spare` before it is written", "p.ron:6 s.wgsl:8"),
     mistake("&stats.total", "&stast.total", "did you mean `stats`?", "s.wgsl:12"),
