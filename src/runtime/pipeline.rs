@@ -37,8 +37,10 @@ struct Loaded {
 }
 
 /// A pipeline that is checked against an adapter and compiled for it.
+///
+/// It is not exported. It is `pub` because Rust 1.96 refuses a narrower type in the viewer's `Host` trait.
 #[derive(Clone, Debug)]
-pub(crate) struct Prepared {
+pub struct Prepared {
     pub pipeline: Pipeline,
     pub kernels: Kernels,
 }
