@@ -28,6 +28,8 @@
 //! With default features off, the crate has no window, watcher or command line.
 
 #![warn(missing_docs)]
+// In an unoptimised build, large futures overflow a thread's stack.
+#![warn(clippy::large_futures)]
 #![deny(unsafe_code)]
 // Parts of the runtime serve only the viewer and the command line; the full build still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

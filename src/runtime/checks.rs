@@ -230,7 +230,11 @@ impl Simulation {
             self.checks.sampler.sample(&self.env, &self.checks.readings);
         } else if self.checks.needs_history(self.model()) && ticks > 0 {
             let download = self.engine.download_start(Place::History, self.recorder.recording.history_bytes).await?;
-            self.checks.pending.push_back(History { download, env: Env { tick: first, ..self.env.clone() }, ticks });
+            self.checks.pending.push_back(History {
+                download,
+                env: Env { tick: first, ..Env::clone(&self.env) },
+                ticks,
+            });
         }
         Ok(())
     }

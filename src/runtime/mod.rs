@@ -72,14 +72,16 @@ use crate::syntax::value::Value;
 ///
 /// The same files, seed and inputs give the same bits, however the ticks are divided among calls.
 pub struct Simulation {
+    // The large parts are boxed. Nested futures hold whole simulations, and an unoptimised build copies a future onto
+    // the stack at every `await`.
     pipeline: Pipeline,
-    engine: Engine,
-    recorder: Recorder,
-    env: Env,
+    engine: Box<Engine>,
+    recorder: Box<Recorder>,
+    env: Box<Env>,
     values: IdVec<UniformId, Value>,
-    checks: Checks,
+    checks: Box<Checks>,
     checkpoint: Checkpoint,
-    debugger: Debugger,
+    debugger: Box<Debugger>,
     captures: Vec<Capture>,
     /// Passes that were switched off and that the files lack for now. They come back switched off.
     missing_and_disabled: Vec<String>,
@@ -87,7 +89,7 @@ pub struct Simulation {
     latest_events: LatestEvents,
     /// Whether a tick has run since it was built. The first one is submitted pass by pass.
     has_ticked: bool,
-    session: Session,
+    session: Box<Session>,
 }
 
 /// What belongs to whoever drives the simulation, and outlasts reloads and resets.
@@ -161,19 +163,19 @@ impl Simulation {
         recorder.checked = checked;
         recorder.fusions = engine.kernels().fused.fusions.clone();
         Ok(Self {
-            recorder,
-            debugger: Debugger::new(engine.kernels().unchecked.clone()),
-            env: Env { seed, software: gpu.is_software(), ..model.env.clone() },
+            recorder: Box::new(recorder),
+            debugger: Box::new(Debugger::new(engine.kernels().unchecked.clone())),
+            env: Box::new(Env { seed, software: gpu.is_software(), ..model.env.clone() }),
             values: model.values.clone(),
-            checks: Checks::new(model),
+            checks: Box::new(Checks::new(model)),
             checkpoint: Checkpoint::default(),
             captures: Vec::new(),
             missing_and_disabled: Vec::new(),
             held_keys: HeldKeys::default(),
             latest_events: LatestEvents::default(),
             has_ticked: false,
-            session: Session::default(),
-            engine,
+            session: Box::default(),
+            engine: Box::new(engine),
             pipeline,
         })
     }

@@ -20,9 +20,8 @@ use super::protocol::SharedStatus;
 use super::session::{Limits, Session};
 use super::ui::Interface;
 use crate::driver::Observer;
-use crate::platform::DEEP_STACK;
 use crate::workspace::Workspace;
-use crate::{Error, Gpu, Launch, Result};
+use crate::{Gpu, Launch, Result};
 
 pub struct Options {
     /// Where the launch's snapshot came from.
@@ -69,11 +68,7 @@ pub fn run(workspace: Workspace, launch: Launch, options: Options, observer: imp
     };
     let closer = window::CloseOnDrop(events.create_proxy());
     std::thread::scope(|scope| {
-        // An unoptimised build keeps the session's nested futures on the stack, and they outgrow the usual one.
-        let builder = std::thread::Builder::new().name("session".into()).stack_size(DEEP_STACK);
-        let thread = builder
-            .spawn_scoped(scope, move || thread.run(launch, closer))
-            .map_err(|error| Error::Input(format!("cannot start the simulation's thread: {error}")))?;
+        let thread = scope.spawn(move || thread.run(launch, closer));
         // By now the interface has been dropped with its end of the channel, which tells the thread to finish.
         let finish = move |shown: Result<()>| {
             let ran = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

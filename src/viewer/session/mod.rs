@@ -130,7 +130,7 @@ impl<H: Host, O: Observer> Session<H, O> {
             Err(error) => return self.context.show_load_error(&error),
         };
         if let Some(launch) = self.waiting.clone() {
-            self.runner = Some(Runner::start(launch, prepared, &mut self.context).await?);
+            self.runner = Some(Box::pin(Runner::start(launch, prepared, &mut self.context)).await?);
             self.waiting = None;
         }
         Ok(())
@@ -202,7 +202,7 @@ impl<H: Host, O: Observer> Session<H, O> {
 
     pub async fn handle(&mut self, request: Request) -> Result<()> {
         let outcome = match (request, &mut self.runner) {
-            (Request::Open { loader, keep_state }, _) => self.switch_to(*loader, keep_state).await,
+            (Request::Open { loader, keep_state }, _) => Box::pin(self.switch_to(*loader, keep_state)).await,
             (Request::Launch(launch), _) => {
                 let ticks = launch.script_end();
                 self.relaunch(*launch, Limits { rate: None, ticks }, false).await
