@@ -126,7 +126,9 @@ fn time(ui: &mut Ui, status: &Status, state: &mut State, is_roomy: bool) {
     rewind_slider(ui, &status.marks, ticks, state);
     ui.monospace(format!("tick {ticks}"));
     if is_roomy {
-        ui.weak(if status.paused { "paused".into() } else { format!("{:.0} a second", status.ticks_per_second) });
+        let rate = status.ticks_per_second;
+        let decimals = usize::from(rate < 1.0);
+        ui.weak(if status.paused { "paused".into() } else { format!("{rate:.decimals$} a second") });
     }
 }
 
