@@ -5,6 +5,7 @@ mod camera;
 mod controls;
 mod dialogs;
 mod editor;
+mod fingers;
 mod graph;
 mod heat;
 mod help;

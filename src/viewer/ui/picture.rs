@@ -8,6 +8,7 @@ use egui::{
 
 use super::brush::Gestures;
 use super::camera::{Motion, move_cameras};
+use super::fingers::Fingers;
 use super::state::State;
 use super::theme;
 use crate::model::{CameraPose, ScreenView};
@@ -121,7 +122,10 @@ impl From<Sample> for Request {
 pub struct PictureView {
     pub shown: ShownPicture,
     buttons: u32,
+    /// Where the latest sample was.
+    sampled: Option<[f64; 2]>,
     is_panning: bool,
+    fingers: Fingers,
     gestures: Gestures,
 }
 
@@ -179,16 +183,18 @@ impl PictureView {
             let is_covered = ui.layer_id_at(point).is_some_and(|layer| layer != ui.layer_id());
             !is_busy && !is_covered && response.interact_rect.shrink(EDGE).contains(point)
         };
+        let events = self.fingers.events(ui, is_on_picture);
         let mut samples = Vec::new();
         // Two fingers move the camera, so the first one stops painting when the second comes down.
         if let Some(fingers) = ui.multi_touch() {
             if std::mem::take(&mut self.buttons) != 0 {
                 let first = ui.pointer_latest_pos().unwrap_or(fingers.center_pos);
                 samples.push(Sample { at: mapping.world(first), buttons: 0 });
+                self.sampled = None;
             }
             return samples;
         }
-        for event in ui.input(|input| input.events.clone()) {
+        for event in events {
             let point = match event {
                 egui::Event::PointerMoved(point) if self.buttons != 0 || is_on_picture(point) => point,
                 egui::Event::PointerButton { pos, button, pressed, modifiers } if !pressed || is_on_picture(pos) => {
@@ -201,11 +207,17 @@ impl PictureView {
                     if self.buttons == before {
                         continue;
                     }
+                    // A finger does not hover, so its stroke would begin where the last one ended.
+                    if before == 0 && self.sampled != Some(mapping.world(pos)) {
+                        samples.push(Sample { at: mapping.world(pos), buttons: 0 });
+                    }
                     pos
                 }
                 _ => continue,
             };
-            samples.push(Sample { at: mapping.world(point), buttons: self.buttons });
+            let at = mapping.world(point);
+            samples.push(Sample { at, buttons: self.buttons });
+            self.sampled = Some(at);
         }
         samples
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, vec2};
+use egui::{
+    Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, TouchDeviceId, TouchId, TouchPhase, vec2,
+};
 use tempfile::TempDir;
 
 use crate::runtime::block_on;
@@ -238,6 +240,20 @@ impl Workbench {
             self.frame(vec![event]);
         }
         self.settle();
+    }
+
+    /// One frame in which a finger does something, as a browser tells it. Finger 0 is also the pointer.
+    pub fn touch(&mut self, finger: u64, phase: TouchPhase, pos: Pos2) {
+        let button =
+            |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+        let mut events = match (finger, phase) {
+            (0, TouchPhase::Start) => vec![button(true)],
+            (0, TouchPhase::Move) => vec![Event::PointerMoved(pos)],
+            (0, TouchPhase::End) => vec![button(false), Event::PointerGone],
+            _ => Vec::new(),
+        };
+        events.push(Event::Touch { device_id: TouchDeviceId(0), id: TouchId(finger), phase, pos, force: None });
+        self.frame(events);
     }
 
     #[track_caller]

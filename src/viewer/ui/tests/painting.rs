@@ -1,5 +1,6 @@
 //! The brush's tools, the palette, and undoing.
 
+use egui::TouchPhase::{Cancel, End, Move, Start};
 use egui::{Key, Modifiers};
 
 use super::harness::{SIZE, Workbench};
@@ -135,4 +136,38 @@ fn the_built_in_simulations_offer_boxes_fill_and_the_eyedropper() {
         bench.drag(inside, inside);
         assert_eq!(bench.value("brush"), "water".into());
     }
+}
+
+#[test]
+fn each_touch_is_a_stroke_of_its_own() {
+    let mut bench = Workbench::new(SIZE);
+    for x in [2, 9] {
+        bench.touch(0, Start, bench.cell(x, 1));
+        bench.touch(0, End, bench.cell(x, 1));
+    }
+    bench.touch(0, Start, bench.cell(4, 2));
+    bench.touch(0, Move, bench.cell(7, 2));
+    bench.touch(0, Cancel, bench.cell(7, 2));
+    bench.hover(bench.cell(12, 2));
+    bench.touch(0, Start, bench.cell(1, 3));
+    bench.settle();
+    assert_eq!(picture(&mut bench)[1..4], ["..s......s......", "....ssss........", ".s.............."]);
+    assert_eq!(count(&mut bench, 1), 7);
+    assert_eq!(bench.replay("cells"), bench.read("cells"));
+}
+
+#[test]
+fn two_fingers_move_the_camera_and_paint_nothing() {
+    let mut bench = Workbench::new(SIZE);
+    let before = bench.interface.state.view.camera;
+    bench.touch(0, Start, bench.cell(6, 8));
+    bench.touch(1, Start, bench.cell(9, 8));
+    bench.touch(0, Move, bench.cell(4, 8));
+    bench.touch(1, Move, bench.cell(12, 8));
+    bench.touch(1, End, bench.cell(12, 8));
+    bench.touch(0, Move, bench.cell(2, 8));
+    bench.touch(0, End, bench.cell(2, 8));
+    bench.settle();
+    assert_ne!(bench.interface.state.view.camera, before);
+    assert_eq!(count(&mut bench, 1), 0);
 }
