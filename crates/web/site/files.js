@@ -3,6 +3,7 @@
 import { fragmentOf } from "./links.js";
 import { Project } from "./passgraph.js";
 import { keepProject } from "./store.js";
+import { messageOf } from "./view.js";
 
 /** @import { Workbench } from "./passgraph.js" */
 
@@ -25,9 +26,23 @@ export async function openFiles(files, workbench) {
   } else if (only?.endsWith(".ron") && /^\s*Script\s*\(/m.test(await files[0].text())) {
     workbench.playScript(contents[0]);
   } else if (only !== null && !/\.(ron|wgsl)$/.test(only)) {
-    workbench.loadSnapshot(names[0], contents[0]);
+    loadSnapshot(names[0], contents[0], workbench);
   } else if (files.length > 0) {
     await openProject(Project.fromFiles(names, contents));
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Uint8Array} bytes
+ * @param {Workbench} workbench
+ */
+function loadSnapshot(name, bytes, workbench) {
+  try {
+    workbench.loadSnapshot(name, bytes);
+  } catch (cause) {
+    const kinds = "This page opens a zip file, a pipeline's files together, a snapshot or a script.";
+    throw new Error(`cannot open "${name}": ${messageOf(cause)}\n\n${kinds}`, { cause });
   }
 }
 

@@ -29,7 +29,7 @@ async function nextFrame() {
 
 /** The names of the site's own pipelines. */
 async function siteNames() {
-  const response = await fetch("pipelines/names.txt");
+  const response = await fetch("pipelines/names.txt", { cache: "no-cache" });
   if (!response.ok) {
     throw new Error(`the server answered ${response.status} for the list of pipelines`);
   }
@@ -140,6 +140,9 @@ async function start() {
 
 // Where a browser imitates a phone, this size ignores the pixel ratio. Without it, as in Safari, eframe uses the ratio.
 Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+
+// eframe hears of each touch twice. This event would reach it as a mouse's press, and paint before a second finger lands.
+addEventListener("pointerdown", (event) => event.pointerType === "touch" && event.stopPropagation(), { capture: true });
 
 // A panic in the module, or a stack that overflows, arrives as one of these.
 addEventListener("error", (event) => event.error && showCrash(event.error));

@@ -10,6 +10,9 @@ import { download, messageOf, showDialog, showPipelines } from "./view.js";
 
 /** What a site of the built-ins opens on. */
 const FRONT_DOOR = { name: "ant_farm", preset: "colony" };
+const ASK_OF_KEPT_EDITS = `This opens without the edits that this browser has kept.
+
+If you close this message they stay, and nothing that you change now is kept. If you drop them, it is.`;
 
 /**
  * @typedef {object} Opened
@@ -44,9 +47,16 @@ export class Projects {
     // A link has a place of its own, so that opening one never overwrites the user's edits to the same pipeline.
     const origin = name ?? address.mine ?? "";
     const carried = `${address.archive ?? ""}${address.changes ?? ""}`;
-    const key = address.embed ? null : `${origin} ${carried && (await store.digest(carried))}`;
+    let key = address.embed ? null : `${origin} ${carried && (await store.digest(carried))}`;
     this.save();
-    const changes = (key === null || address.original ? null : this.#stored(key)) ?? linked;
+    if (address.original && key !== null && this.#stored(key) !== null) {
+      if (await showDialog(ASK_OF_KEPT_EDITS, { confirm: "Drop them" })) {
+        store.saveChanges(key, null);
+      } else {
+        key = null;
+      }
+    }
+    const changes = (key === null ? null : this.#stored(key)) ?? linked;
     const isFrontDoor = this.siteNames.length === 0 && name === FRONT_DOOR.name;
     const usual = isFrontDoor ? JSON.stringify({ preset: FRONT_DOOR.preset }) : null;
     this.workbench.open(project, changes ?? usual, address.preset);
@@ -72,7 +82,8 @@ export class Projects {
     if (!this.siteNames.includes(name)) {
       throw new Error(`this site has no pipeline "${name}"`);
     }
-    const response = await fetch(`pipelines/${encodeURIComponent(name)}.zip`);
+    // The site may have been built again since the last visit.
+    const response = await fetch(`pipelines/${encodeURIComponent(name)}.zip`, { cache: "no-cache" });
     if (!response.ok) {
       throw new Error(`the server answered ${response.status} for "${name}"`);
     }
@@ -83,7 +94,11 @@ export class Projects {
     const links = this.names.map((name) => ({ text: name.replaceAll("_", " "), href: fragmentOf({ open: name }) }));
     // A browser that keeps nothing has no projects either.
     for (const { key, name } of await store.listProjects().catch(() => [])) {
-      links.push({ text: name, href: fragmentOf({ mine: key }) });
+      let text = name;
+      for (let copy = 2; links.some((link) => link.text === text); copy++) {
+        text = `${name} (${copy})`;
+      }
+      links.push({ text, href: fragmentOf({ mine: key }) });
     }
     const { name, address } = this.#opened ?? {};
     const current = fragmentOf(name ? { open: name } : { mine: address?.mine ?? "" });
@@ -160,18 +175,20 @@ export class Projects {
 
   async revert() {
     const opened = this.#opened;
-    if (!opened?.key) {
+    if (!opened) {
       return;
     }
     const { mine } = opened.address;
-    const isUnchanged = this.#stored(opened.key) === null;
+    const isUnchanged = opened.key !== null && this.#stored(opened.key) === null;
     if (mine !== null && isUnchanged) {
       if (await showDialog("This project has no changes. Remove it from this browser?", { confirm: "Remove it" })) {
         await store.forgetProject(mine);
         location.hash = "";
       }
     } else if (await showDialog("Drop your edits and values, and start again?", { confirm: "Drop them" })) {
-      store.saveChanges(opened.key, null);
+      if (opened.key !== null) {
+        store.saveChanges(opened.key, null);
+      }
       opened.key = null;
       await this.open(opened.address);
     }

@@ -66,6 +66,7 @@ impl eframe::App for App {
 #[wasm_bindgen]
 pub struct Workbench {
     page: Rc<RefCell<Page>>,
+    is_embedded: bool,
     /// Until it runs.
     session: RefCell<Option<PageSession>>,
 }
@@ -78,7 +79,7 @@ impl Workbench {
             _ = download.call2(&JsValue::NULL, &name.into(), &Uint8Array::from(bytes));
         };
         let (page, session) = Page::new(Gpu::new_async().await?, is_embedded, download);
-        Ok(Self { page: Rc::new(RefCell::new(page)), session: RefCell::new(Some(session)) })
+        Ok(Self { page: Rc::new(RefCell::new(page)), is_embedded, session: RefCell::new(Some(session)) })
     }
 
     /// Draws on the canvas, and runs a frame of the simulation whenever the promise from `next_frame` is fulfilled.
@@ -115,7 +116,12 @@ impl Workbench {
             page.borrow_mut().attach(&creation.egui_ctx, render_state);
             Ok(Box::new(App(page)))
         });
-        runner.start(canvas.clone(), options, create).await
+        // eframe takes the keyboard as it starts, even from a page that embeds this one. What is inert cannot have it.
+        let holder = canvas.parent_element().ok_or("the canvas is not in the page")?;
+        holder.toggle_attribute_with_force("inert", self.is_embedded)?;
+        let started = runner.start(canvas.clone(), options, create).await;
+        holder.remove_attribute("inert")?;
+        started
     }
 
     /// `changes` is what [`Self::changes`] has given. `preset` wins over the one there.

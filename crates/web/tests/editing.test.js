@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 
-import { Visitor, passgraph, scratch } from "./harness.js";
+import { SITE, Visitor, passgraph, scratch } from "./harness.js";
 
 const hasReloaded = (status) => !status.problem && status.notices.some((text) => text.startsWith("reloaded"));
 const overlaySays = (text) => (status) => status.overlay.join().includes(text);
@@ -71,6 +71,41 @@ test("an edit outlasts the page, and travels as a link and as an archive", async
   await receiver.until(overlaySays(markup));
   assert.equal(await receiver.page.locator("img").count(), 0);
   assert.deepEqual([author.errors, reader.errors, receiver.errors].flat(), []);
+});
+
+test("the original opens without the kept edits, which are dropped only if the user says so", async (t) => {
+  const visitor = await Visitor.arrive(t, "#open=life");
+  const go = (hash) => visitor.page.evaluate((hash) => (globalThis.location.hash = hash), hash);
+  const rename = async (word) => {
+    await visitor.edit("life.ron");
+    await visitor.replace("} alive", `} ${word}`);
+    await visitor.until(overlaySays(word));
+  };
+  await visitor.pause();
+  await rename("first");
+  await go("open=life&original");
+  await visitor.page.click("#dialog-close");
+  await visitor.until(overlaySays("alive"));
+  await rename("second");
+  await go("open=life");
+  await visitor.until(overlaySays("first"));
+  await go("open=life&original");
+  await visitor.page.click("#dialog-confirm");
+  await visitor.until(overlaySays("alive"));
+  await visitor.page.goto("about:blank");
+  await visitor.page.goto(`${SITE}#open=life`);
+  await visitor.until(overlaySays("alive"));
+});
+
+test("a project with a name that is taken is numbered, and a stray file is named", async (t) => {
+  passgraph("pack", "life", "life.zip");
+  writeFileSync(join(scratch, "notes.txt"), "some notes");
+  const visitor = await Visitor.arrive(t, "#open=life");
+  await visitor.pause();
+  await visitor.open("life.zip");
+  await visitor.page.getByRole("link", { name: "life (2)" }).waitFor();
+  await visitor.open("notes.txt");
+  await visitor.page.locator("#dialog-text", { hasText: 'cannot open "notes.txt"' }).waitFor();
 });
 
 test("a bad link says what is wrong, as text", async (t) => {

@@ -137,6 +137,19 @@ export class Visitor {
     await this.frames(3);
   }
 
+  /** Puts a finger down at each point of `from`, moves them to `to`, and lifts them. */
+  async swipe(from, to) {
+    const touches = await this.page.context().newCDPSession(this.page);
+    for (const [type, touchPoints] of [
+      ["touchStart", from],
+      ["touchMove", to],
+      ["touchEnd", []],
+    ]) {
+      await touches.send("Input.dispatchTouchEvent", { type, touchPoints });
+      await this.frames(3);
+    }
+  }
+
   async pause() {
     await this.until();
     await this.press("Space");

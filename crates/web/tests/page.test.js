@@ -58,15 +58,7 @@ test("on a phone a finger paints, and undo and rewind go back", async (t) => {
   assert.equal(await visitor.page.getAttribute("#canvas", "width"), "780");
   await visitor.open("empty.ron");
   await visitor.until((status) => status.paused && status.ticks === 1 && alive(status) === 0);
-  const touches = await visitor.page.context().newCDPSession(visitor.page);
-  for (const [type, touchPoints] of [
-    ["touchStart", [{ x: 100, y: 400 }]],
-    ["touchMove", [{ x: 300, y: 450 }]],
-    ["touchEnd", []],
-  ]) {
-    await touches.send("Input.dispatchTouchEvent", { type, touchPoints });
-    await visitor.frames(3);
-  }
+  await visitor.swipe([{ x: 100, y: 400 }], [{ x: 300, y: 450 }]);
   await visitor.press("F10");
   await visitor.until((status) => status.ticks === 2 && alive(status) > 20);
   await visitor.look("phone painted");
@@ -77,19 +69,37 @@ test("on a phone a finger paints, and undo and rewind go back", async (t) => {
   assert.deepEqual(visitor.errors, []);
 });
 
-test("a site of one's own pipeline can be embedded without the panels", async (t) => {
+test("two fingers paint nothing", async (t) => {
+  writeFileSync(join(scratch, "empty.ron"), 'Script(version: 1, ticks: 1, set: {"density": 0})');
+  const visitor = await Visitor.arrive(t, "#open=life", PHONE);
+  await visitor.pause();
+  await visitor.open("empty.ron");
+  await visitor.until((status) => status.paused && status.ticks === 1 && alive(status) === 0);
+  const apart = (gap) => [195 - gap, 195 + gap].map((x) => ({ x, y: 420 }));
+  await visitor.swipe(apart(40), apart(120));
+  await visitor.press("F10");
+  await visitor.until((status) => status.ticks === 2);
+  await visitor.frames(30);
+  assert.equal(alive(await visitor.until()), 0);
+});
+
+test("a site of one's own pipeline can be embedded without the panels, and leaves the keyboard alone", async (t) => {
   const site = join(scratch, "site");
   cpSync(join(ROOT, "dist"), site, { recursive: true });
   passgraph("new", "mine", "--from", "gray_scott");
   passgraph("pack", "mine", "site/pipelines/my spots.zip");
   writeFileSync(join(site, "pipelines/names.txt"), "my spots\n");
   const page =
-    '<link rel="icon" href="icon.svg"><h1>An article</h1><iframe src="./#embed" width="900" height="480"></iframe>';
+    '<link rel="icon" href="icon.svg"><h1>An article</h1><input autofocus><iframe src="./#embed" width="900" height="480"></iframe>';
   writeFileSync(join(site, "article.html"), page);
   const visitor = await Visitor.arrive(t, `${await serve(site)}article.html`);
   visitor.frame = visitor.page.frames()[1];
   assert.match((await visitor.until((status) => status.drawn && status.ticks > 0)).title, /Gray/);
   assert.equal(await visitor.frame.locator("#header").isVisible(), false);
   assert.ok((await visitor.look("embedded")) > 1);
+  await visitor.page.keyboard.type("a note");
+  assert.equal(await visitor.page.inputValue("body > input"), "a note");
+  await visitor.page.click("iframe");
+  await visitor.pause();
   assert.deepEqual(visitor.errors, []);
 });
